@@ -1,0 +1,1 @@
+"""Discovery: finding core tests in submatrices of Z, and judging the result."""

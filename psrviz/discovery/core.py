@@ -1,0 +1,110 @@
+"""From a core to its PSR (ADL, section 3.1), and to why a row or column is in it or not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lu_factor, lu_solve
+
+from psrviz.arrays import EPSILON, Floats
+from psrviz.errors import InputError
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Seq, Step
+from psrviz.systems.system import System
+
+TRUSTED_CONDITION = 1e10
+"""Past this, fewer than six of a double's sixteen digits are sure to survive the inversion."""
+
+REMEMBERED_NUMBERS = 20_000_000
+
+
+class Core:
+    """Some tests and histories of a system. It need not be square, independent or complete."""
+
+    def __init__(self, system: System, tests: Iterable[Seq], histories: Iterable[Seq]) -> None:
+        self.system = system
+        self.tests, self.histories = tuple(tests), tuple(histories)
+        self.beliefs = system.states_after(self.histories)
+        self.outcomes = system.outcomes(self.tests).T
+        """U(Q): [state, test]."""
+        self.block = self.beliefs @ self.outcomes
+        """P(Q_T | Q_H)."""
+
+    @cached_property
+    def singular_values(self) -> Floats:
+        return np.linalg.svd(self.block, compute_uv=False).astype(float)
+
+    @property
+    def cutoff(self) -> float:
+        return float(self.singular_values.max(initial=0) * max(self.block.shape) * EPSILON)
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.singular_values > self.cutoff))
+
+    @property
+    def condition(self) -> float:
+        full = 0 < self.rank == len(self.tests)
+        return float(self.singular_values[0] / self.singular_values[-1]) if full else np.inf
+
+    def weights(self, outcomes: Floats) -> Floats:
+        """Solve P(t | Q_H) = P(Q_T | Q_H) m_t, for outcome vectors given as columns."""
+        entries = self.beliefs @ outcomes
+        if len(self.histories) == len(self.tests):
+            return lu_solve(self._lu, entries)  # type: ignore[no-any-return]
+        return np.linalg.lstsq(self.block, entries)[0].astype(float)
+
+    def psr(self) -> Psr:
+        system = self.system
+        if not 0 < self.rank == len(self.tests):
+            raise InputError(
+                f"The block has rank {self.rank} for {len(self.tests)} tests, so it gives no PSR. "
+                "Drop a dependent test, or add a history that tells the tests apart."
+            )
+        m = self.weights(system.one_step.reshape(-1, system.size).T).T
+        m = m.reshape(*system.alphabet.shape, -1)
+        initial = system.start @ self.outcomes
+        return Psr(system.alphabet, self.tests, self.histories, initial, m, _Updates(self, {}))
+
+    @cached_property
+    def _lu(self) -> Any:
+        return lu_factor(self.block)
+
+
+@dataclass
+class _Updates:
+    """M_ao, solved for when it is needed: all of TagAvoid's would fill a gigabyte."""
+
+    core: Core
+    solved: dict[Step, Floats]
+
+    def __getitem__(self, step: Step) -> Floats:
+        if step in self.solved:
+            return self.solved[step]
+        update = self.core.weights(self.core.system.operators[step] @ self.core.outcomes)
+        if len(self.solved) * update.size < REMEMBERED_NUMBERS:
+            self.solved[step] = update
+        return update
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one column of Z, or one row, stands to the core's other columns, or rows."""
+
+    in_core: bool
+    residual: float
+    """Its distance from their span."""
+    weights: dict[Seq, float]
+    """The combination of them that comes closest."""
+
+
+def standing(own: Seq, line: Floats, core: tuple[Seq, ...], core_lines: Floats) -> Standing:
+    """`line` is the row or column of `own`; `core_lines` has one such per column."""
+    others = [j for j, member in enumerate(core) if member != own]
+    weights = np.linalg.lstsq(core_lines[:, others], line, rcond=EPSILON)[0]
+    residual = float(np.linalg.norm(line - core_lines[:, others] @ weights))
+    return Standing(
+        own in core, residual, {core[j]: w for j, w in zip(others, weights, strict=True)}
+    )

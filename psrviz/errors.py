@@ -1,0 +1,32 @@
+"""The two ways in which work ends early, each with a message meant for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. `line` is set when it is in a file."""
+
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason if line is None else f"Line {line}: {reason}")
+        self.reason = reason
+        self.line = line
+
+
+class OverBudget(Exception):
+    """Valid work that would pass a stated budget. What was finished before it still stands."""
+
+
+def quoted(text: str) -> str:
+    """The user's words as they appear in a message: short and printable."""
+    shown = "".join(c if c.isprintable() else "?" for c in text[:60])
+    return f"'{shown}…'" if len(text) > 60 else f"'{shown}'"
+
+
+def suggestion(word: str, names: Iterable[str]) -> str:
+    """A sentence that helps someone who wrote `word` where one of `names` belongs."""
+    by_lower = {name.lower(): name for name in names}
+    if close := get_close_matches(word[:60].lower(), by_lower, n=1):
+        return f"Did you mean {quoted(by_lower[close[0]])}?"
+    listed = [quoted(name) for name in list(by_lower.values())[:12]]
+    return f"Expected one of {', '.join(listed)}{', …' if len(by_lower) > 12 else '.'}"

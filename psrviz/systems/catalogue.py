@@ -1,0 +1,84 @@
+"""Where systems come from: built-in names, files, and uploaded bytes."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+from psrviz.errors import InputError, quoted, suggestion
+from psrviz.systems.families import FAMILIES, probability_clock
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.reader import read_pomdp
+from psrviz.systems.system import System
+
+MAX_MEGABYTES = 64
+
+TABLE_1 = ("tiger", "paint", "float-reset", "cheese", "network", "bridge-repair", "shuttle", "4x3")
+
+# A wheel has the files inside the package; a clone has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+_FOLDER = _PACKAGE / "domains" if (_PACKAGE / "domains").is_dir() else _PACKAGE.parent / "domains"
+_FILES = {path.stem: path for path in sorted(_FOLDER.glob("*.pomdp"))}
+
+EXAMPLES = (
+    *TABLE_1,
+    *(f"{name}-{family.example}" for name, family in FAMILIES.items()),
+    "probability-clock",
+    *(name for name in _FILES if name not in TABLE_1),
+)
+"""Every fixed built-in, and one member of each family."""
+
+
+@lru_cache(maxsize=32)
+def built_in(name: str) -> System:
+    """Look a name up. It never becomes a path, so it may come from a browser."""
+    if name in _FILES:
+        return read_pomdp(_FILES[name].read_text(encoding="utf-8"), name)
+    if name == "probability-clock":
+        return probability_clock()
+    if member := _member(name):
+        stem, size = member
+        family = FAMILIES[stem]
+        if size not in family.sizes:
+            limits = f"from {family.sizes[0]} to {family.sizes[-1]}"
+            raise InputError(f"In {stem}-{family.letter}, {family.letter} runs {limits}.")
+        return read_pomdp(family.text(size), name)
+    raise InputError(f"There is no domain {quoted(name)}. {suggestion(name, EXAMPLES)}")
+
+
+def load(domain: str | os.PathLike[str]) -> System:
+    """A built-in by name, or a .pomdp, .mdp or gzipped file by path."""
+    if isinstance(domain, str) and (domain in EXAMPLES or _member(domain)):
+        return built_in(domain)
+    path = Path(domain)
+    try:
+        with path.expanduser().open("rb") as file:
+            return read_stream(file, path.name)
+    except OSError as error:
+        hint = (
+            "" if path.suffix else f" It is no built-in either. {suggestion(path.name, EXAMPLES)}"
+        )
+        raise InputError(f"Cannot read {quoted(path.name)}: {error.strerror}.{hint}") from None
+
+
+def read_stream(file: BinaryIO, name: str) -> Pomdp:
+    limit = MAX_MEGABYTES << 20
+    data = file.read(limit + 1)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except (OSError, EOFError, zlib.error):
+            raise InputError("The gzip file is damaged or cut short.") from None
+    if len(data) > limit:
+        raise InputError(f"The file is past the limit of {MAX_MEGABYTES} MB, unpacked.")
+    # Comments may be in any encoding. The reader refuses a replaced byte anywhere else.
+    return read_pomdp(data.decode("utf-8", errors="replace"), name)
+
+
+def _member(name: str) -> tuple[str, int] | None:
+    match = re.fullmatch(r"(.+?)-(-?[0-9]{1,100})", name)
+    return (match[1], int(match[2])) if match and match[1] in FAMILIES else None

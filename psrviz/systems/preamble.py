@@ -1,0 +1,76 @@
+"""The part of a .POMDP file that declares names and the start."""
+
+from collections import Counter
+
+import numpy as np
+
+from psrviz.arrays import Ints
+from psrviz.errors import InputError, quoted
+from psrviz.systems.sequences import Names
+from psrviz.systems.statements import Statement
+from psrviz.systems.table import Numerals, Table, is_number
+
+MAX_MEMBERS = {"states": 20_000, "actions": 1_000, "observations": 20_000}
+MAX_ROWS = 2_000_000
+"""States × actions."""
+
+
+def read_names(statement: Statement) -> Names:
+    """A count, or a list of names."""
+    key, words, line = statement.key, statement.words, statement.line
+    counted = len(words) == 1 and is_number(words[0])
+    if not words or (counted and not (words[0].isdecimal() and int(words[0]))):
+        raise InputError(f"'{key}:' needs a whole number from 1, or a list of names.", line)
+    count = int(words[0]) if counted else len(words)
+    if count > MAX_MEMBERS[key]:
+        raise InputError(f"{count:,} {key} are past the limit of {MAX_MEMBERS[key]:,}.", line)
+    for word, times in Counter(words).items():
+        if times > 1 or word == "*":
+            fault = "stands for every member, so it cannot be a name" * (word == "*")
+            last = len(words) - 1 - words[::-1].index(word)
+            reason = f"Among the {key}, {quoted(word)} {fault or 'is repeated'}."
+            raise InputError(reason, statement.line_of(last))
+    return Names(key[:-1], map(str, range(count)) if counted else words)
+
+
+def read_numbers(statement: Statement, skip: int, numerals: Numerals) -> Ints:
+    """The statement's words after the first `skip`, as indices of numerals."""
+    words = statement.words[skip:]
+    try:
+        return np.fromiter(map(numerals.__getitem__, words), np.int32, len(words))
+    except InputError as error:
+        faulty = next(i for i, word in enumerate(words) if word not in numerals)
+        raise InputError(error.reason, statement.line_of(skip + faulty)) from None
+
+
+def read_start(statement: Statement | None, states: Names, numerals: Numerals) -> Table:
+    """A vector, `uniform`, or a list of states to include or exclude."""
+    members = np.arange(len(states))
+    if statement and _is_vector(statement, states):
+        numbers = read_numbers(statement, 0, numerals)
+        if len(numbers) != len(states):
+            raise InputError(
+                f"'start:' has {len(numbers)} numbers and needs {len(states)}, one per state. "
+                "To list states, write 'start include:'.",
+                statement.line,
+            )
+    else:
+        if statement and (statement.words not in (["uniform"], ["*"]) or "uniform" in states.names):
+            listed = [states.index(word, statement.line) for word in statement.words]
+            members = members[np.isin(members, listed) != (statement.key == "start exclude")]
+            if not members.size:
+                raise InputError("The start leaves no state to start in.", statement.line)
+        numbers = np.array(numerals[f"1/{len(members)}"])
+    table = Table(1, len(states), numerals)
+    table.replace_rows(np.array([0]), members, numbers, statement.line if statement else 0)
+    return table
+
+
+def _is_vector(statement: Statement, states: Names) -> bool:
+    words = statement.words
+    if statement.key != "start" or not any(map(is_number, words)):
+        return False
+    if not all(word in states.indices for word in words):
+        return all(map(is_number, words)) or is_number(words[0])
+    # Every word could be a state. Several, all 0 or 1, could as well be probabilities.
+    return len(words) > 1 and set(words) <= {"0", "1"}
