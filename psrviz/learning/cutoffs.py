@@ -1,0 +1,22 @@
+"""Which singular values of a sampled Z count toward its rank.
+
+Neither rule goes below AD's cutoff: a deterministic system has no noise, but still has rounding.
+"""
+
+import numpy as np
+
+from psrviz.discovery.loop import rounding_cutoff
+from psrviz.learning.submatrix import SampledZ
+
+
+def chebyshev_cutoff(z: SampledZ, certainty: float) -> float:
+    """The paper's: the mean error of an entry, by Chebyshev's inequality, times ‖Z‖∞."""
+    errors = np.sqrt(1 / (4 * (1 - certainty) * z.trials))
+    return max(float(errors.mean() * z.values.sum(axis=1).max()), rounding_cutoff(z))
+
+
+def noise_cutoff(z: SampledZ) -> float:
+    """About the largest singular value of a matrix of nothing but the entries' sampling errors."""
+    variances = z.values * (1 - z.values) / z.trials
+    reach = np.sqrt(variances.sum(axis=1).max()) + np.sqrt(variances.sum(axis=0).max())
+    return max(float(reach), rounding_cutoff(z))

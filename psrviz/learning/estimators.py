@@ -1,0 +1,91 @@
+"""From counts and a core to a PSR, by linear algebra: the paper's inversion, and a weighted fit."""
+
+import numpy as np
+
+from psrviz.arrays import EPSILON, Floats
+from psrviz.learning.codes import Codes
+from psrviz.learning.collector import Collector
+from psrviz.learning.model import LearnedPsr
+from psrviz.systems.sequences import Seq
+
+WEIGHT_CAP = 1000
+"""No trial weighs more than this, however certain its entry looks."""
+
+ROUNDS = 40
+RIDGE = 1e-13
+
+
+class Evidence:
+    """The counts around a core, after the paper's sampling for the parameters.
+
+    Rows are the core histories, then the null history and every extension that was seen. Columns
+    are the core tests, then every `a o` and `a o q`. Outside the core rows there may be no trials.
+    """
+
+    def __init__(
+        self, collector: Collector, tests: tuple[Seq, ...], histories: tuple[Seq, ...]
+    ) -> None:
+        self.counts, self.alphabet = collector.counts, collector.counts.alphabet
+        self.tests, self.histories, self.rank = tests, histories, len(tests)
+        steps = self.alphabet.steps
+        needed = [(step, *test) for step in steps for test in ((), *tests)]
+        places = {test: j for j, test in enumerate(dict.fromkeys((*tests, *needed)))}
+        columns = Codes.of(self.alphabet, places)
+        collector.collect(Codes.of(self.alphabet, histories), columns)
+        collector.collect(Codes.of(self.alphabet, [()]), Codes.of(self.alphabet, tests))
+
+        extended = [(*history, step) for history in histories for step in steps]
+        candidates = list(dict.fromkeys((*histories, (), *extended)))
+        rows = Codes.of(self.alphabet, candidates)
+        rows = rows[self.counts.seen(rows) > 0]
+        self.successes = self.counts.successes(rows, columns)
+        self.trials = self.counts.trials(rows, columns)
+        self.values = self.successes / np.maximum(self.trials, 1)
+        self.null_row = candidates.index(())
+        self._needed = [places[test] for test in needed]
+
+    def psr(self, initial: Floats, weights: Floats) -> LearnedPsr:
+        """`weights` is [core test, column]: m_t for each column's test."""
+        shape = self.rank, *self.alphabet.shape, self.rank + 1
+        by_step = np.moveaxis(weights[:, self._needed].reshape(shape), 0, 2)
+        m, M = by_step[..., 0].copy(), by_step[..., 1:].copy()
+        return LearnedPsr(self.alphabet, self.tests, self.histories, initial.clip(0, 1), m, M)
+
+
+def invertible(block: Floats) -> bool:
+    return bool(np.linalg.cond(block) * len(block) * EPSILON < 1)
+
+
+def inverse(evidence: Evidence) -> LearnedPsr:
+    """The paper's: solve P(t | Q_H) = P(Q_T | Q_H) m_t. The core block must be invertible."""
+    k, values = evidence.rank, evidence.values
+    return evidence.psr(values[evidence.null_row, :k], np.linalg.solve(values[:k, :k], values[:k]))
+
+
+def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
+    """Fit every entry with a matrix of the core's rank, trusting each as its variance deserves.
+
+    With the PSR come the fitted prediction vectors, as [row, core test], of the well-tried rows.
+    """
+    k, values, trials = evidence.rank, evidence.values, evidence.trials
+    smoothed = (evidence.successes + 0.5) / (trials + 1)
+    weights = trials / np.maximum(smoothed * (1 - smoothed), 1 / WEIGHT_CAP)
+    right = values[:k].T
+    for _ in range(ROUNDS):
+        left = _regress(values, weights, np.linalg.qr(right)[0])
+        right = _regress(values.T, weights.T, left)
+    if not invertible(right[:k]):
+        return inverse(evidence), values[:k, :k]
+    states = left @ right[:k].T
+    psr = evidence.psr(states[evidence.null_row], np.linalg.solve(right[:k].T, right.T))
+    return psr, states[trials[:, :k].min(axis=1) >= trials[:k].min() / 10]
+
+
+def _regress(values: Floats, weights: Floats, basis: Floats) -> Floats:
+    """Each row of `values` in terms of the basis's columns, by weighted least squares."""
+    k = basis.shape[1]
+    grams = (weights @ (basis[:, :, None] * basis[:, None, :]).reshape(-1, k * k)).reshape(-1, k, k)
+    # A row with too few tried entries to fix its k numbers gets the smallest that fit.
+    ridges = RIDGE * (np.trace(grams, axis1=1, axis2=2) + 1)
+    grams += ridges[:, None, None] * np.eye(k)
+    return np.linalg.solve(grams, ((weights * values) @ basis)[..., None])[..., 0]

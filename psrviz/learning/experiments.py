@@ -1,0 +1,154 @@
+"""Figure 2 and Table 1 of the discovery paper, recomputed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import isnan, nan
+
+import numpy as np
+
+from psrviz.discovery.analytical import discover
+from psrviz.discovery.dimension import dimensions
+from psrviz.errors import InputError
+from psrviz.learning.error import prediction_error
+from psrviz.learning.myopic import myopic
+from psrviz.learning.published import (
+    DL_WALK,
+    FIRST_SAMPLES,
+    PUBLISHED,
+    RESET_WALK,
+    SAMPLES,
+    Columns,
+)
+from psrviz.learning.run import MAX_SAMPLES, Learning, LearningOptions, learned
+from psrviz.systems.catalogue import built_in
+from psrviz.systems.system import System
+
+AS_PUBLISHED = LearningOptions(SAMPLES, cutoff="chebyshev", estimator="inverse", walk=DL_WALK)
+BEST = LearningOptions(SAMPLES, cutoff="noise", estimator="refined", walk=DL_WALK)
+RESET_LEARNING = LearningOptions(10**8, estimator="inverse", known_core=True, walk=RESET_WALK)
+
+MYOPIC_STEPS = 200_000
+MYOPIC_STREAM = 2
+"""Keeps the myopic learner's walk apart from the one that it is judged on."""
+
+DIFFERENCES = (
+    "The paper's n is a lower bound and it reports no sample totals, so errors cannot be matched "
+    "like for like. The resets used here are shown.",
+    "The paper gives no certainty for its Chebyshev cutoff, and no strength for its bias toward "
+    f"likely histories. Here the certainty is {AS_PUBLISHED.certainty}.",
+    f"The paper gives no n for reset learning. Here it is {RESET_LEARNING.samples:,}.",
+    "The paper quotes its myopic errors from earlier work, without the number of steps. Here the "
+    f"myopic learner gets {MYOPIC_STEPS:,}.",
+    "Learned states and predictions are clipped to [0, 1]. The paper does not say if it clips.",
+    f"Each figure is one run. As in the paper, errors are over {RESET_WALK:,} steps with a known "
+    f"core and {DL_WALK:,} for DL({SAMPLES}).",
+    "“Best” is not in the paper: it is the noise cutoff with the refined estimator, at the same n.",
+)
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """One n of Figure 2, with one value for each seed."""
+
+    samples: int
+    fractions: tuple[float, ...]
+    """Core tests found, as a share of the system's dimension."""
+    errors: tuple[float, ...]
+    """NaN where a run gave no PSR."""
+
+
+@dataclass(frozen=True)
+class Row:
+    domain: str
+    published: Columns
+    computed: Columns
+    """By the paper's method."""
+    resets: int
+    """What its DL(1000) cost."""
+    best: Columns
+    """As `computed`, but with the last two columns by the noise cutoff and refined estimator."""
+    best_resets: int
+
+
+def curve(
+    system: System, options: LearningOptions, seeds: int = 5, doublings: int = 8
+) -> Iterator[CurvePoint]:
+    """Figure 2: n is 50, and is then doubled so many times."""
+    most = (MAX_SAMPLES // FIRST_SAMPLES).bit_length() - 1
+    if seeds < 1 or not 0 <= doublings <= most:
+        raise InputError(f"A curve takes at least one seed, and from 0 to {most} doublings.")
+    dimension = dimensions(system).dimension
+    for doubling in range(doublings + 1):
+        samples = FIRST_SAMPLES << doubling
+        variants = (replace(options, samples=samples, seed=options.seed + i) for i in range(seeds))
+        tests, errors = zip(*(outcome(learned(system, each)) for each in variants), strict=True)
+        yield CurvePoint(samples, tuple(found / dimension for found in tests), errors)
+
+
+def table_1(seed: int = 0) -> Iterator[Row]:
+    return (table_row(domain, seed) for domain in PUBLISHED)
+
+
+def table_row(domain: str, seed: int = 0) -> Row:
+    system = built_in(domain)
+    reset, paper, best = (
+        learned(system, replace(options, seed=seed))
+        for options in (RESET_LEARNING, AS_PUBLISHED, BEST)
+    )
+    computed = Columns(
+        dimensions(system).dimension,
+        *system.alphabet.shape,
+        outcome(reset)[1],
+        myopic_error(system, seed),
+        discover(system).complete,
+        *outcome(paper),
+    )
+    tests, error = outcome(best)
+    improved = replace(computed, tests_found=tests, error=error)
+    return Row(domain, PUBLISHED[domain], computed, paper.resets, improved, best.resets)
+
+
+def outcome(run: Learning) -> tuple[int, float]:
+    """The core tests that a run ended with, and its error or NaN."""
+    if run.psr is None or run.error is None:
+        return run.ranks[-1] if run.ranks else 0, nan
+    return run.psr.size, run.error
+
+
+def myopic_error(system: System, seed: int) -> float:
+    walk = system.walk(MYOPIC_STEPS, np.random.default_rng([seed, MYOPIC_STREAM]))
+    psr = myopic(system.alphabet, discover(system).iterations[-1].core_tests, walk)
+    return prediction_error(system, psr, RESET_WALK, seed)
+
+
+def cells(row: Row) -> dict[str, tuple[str, str]]:
+    """From a column's heading to its published and its computed text."""
+    published, computed, best = map(_texts, (row.published, row.computed, row.best))
+    return {
+        **{heading: (published[heading], computed[heading]) for heading in published},
+        "DL resets": ("", scientific(row.resets)),
+        "Best tests": ("", best["DL tests"]),
+        "Best error": ("", best["DL error"]),
+        "Best resets": ("", scientific(row.best_resets)),
+    }
+
+
+def scientific(number: float) -> str:
+    """Two digits, as in Table 1: 3.5e-7."""
+    if isnan(number):
+        return "no PSR"
+    digits, exponent = f"{number:.1e}".split("e")
+    return f"{digits}e{int(exponent)}"
+
+
+def _texts(columns: Columns) -> dict[str, str]:
+    return {
+        "Core tests": str(columns.core_tests),
+        "Actions": str(columns.actions),
+        "Observations": str(columns.observations),
+        "Reset learning": scientific(columns.reset_error),
+        "Myopic": scientific(columns.myopic_error),
+        "AD complete": "yes" if columns.discovered else "no",
+        "DL tests": str(columns.tests_found),
+        "DL error": scientific(columns.error),
+    }

@@ -1,0 +1,99 @@
+"""A system with reset. This is the only part of DL(n) that touches the model.
+
+All the episodes that have gone the same way so far are split among the next observations by one
+multinomial draw, so a billion episodes cost no more than the sequences that they produce.
+"""
+
+import numpy as np
+
+from psrviz.arrays import Floats, Ints
+from psrviz.errors import OverBudget
+from psrviz.learning.codes import extend_keys
+from psrviz.learning.counts import Tally
+from psrviz.systems.system import System
+
+MAX_NUMBERS = 20_000_000
+"""In any one array of the sampler: 160 MB."""
+
+MAX_BRANCHES = 3_000_000
+"""Ways in which one batch of episodes may go."""
+
+
+class Sampler:
+    def __init__(self, system: System, rng: np.random.Generator) -> None:
+        self.alphabet = system.alphabet
+        self._system = system
+        self._rng = rng
+
+    def run(self, plans: Ints, episodes: Ints) -> list[Tally]:
+        """Reset and follow each plan, a row of actions, so many times. Tally every prefix."""
+        n_actions, n_observations = self.alphabet.shape
+        _afford(n_actions * n_observations * self._system.size)
+        # A branch is the episodes of one plan that have all gone the same way, to one sequence.
+        plan, sequence, counts = np.arange(len(plans)), np.zeros(len(plans), int), episodes
+        keys: Ints = np.zeros(1, np.int64)
+        states = self._system.start[None]
+        tallies = [Tally(keys, episodes.sum(keepdims=True))]
+        for time, actions in enumerate(plans.T):
+            _afford(len(plan) * n_observations)
+            forks, fork = np.unique(sequence * n_actions + actions[plan], return_inverse=True)
+            before, a = np.divmod(forks, n_actions)
+            chances = self._chances(states, before, a)
+            drawn = self._split(counts, chances, fork)
+            if np.count_nonzero(drawn) > MAX_BRANCHES:
+                raise OverBudget(
+                    "This model is too large to sample: one batch of episodes went more than "
+                    f"{MAX_BRANCHES:,} different ways."
+                )
+            branch, o = np.nonzero(drawn)
+            plan, fork, counts = plan[branch], fork[branch], drawn[branch, o]
+            reached = extend_keys(self.alphabet, keys[before[fork]], time, a[fork], o)
+            keys, first, sequence = np.unique(reached, return_index=True, return_inverse=True)
+            totals = np.zeros(len(keys), np.int64)
+            np.add.at(totals, sequence, counts)
+            tallies.append(Tally(keys, totals))
+            if time + 1 < plans.shape[1]:
+                fork, o = fork[first], o[first]
+                states = self._advance(states, before[fork], a[fork] * n_observations + o)
+                states /= chances[fork, o][:, None]
+        return tallies
+
+    def _chances(self, states: Floats, before: Ints, actions: Ints) -> Floats:
+        """[fork, o]: P(o | h, a)."""
+        chances = np.empty((len(actions), len(self.alphabet.observations)))
+        for a in np.unique(actions):
+            these = actions == a
+            chances[these] = states[before[these]] @ self._system.one_step[a].T
+        return np.where(chances > self._system.floor, chances, 0)
+
+    def _split(self, counts: Ints, chances: Floats, fork: Ints) -> Ints:
+        """[branch, o]: a multinomial draw for each branch, as a chain of binomial ones.
+
+        NumPy's own hands what rounding leaves over to the last outcome, even an impossible one.
+        """
+        rest = np.cumsum(chances[:, ::-1], axis=1)[:, ::-1]
+        shares = np.divide(chances, rest, out=np.zeros_like(chances), where=rest > 0)
+        drawn = np.empty((len(counts), chances.shape[1]), np.int64, order="F")
+        for o, share in enumerate(shares.T):
+            drawn[:, o] = self._rng.binomial(counts, share[fork])
+            counts = counts - drawn[:, o]
+        return drawn
+
+    def _advance(self, states: Floats, before: Ints, steps: Ints) -> Floats:
+        """Some of the states, each times its step's operator."""
+        _afford(len(steps) * self._system.size)
+        advanced = np.empty((len(steps), self._system.size))
+        order = np.argsort(steps, kind="stable")
+        distinct, starts = np.unique(steps[order], return_index=True)
+        for step, these in zip(distinct, np.split(order, starts[1:]), strict=True):
+            operator = self._system.operators[self.alphabet.steps[step]]
+            advanced[these] = states[before[these]] @ operator
+        return advanced
+
+
+def _afford(numbers: int) -> None:
+    if numbers > MAX_NUMBERS:
+        raise OverBudget(
+            f"This model is too large to sample: following its episodes would take {numbers:,} "
+            f"numbers at once, past the budget of {MAX_NUMBERS:,}."
+        )
