@@ -15,7 +15,7 @@ KEY_BITS = 62
 
 @dataclass(frozen=True)
 class Codes:
-    """An array of sequences. Each one's actions are the digits of a number, as are its observations."""
+    """Many sequences. Each one's actions are the digits of a number, as are its observations."""
 
     alphabet: Alphabet
     lengths: Ints

@@ -7,13 +7,13 @@ from psrviz.discovery.candidates import Candidates
 from psrviz.errors import OverBudget
 from psrviz.learning.codes import Codes, spell_actions
 from psrviz.learning.counts import Counts
-from psrviz.learning.sampler import Sampler
+from psrviz.learning.sampler import Sampler, too_large
 from psrviz.learning.submatrix import SampledZ
 
 MAX_RESETS = 4 * 10**18
 """Every count is at most this, so none can overflow 64 bits."""
 
-MAX_SEQUENCES = 8_000_000
+MAX_SEQUENCES = 4_000_000
 MAX_SIDE = 5_000
 MAX_ENTRIES = 1_000_000
 
@@ -64,7 +64,7 @@ class Collector:
         return np.maximum(self.samples - self.counts.trials(histories, tests), 0)
 
     def _chances(self, histories: Codes) -> Floats:
-        """P(h's observations | h's actions). One that is yet to be seen may come on the next try."""
+        """P(h's observations | h's actions). One not yet seen is taken to be due."""
         seen, tried = self.counts.seen(histories), self.counts.tried(histories)
         return np.where(seen > 0, seen / np.maximum(tried, 1), 1 / (tried + 1))
 
@@ -79,10 +79,7 @@ class Collector:
                 f"budget of {MAX_RESETS:.0e} resets. Try fewer samples."
             )
         if self.counts.sequences > MAX_SEQUENCES:
-            raise OverBudget(
-                "This model is too large to sample: its episodes have gone more than "
-                f"{MAX_SEQUENCES:,} different ways."
-            )
+            raise too_large(f"The episodes have gone more than {MAX_SEQUENCES:,} ways")
         spelled = spell_actions(self.counts.alphabet, plans, length)
         self.counts.add(self._sampler.run(spelled, episodes.astype(np.int64)))
 
@@ -95,7 +92,4 @@ def _batches(short: Ints, chances: Floats) -> Floats:
 
 def _check_size(rows: int, columns: int) -> None:
     if max(rows, columns) > MAX_SIDE or rows * columns > MAX_ENTRIES:
-        raise OverBudget(
-            f"This model is too large to sample: Z would be at least {rows:,} × {columns:,}, past "
-            f"the budget of {MAX_SIDE:,} to a side and {MAX_ENTRIES:,} entries."
-        )
+        raise too_large(f"Z would be at least {rows:,} × {columns:,}")

@@ -16,7 +16,11 @@ def chebyshev_cutoff(z: SampledZ, certainty: float) -> float:
 
 
 def noise_cutoff(z: SampledZ) -> float:
-    """About the largest singular value of a matrix of nothing but the entries' sampling errors."""
+    """About the largest singular value of a matrix of nothing but the entries' sampling errors.
+
+    Tests with the same actions share their trials, so what one gains in a row another loses. That
+    can double the variance across columns, and without the 2 the rank of paint is often too high.
+    """
     variances = z.values * (1 - z.values) / z.trials
-    reach = np.sqrt(variances.sum(axis=1).max()) + np.sqrt(variances.sum(axis=0).max())
+    reach = np.sqrt(variances.sum(axis=1).max()) + np.sqrt(2 * variances.sum(axis=0).max())
     return max(float(reach), rounding_cutoff(z))

@@ -12,6 +12,8 @@ WEIGHT_CAP = 1000
 """No trial weighs more than this, however certain its entry looks."""
 
 ROUNDS = 40
+"""Of alternating least squares."""
+
 RIDGE = 1e-13
 
 

@@ -15,7 +15,7 @@ from psrviz.systems.system import System
 MAX_NUMBERS = 20_000_000
 """In any one array of the sampler: 160 MB."""
 
-MAX_BRANCHES = 3_000_000
+MAX_BRANCHES = 2_000_000
 """Ways in which one batch of episodes may go."""
 
 
@@ -41,10 +41,7 @@ class Sampler:
             chances = self._chances(states, before, a)
             drawn = self._split(counts, chances, fork)
             if np.count_nonzero(drawn) > MAX_BRANCHES:
-                raise OverBudget(
-                    "This model is too large to sample: one batch of episodes went more than "
-                    f"{MAX_BRANCHES:,} different ways."
-                )
+                raise too_large(f"One batch of episodes went more than {MAX_BRANCHES:,} ways")
             branch, o = np.nonzero(drawn)
             plan, fork, counts = plan[branch], fork[branch], drawn[branch, o]
             reached = extend_keys(self.alphabet, keys[before[fork]], time, a[fork], o)
@@ -91,9 +88,13 @@ class Sampler:
         return advanced
 
 
+def too_large(finding: str) -> OverBudget:
+    return OverBudget(
+        f"{finding}, which is past the budget. The model is too large to sample, or too low a "
+        "cutoff has let the rank run away."
+    )
+
+
 def _afford(numbers: int) -> None:
     if numbers > MAX_NUMBERS:
-        raise OverBudget(
-            f"This model is too large to sample: following its episodes would take {numbers:,} "
-            f"numbers at once, past the budget of {MAX_NUMBERS:,}."
-        )
+        raise too_large(f"Following the episodes would take more than {MAX_NUMBERS:,} numbers")

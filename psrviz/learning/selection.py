@@ -1,20 +1,23 @@
-"""The paper's selection: remove rows and columns, one at a time, toward the best-conditioned block."""
+"""The paper's selection: remove rows and columns one by one, toward the best-conditioned block.
+
+The paper does not say how it measures conditioning. Sampling errors do not shrink with the block,
+so what counts is ‖block⁻¹‖, or 1 / σ_rank. The ratio σ₁ / σ_rank would be as content with a block
+of tiny entries that the errors swamp.
+"""
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.arrays import Floats, Ints
 from psrviz.errors import OverBudget
 from psrviz.learning.submatrix import SampledZ
 
 MAX_RANK = 40
 
 RARITY = 0.25
-"""A history's chance counts to this power: one 16 times as rare must halve the condition to stay."""
+"""A history's chance counts to this power: one 16 times as rare must double σ_rank to stay."""
 
 ABOUT_EQUAL = 0.01
-"""Condition numbers within this share of each other are left to the existing samples to decide."""
-
-GAMMA = 1
+"""Between blocks whose σ_rank differs by less than this share, the existing samples decide."""
 
 
 def select(z: SampledZ, rank: int) -> tuple[Ints, Ints]:
@@ -28,7 +31,7 @@ def check_rank(rank: int) -> None:
 
 
 def worths(z: SampledZ) -> tuple[Floats, Floats]:
-    """The paper's footnote 2, as a factor on the cost of removing each row and each column."""
+    """Footnote 2: how much each row, and each column, is wanted apart from conditioning."""
     rows, columns = (_sampled(z.trials.sum(axis=axis, dtype=float)) for axis in (1, 0))
     return rows * z.chances**RARITY, columns
 
@@ -36,9 +39,10 @@ def worths(z: SampledZ) -> tuple[Floats, Floats]:
 def best_conditioned(
     matrix: Floats, rank: int, row_worths: Floats, column_worths: Floats
 ) -> tuple[Ints, Ints]:
-    """Remove from the longer side the line with the least worth × condition of what it leaves.
+    """Remove from the longer side the line that leaves the greatest σ_rank for its worth.
 
-    The condition is σ₁ / σ_rank, in the matrix projected onto its leading singular vectors.
+    The matrix is first projected onto its leading singular vectors, so every step works in `rank`
+    dimensions.
     """
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
     factors = left[:, :rank] * values[:rank], right[:rank].T
@@ -49,29 +53,24 @@ def best_conditioned(
         # R stands in for the other factor: it gives every combination of lines the same length.
         other = np.linalg.qr(factors[1 - side][kept[1 - side]], mode="r")
         lines = factors[side][kept[side]] @ other.T
-        kept[side] = np.delete(kept[side], _cheapest(lines, worth[side][kept[side]]))
+        kept[side] = np.delete(kept[side], _least_missed(lines, worth[side][kept[side]]))
     return kept[0], kept[1]
 
 
-def _cheapest(lines: Floats, worth: Floats) -> int:
-    """Removing line x turns the Gram matrix G into G − x x'. Few of those need solving."""
+def _least_missed(lines: Floats, worth: Floats) -> int:
+    """Removing line x turns the Gram matrix G into G − x x', whose least eigenvalue is σ_rank²."""
     squares, directions = np.linalg.eigh(lines.T @ lines)
     lines = lines @ directions
 
-    def costs(which: Ints) -> Floats:
-        left = np.linalg.eigvalsh(np.diag(squares) - lines[which, :, None] * lines[which, None, :])
-        return worth[which] * condition(left[:, 0], left[:, -1])
+    def scores(which: Ints) -> Floats:
+        grams = np.diag(squares) - lines[which, :, None] * lines[which, None, :]
+        return np.linalg.eigvalsh(grams)[:, 0] / worth[which] ** 2
 
-    def condition(least: Floats, most: Floats) -> Floats:
-        ratios = np.full(len(least), np.inf)
-        np.divide(most**GAMMA, least, out=ratios, where=least > 16 * EPSILON * squares[-1])
-        return np.sqrt(np.abs(ratios))
-
-    # G's extreme eigenvectors give Rayleigh quotients of each G − x x', and so a floor on its cost.
-    floors = worth * condition(squares[0] - lines[:, 0] ** 2, squares[-1] - lines[:, -1] ** 2)
-    likely = floors.argmin(keepdims=True)
-    rivals = np.flatnonzero(floors <= max(costs(likely)[0], floors.min()))
-    return int(rivals[costs(rivals).argmin()] if len(rivals) > 1 else rivals[0])
+    # G's weakest direction puts a ceiling on every score, which rules out all but a few lines.
+    ceilings = (squares[0] - lines[:, 0] ** 2) / worth**2
+    favourite = ceilings.argmax(keepdims=True)
+    rivals = np.flatnonzero(ceilings >= min(scores(favourite)[0], ceilings.max()))
+    return int(rivals[scores(rivals).argmax() if len(rivals) > 1 else 0])
 
 
 def _sampled(trials: Floats) -> Floats:

@@ -1,7 +1,9 @@
 """The counts as a tree of histories, laid out so that a model can be run down all of it at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,42 +24,54 @@ class Level:
     """Each history without its last step, as an index into the level above."""
     steps: Ints
     """That step, as an index into `alphabet.steps`."""
-    runs: list[tuple[int, slice]]
-    """Each last step, and the histories that end in it."""
     onward: Floats
     """[history, step]: the episodes that went on with each step."""
 
+    @cached_property
+    def traffic(self) -> Floats:
+        """[history]: the episodes that went on at all."""
+        traffic: Floats = self.onward.sum(axis=1)
+        return traffic
+
+    @cached_property
+    def runs(self) -> list[tuple[int, slice]]:
+        """Each last step, and the histories that end in it."""
+        distinct, starts = np.unique(self.steps, return_index=True)
+        ends = pairwise([*starts.tolist(), len(self.steps)])
+        return [(step, slice(*end)) for step, end in zip(distinct.tolist(), ends, strict=True)]
+
+
+class _Links(NamedTuple):
+    """From the sequences of one length to all those that are a step longer."""
+
+    parents: Ints
+    steps: Ints
+    counts: Ints
+    traffic: Floats
+    """For each of the shorter sequences."""
+
 
 def grow(counts: Counts, most: int) -> list[Level]:
-    """The tree of the `most` histories that the most episodes went on from.
+    """The tree of the histories that the most episodes went on from, up to `most` of them.
 
-    Whether a history is in does not depend on what was observed after it, so the cut adds no bias.
+    Whether a history is in does not hang on what was observed after it, so the cut adds no bias.
     """
-    alphabet, tallies = counts.alphabet, counts.tallies
-    links = []
-    for length, (above, below) in enumerate(pairwise(tallies), 1):
-        keys, steps = split_keys(alphabet, below.keys, length)
-        parents = np.searchsorted(above.keys, keys)
-        links.append((parents, steps, np.bincount(parents, below.counts, len(above.keys))))
-    traffic = np.concatenate([going_on for _, _, going_on in links])
-    least = np.partition(traffic, -most - 1)[-most - 1] if len(traffic) > most else 0
-
-    levels: list[Level] = []
-    members, above_parents, last = np.zeros((3, 1), int)
-    for length, (parents, steps, going_on) in enumerate(links):
-        place = np.full(len(going_on), -1)
+    links = _link(counts)
+    traffic = np.concatenate([link.traffic for link in links])
+    too_few = np.partition(traffic, -most - 1)[-most - 1] if len(traffic) > most else 0
+    levels = []
+    members, parents, steps = np.zeros((3, 1), int)
+    for link, below in zip(links, [*links[1:], None], strict=True):
+        place = np.full(len(link.traffic), -1)
         place[members] = np.arange(len(members))
-        children = np.flatnonzero(place[parents] >= 0)
-        onward = np.zeros((len(members), len(alphabet.steps)))
-        onward[place[parents[children]], steps[children]] = tallies[length + 1].counts[children]
-        levels.append(Level(above_parents, last, _runs(last), onward))
-        if length + 1 == len(links):
+        children = np.flatnonzero(place[link.parents] >= 0)
+        onward = np.zeros((len(members), len(counts.alphabet.steps)))
+        onward[place[link.parents[children]], link.steps[children]] = link.counts[children]
+        levels.append(Level(parents, steps, onward))
+        if below is None or not len(members := children[below.traffic[children] > too_few]):
             break
-        members = children[links[length + 1][2][children] > least]
-        if not len(members):
-            break
-        members = members[np.argsort(steps[members], kind="stable")]
-        above_parents, last = place[parents[members]], steps[members]
+        members = members[np.argsort(link.steps[members], kind="stable")]
+        parents, steps = place[link.parents[members]], link.steps[members]
     return levels
 
 
@@ -75,7 +89,11 @@ def log_likelihood(psr: LearnedPsr, tree: list[Level]) -> float:
     return total
 
 
-def _runs(steps: Ints) -> list[tuple[int, slice]]:
-    distinct, starts = np.unique(steps, return_index=True)
-    ends = pairwise([*starts.tolist(), len(steps)])
-    return [(step, slice(*end)) for step, end in zip(distinct.tolist(), ends, strict=True)]
+def _link(counts: Counts) -> list[_Links]:
+    links = []
+    for length, (above, below) in enumerate(pairwise(counts.tallies), 1):
+        keys, steps = split_keys(counts.alphabet, below.keys, length)
+        parents = np.searchsorted(above.keys, keys)
+        traffic = np.bincount(parents, below.counts, len(above.keys)).astype(float)
+        links.append(_Links(parents, steps, below.counts, traffic))
+    return links
