@@ -15,6 +15,7 @@ ROUNDS = 40
 """Of alternating least squares."""
 
 RIDGE = 1e-13
+"""A row with too few tried entries to fix its numbers gets the smallest that fit."""
 
 
 class Evidence:
@@ -46,8 +47,9 @@ class Evidence:
         self.null_row = candidates.index(())
         self._needed = [places[test] for test in needed]
 
-    def psr(self, initial: Floats, weights: Floats) -> LearnedPsr:
-        """`weights` is [core test, column]: m_t for each column's test."""
+    def psr(self, initial: Floats, rows: Floats) -> LearnedPsr:
+        """Solve for each column's m_t, from as many independent rows as there are core tests."""
+        weights = np.linalg.solve(rows[:, : self.rank], rows).astype(float)
         shape = self.rank, *self.alphabet.shape, self.rank + 1
         by_step = np.moveaxis(weights[:, self._needed].reshape(shape), 0, 2)
         m, M = by_step[..., 0].copy(), by_step[..., 1:].copy()
@@ -61,7 +63,7 @@ def invertible(block: Floats) -> bool:
 def inverse(evidence: Evidence) -> LearnedPsr:
     """The paper's: solve P(t | Q_H) = P(Q_T | Q_H) m_t. The core block must be invertible."""
     k, values = evidence.rank, evidence.values
-    return evidence.psr(values[evidence.null_row, :k], np.linalg.solve(values[:k, :k], values[:k]))
+    return evidence.psr(values[evidence.null_row, :k], values[:k])
 
 
 def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
@@ -79,7 +81,7 @@ def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
     if not invertible(right[:k]):
         return inverse(evidence), values[:k, :k]
     states = left @ right[:k].T
-    psr = evidence.psr(states[evidence.null_row], np.linalg.solve(right[:k].T, right.T))
+    psr = evidence.psr(states[evidence.null_row], right.T)
     return psr, states[trials[:, :k].min(axis=1) >= trials[:k].min() / 10]
 
 
@@ -87,7 +89,6 @@ def _regress(values: Floats, weights: Floats, basis: Floats) -> Floats:
     """Each row of `values` in terms of the basis's columns, by weighted least squares."""
     k = basis.shape[1]
     grams = (weights @ (basis[:, :, None] * basis[:, None, :]).reshape(-1, k * k)).reshape(-1, k, k)
-    # A row with too few tried entries to fix its k numbers gets the smallest that fit.
     ridges = RIDGE * (np.trace(grams, axis1=1, axis2=2) + 1)
     grams += ridges[:, None, None] * np.eye(k)
-    return np.linalg.solve(grams, ((weights * values) @ basis)[..., None])[..., 0]
+    return np.linalg.solve(grams, ((weights * values) @ basis)[..., None])[..., 0].astype(float)

@@ -4,7 +4,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.systems.psr import Psr
-from psrviz.systems.sequences import Step
+from psrviz.systems.sequences import Step, Written
 
 LEAST_DIVISOR = 1e-6
 
@@ -14,6 +14,9 @@ ROUNDING = 1e-9
 
 class LearnedPsr(Psr):
     """It clips its state and its predictions, and so can follow any history."""
+
+    def predict(self, test: Written, history: Written = "") -> float:
+        return min(max(super().predict(test, history), 0.0), 1.0)
 
     def next_step(self, states: Floats) -> Floats:
         return super().next_step(states).clip(0, 1)

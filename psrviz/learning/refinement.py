@@ -17,28 +17,28 @@ from psrviz.systems.system import System
 TREE_CELLS = 150_000
 """Histories × steps in the tree. This bounds the cost, whatever n is."""
 
-BLURS = 1e-5, 1e-2
-"""Added to every arc of a first guess. A sharp guess is usually best; a blurred one can escape."""
+BLUR = 1e-5
+"""Added to every arc of the first guess, since EM never revives an arc of 0."""
 
 
 def refined(evidence: Evidence) -> LearnedPsr:
     fit, states = weighted(evidence)
     tree = grow(evidence.counts, TREE_CELLS // len(evidence.alphabet.steps))
-    # Some systems have no positive model of their dimension, so the weighted fit may win. Being
-    # free to follow the noise is worth about half a unit for each parameter, which it must beat.
-    scores = {fit: log_likelihood(fit, tree) - np.size(np.asarray(fit.operators)) / 2}
-    for blur in BLURS:
-        if psr := _as_psr(maximise(_between_corners(fit, states, blur), tree), fit):
-            scores[psr] = log_likelihood(psr, tree)
-    return max(scores, key=scores.__getitem__)
+    positive = _as_psr(maximise(_between_corners(fit, states), tree), fit)
+    # Some systems have no positive model of their dimension, so the weighted fit may be better.
+    # It is also freer to follow the noise, which is worth about half a unit for each parameter.
+    handicap = len(evidence.alphabet.steps) * evidence.rank**2 / 2
+    if positive and log_likelihood(positive, tree) > log_likelihood(fit, tree) - handicap:
+        return positive
+    return fit
 
 
-def _between_corners(fit: LearnedPsr, states: Floats, blur: float) -> Hidden:
+def _between_corners(fit: LearnedPsr, states: Floats) -> Hidden:
     """A first guess: take the most extreme prediction vectors for the hidden states."""
     corners = states[qr(states.T, mode="r", pivoting=True)[1][: fit.size]]
     back = np.linalg.pinv(corners)
     start, arcs = fit.start @ back, corners @ np.asarray(fit.operators) @ back
-    return Hidden(start.clip(0) + blur, arcs.clip(0) + blur / fit.size).scaled()
+    return Hidden(start.clip(0) + BLUR, arcs.clip(0) + BLUR / fit.size).scaled()
 
 
 def _as_psr(hidden: Hidden, like: LearnedPsr) -> LearnedPsr | None:

@@ -49,6 +49,8 @@ class LearningOptions:
         for kind, value, known in choices:
             if value not in known:
                 raise InputError(f"Unknown {kind} {quoted(value)}. {suggestion(value, known)}")
+        if isinstance(self.samples, float) and self.samples % 1 == 0:
+            object.__setattr__(self, "samples", int(self.samples))  # so that 1e8 will do
         for what, number, low, high in (
             ("number of samples", self.samples, MIN_SAMPLES, MAX_SAMPLES),
             ("length of the walk", self.walk, 1, MAX_WALK),
@@ -99,6 +101,12 @@ class Learning:
         return self.psr is not None or self.stopped is not None
 
 
+_SINGULAR = (
+    "The sampled core block is singular, so it gives no PSR. More samples, or another seed, may "
+    "tell the core tests apart."
+)
+
+
 class _NoPsr(Exception):
     """The samples, or AD, gave no core that parameters can be solved for."""
 
@@ -119,6 +127,7 @@ def learn(
 
 
 def learned(system: System, options: LearningOptions) -> Learning:
+    """The finished run."""
     return deque(learning(system, options), maxlen=1).pop()
 
 
@@ -153,6 +162,8 @@ def _found_core(last: Iteration) -> Iteration:
             f"No singular value is above the cutoff of {last.cutoff:.3g}, so there are no core "
             "tests and no PSR. More samples lower the cutoff."
         )
+    if not last.invertible:
+        raise _NoPsr(_SINGULAR)
     return last
 
 
@@ -168,10 +179,7 @@ def _known_core(system: System) -> Iteration:
 def _estimate(collector: Collector, core: Iteration, estimator: str) -> LearnedPsr:
     evidence = Evidence(collector, core.core_tests, core.core_histories)
     if not invertible(evidence.values[: core.rank, : core.rank]):
-        raise _NoPsr(
-            "The sampled core block is singular, so it gives no PSR. More samples, or another "
-            "seed, may tell the core tests apart."
-        )
+        raise _NoPsr(_SINGULAR)
     if estimator == "refined":
         return refined(evidence)
     return weighted(evidence)[0] if estimator == "weighted" else inverse(evidence)

@@ -51,7 +51,7 @@ def best_conditioned(
     while max(map(len, kept)) > rank:
         side = int(len(kept[1]) > len(kept[0]))
         # R stands in for the other factor: it gives every combination of lines the same length.
-        other = np.linalg.qr(factors[1 - side][kept[1 - side]], mode="r")
+        other = np.asarray(np.linalg.qr(factors[1 - side][kept[1 - side]], mode="r"))
         lines = factors[side][kept[side]] @ other.T
         kept[side] = np.delete(kept[side], _least_missed(lines, worth[side][kept[side]]))
     return kept[0], kept[1]

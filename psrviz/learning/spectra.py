@@ -29,7 +29,7 @@ def spectra(run: Learning, index: int) -> Spectra:
     z, cutoff = run.submatrices[index], run.iterations[index].cutoff
     with single_threaded_blas():
         exact = run.system.matrix(z.histories, z.tests)
-        values = np.linalg.svd(exact, compute_uv=False)
+        values = np.linalg.svd(exact, compute_uv=False).astype(float)
     real = values[values > values[0] * max(exact.shape) * EPSILON]
     hidden = real[real <= cutoff]
     # Both cutoffs fall as 1 / √n.

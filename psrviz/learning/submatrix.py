@@ -31,7 +31,7 @@ class SampledZ:
 
     @cached_property
     def singular_values(self) -> Floats:
-        return np.linalg.svd(self.values, compute_uv=False)
+        return np.linalg.svd(self.values, compute_uv=False).astype(float)
 
     def block(self, rows: Ints | slice, columns: Ints | slice) -> Floats:
         return self.successes[rows][:, columns] / self.trials[rows][:, columns]
