@@ -36,6 +36,8 @@ DIFFERENCES = (
     "like for like. The resets used here are shown.",
     "The paper gives no certainty for its Chebyshev cutoff, and no strength for its bias toward "
     f"likely histories. Here the certainty is {AS_PUBLISHED.certainty}.",
+    "The paper does not say how it measures conditioning. Here the best-conditioned block is the "
+    "one whose smallest singular value is largest.",
     f"The paper gives no n for reset learning. Here it is {RESET_LEARNING.samples:,}.",
     "The paper quotes its myopic errors from earlier work, without the number of steps. Here the "
     f"myopic learner gets {MYOPIC_STEPS:,}.",
