@@ -1,0 +1,43 @@
+"""Predictive state representations: discover one, follow it, and see how it was found.
+
+The names here are the public API, as described in docs/api.md. Everything else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from psrviz.discovery.analytical import Discovery, discover
+from psrviz.errors import InputError
+from psrviz.learning.run import Learning, learn
+from psrviz.systems.catalogue import load
+from psrviz.systems.from_arrays import from_arrays
+from psrviz.systems.psr import Psr, load_psr
+from psrviz.systems.system import System
+
+if TYPE_CHECKING:
+    from psrviz.notebook import plot_domain, plot_matrix, plot_ranks, plot_spectrum, plot_tracking
+
+__all__ = [
+    "Discovery",
+    "InputError",
+    "Learning",
+    "Psr",
+    "System",
+    "discover",
+    "from_arrays",
+    "learn",
+    "load",
+    "load_psr",
+    "plot_domain",
+    "plot_matrix",
+    "plot_ranks",
+    "plot_spectrum",
+    "plot_tracking",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Plotly is slow to import, so the figures load on first use."""
+    if name in __all__:
+        return getattr(import_module("psrviz.notebook"), name)
+    raise AttributeError(f"module 'psrviz' has no attribute {name!r}")

@@ -12,6 +12,9 @@ class InputError(ValueError):
         self.reason = reason
         self.line = line
 
+    def __reduce__(self) -> tuple[type, tuple[str, int | None]]:
+        return InputError, (self.reason, self.line)
+
 
 class OverBudget(Exception):
     """Valid work that would pass a stated budget. What was finished before it still stands."""

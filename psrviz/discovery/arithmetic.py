@@ -101,7 +101,7 @@ class Residues(Arithmetic):
         moving, emitting = scaled(source.transitions), scaled(source.emissions)
         self.weights = moving[self.arcs.transition] * emitting[self.arcs.emission] % PRIME
         self.operators: Operators = ArcOperators(self.arcs, self.weights, pomdp.size)
-        self.closing = np.ones(pomdp.size, np.int64)
+        self.closing: Array = np.ones(pomdp.size, np.int64)
         self.start = np.zeros(pomdp.size, np.int64)
         self.start[source.start.column] = scaled(source.start)
 
@@ -152,5 +152,7 @@ def _inverse(values: Ints) -> Ints:
     """By Fermat's little theorem, for a whole array at once."""
     result = np.ones_like(values)
     for bit in f"{PRIME - 2:b}":
-        result = result * result % PRIME * (values if bit == "1" else 1) % PRIME
+        result = result * result % PRIME
+        if bit == "1":
+            result = result * values % PRIME
     return result

@@ -57,6 +57,12 @@ class Candidates:
         within = (stem, step) if side == "front" else (step, stem)
         return found.subset(np.lexsort((*within, step != ITSELF, found.lengths)))
 
+    @classmethod
+    def of(cls, alphabet: Alphabet, sequences: Iterable[Seq]) -> "Candidates":
+        """Just these, in this order."""
+        stems = tuple(sequences)
+        return cls(alphabet, "back", stems, 0, np.arange(len(stems)), np.full(len(stems), ITSELF))
+
     def __len__(self) -> int:
         return len(self.stem)
 
@@ -75,11 +81,14 @@ class Candidates:
 
     @property
     def lengths(self) -> Ints:
-        of_stems: Ints = np.array([len(stem) for stem in self.stems])[self.stem]
-        return of_stems + (self.step != ITSELF)
+        return np.array([len(stem) for stem in self.stems])[self.stem] + (self.step != ITSELF)
 
     @property
     def kept(self) -> Bools:
         """Which were in the last iteration's core."""
-        kept: Bools = (self.step == ITSELF) & (self.stem < self.core_size)
-        return kept
+        return (self.step == ITSELF) & (self.stem < self.core_size)
+
+    @property
+    def added(self) -> Bools:
+        """Which came from a witness."""
+        return (self.step == ITSELF) & (self.stem >= self.core_size)

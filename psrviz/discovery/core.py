@@ -53,7 +53,7 @@ class Core:
         """Solve P(t | Q_H) = P(Q_T | Q_H) m_t, for outcome vectors given as columns."""
         entries = self.beliefs @ outcomes
         if len(self.histories) == len(self.tests):
-            return lu_solve(self._lu, entries)  # type: ignore[no-any-return]
+            return lu_solve(self._lu, entries)
         return np.linalg.lstsq(self.block, entries)[0].astype(float)
 
     def psr(self) -> Psr:

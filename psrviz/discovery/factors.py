@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from psrviz.arrays import Floats, Ints
+from psrviz.arrays import Bools, Floats, Ints
 from psrviz.discovery.candidates import ITSELF, Candidates
 from psrviz.discovery.selection import Points
 from psrviz.errors import OverBudget
@@ -53,6 +53,15 @@ class Factor:
         for piece in np.array_split(self.vectors, height // max(size, 512) + 1):
             r = lapack.dtpqrt(0, min(size, 16), r, piece, overwrite_a=True)[0]
         return r
+
+
+def possible_tests(system: System, histories: Candidates, tests: Candidates) -> Bools:
+    """Which columns of Z hold anything but 0, found without making any."""
+    reached = sum(np.abs(block).sum(axis=0) for _, block in _beliefs(system, histories))
+    possible = np.zeros(len(tests), bool)
+    for indices, block in _outcomes(system, tests):
+        possible[indices] = np.abs(block) @ reached > system.floor
+    return possible
 
 
 class ExactZ:

@@ -11,4 +11,4 @@ _controller = cache(ThreadpoolController)
 
 def single_threaded_blas() -> AbstractContextManager[Any]:
     """NumPy and SciPy each bring a BLAS, and the two pools of threads spin against each other."""
-    return _controller().limit(limits=1)  # type: ignore[no-any-return]
+    return _controller().limit(limits=1)

@@ -24,6 +24,11 @@ class Witness:
     """The probability of the other steps, on which the two agree."""
 
     @property
+    def probabilities(self) -> tuple[float, float]:
+        """Of the whole sequence, by the system and by the PSR."""
+        return self.before * self.system, self.before * self.psr
+
+    @property
     def gap(self) -> float:
         return abs(self.system - self.psr)
 

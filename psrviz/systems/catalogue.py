@@ -50,9 +50,13 @@ def built_in(name: str) -> System:
     raise InputError(f"There is no domain {quoted(name)}. {suggestion(name, EXAMPLES)}")
 
 
+def is_built_in(name: str) -> bool:
+    return name in EXAMPLES or _member(name) is not None
+
+
 def load(domain: str | os.PathLike[str]) -> System:
     """A built-in by name, or a .pomdp, .mdp or gzipped file by path."""
-    if isinstance(domain, str) and (domain in EXAMPLES or _member(domain)):
+    if isinstance(domain, str) and is_built_in(domain):
         return built_in(domain)
     path = Path(domain)
     try:

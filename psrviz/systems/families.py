@@ -19,8 +19,8 @@ class Family(NamedTuple):
 def cycle(n: int) -> str:
     moves = "\n".join(f"T: tick : s{i} : s{(i + 1) % n} 1" for i in range(n))
     return f"""\
-# A clock that shows 1 once in {n} ticks, and 0 otherwise. Its dimension is {n}, but from 5
-# states up AD sees only zeros for two iterations and stops at rank 1. Watch it fail, then repair it.
+# A clock that shows 1 once in {n} ticks, and 0 otherwise. Its dimension is {n}, but from 4
+# states up AD sees only zeros for two iterations and stops at rank 1. Watch it fail, and repair it.
 #
 # cycle-5 is the counterexample of James and Singh (2004), section 6.
 
@@ -43,8 +43,9 @@ def lock(n: int) -> str:
         f"T: {key} : s{i} : s0 0\nT: {key} : s{i} : s{i + 1} 1" for i, key in enumerate(keys)
     )
     return f"""\
-# A combination lock that opens after {n} right turns in a row. Any wrong turn starts it again, and
-# it shows nothing on the way. AD stops early on all but the shortest; the witness is the combination.
+# A combination lock that opens after {n} correct turns in a row. A wrong turn starts it again,
+# and it shows nothing on the way. AD stops early on all but the shortest locks, and the witness
+# is the combination.
 
 states: {" ".join(f"s{i}" for i in range(n + 1))}
 actions: left right

@@ -75,7 +75,7 @@ class ArcOperators:
     def __getitem__(self, step: Step) -> Any:
         if step not in self.built:
             arcs, (a, o) = self.arcs, step
-            low, high = np.searchsorted(arcs.action, np.int32([a, a + 1]))  # type: ignore[arg-type]
+            low, high = np.searchsorted(arcs.action, np.array([a, a + 1], np.int32))
             own = slice(*low + np.searchsorted(arcs.observation[low:high], [o, o + 1]))
             cells = self.weights[own], (arcs.source[own], arcs.target[own])
             matrix = sparse.csr_array(cells, shape=(self.size, self.size))
@@ -114,6 +114,9 @@ class Pomdp(System):
             description=description,
             states=states,
         )
+
+    def _identity(self) -> object:
+        return self.name, self.source.text
 
     @cached_property
     def one_step(self) -> Floats:

@@ -121,7 +121,10 @@ class Alphabet:
 
 
 def _abbreviate(names: tuple[str, ...], word: str) -> tuple[str, ...] | None:
-    """The shortest abbreviations, by initials or first letters, that tell the names apart."""
+    """The shortest abbreviations, by initials or first letters, that tell the names apart.
+
+    A lone "l" is avoided: it reads as 1.
+    """
     split = [re.findall(word, name.lower()) or [""] for name in names]
     for letters, first in ((1, -1), (1, 0), (2, 0), (3, 0)):
         codes = tuple(
@@ -129,7 +132,8 @@ def _abbreviate(names: tuple[str, ...], word: str) -> tuple[str, ...] | None:
             + (words[-1] if words[-1].isdecimal() else words[-1][:letters])
             for words in split
         )
-        if len(set(codes)) == len(names) and all(0 < len(code) <= 4 for code in codes):
+        legible = all(0 < len(code) <= 4 for code in codes) and (first == 0 or "l" not in codes)
+        if legible and len(set(codes)) == len(names):
             return codes
     return None
 

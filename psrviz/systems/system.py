@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, Protocol
 
 import numpy as np
@@ -59,6 +60,15 @@ class System:
         return self.alphabet.observations
 
     @cached_property
+    def digest(self) -> str:
+        """The same for equal models, wherever they came from."""
+        return sha256(repr(self._identity()).encode()).hexdigest()
+
+    def _identity(self) -> object:
+        operators = [self.operators[step].tolist() for step in self.alphabet.steps]
+        return self.name, self.alphabet, self.start.tolist(), operators
+
+    @cached_property
     def one_step(self) -> Floats:
         """[a, o, state]: the outcome vector of each one-step test. A PSR calls it m_ao."""
         vectors = [self.operators[step] @ self.closing for step in self.alphabet.steps]
@@ -71,7 +81,7 @@ class System:
 
     def next_step(self, states: Floats) -> Floats:
         """P(o | h, a) as […, a, o], for states given as […, state]."""
-        return np.inner(states, self.one_step)  # type: ignore[no-any-return]
+        return np.inner(states, self.one_step)
 
     def clips(self, state: Floats, step: Step) -> bool:
         """Whether `advance` has to force this update back into range, as a learned model may."""
@@ -82,8 +92,7 @@ class System:
         probability = state @ self.one_step[step]
         if not probability > self.floor:
             return None
-        advanced: Floats = state @ self.operators[step] / probability
-        return advanced
+        return state @ self.operators[step] / probability
 
     def follow(self, history: Iterable[Step]) -> Iterator[Floats]:
         """The start, then the state after each step, for as long as the steps can happen."""
@@ -102,7 +111,7 @@ class System:
 
     def outcome(self, test: Seq) -> Floats:
         """u(t), with P(t | h) = state(h) · u(t). A PSR calls it m_t."""
-        return self.outcomes([test])[0] if test else self.closing  # type: ignore[no-any-return]
+        return self.outcomes([test])[0] if test else self.closing
 
     def states_after(self, histories: Iterable[Seq]) -> Floats:
         """B: [history, state]. An impossible history gets zeros."""

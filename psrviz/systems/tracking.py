@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.arrays import Bools, Floats
+from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
@@ -14,7 +15,7 @@ class Track:
     """Every array has one row per time, from the null history on."""
 
     system: System
-    psr: System
+    psr: Psr
     history: Seq
     beliefs: Floats
     """b(h), or the system's own state if it has no belief."""
@@ -33,7 +34,7 @@ class Track:
         return self.system.next_step(self.beliefs), self.psr.next_step(self.predictions)
 
 
-def track(system: System, psr: System, history: Seq) -> Track:
+def track(system: System, psr: Psr, history: Seq) -> Track:
     beliefs = np.array(list(system.follow(history)))
     if len(beliefs) <= len(history):
         system.state_after(history)  # says why it is impossible

@@ -1,0 +1,3 @@
+from psrviz.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""Progress on standard error, for work that Ctrl-C may cut short."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+QUIET_SECONDS = 0.5
+
+
+@contextmanager
+def followed(what: str) -> Iterator[Callable[..., None]]:
+    """Yields a way to report a finished step. Quick work says nothing.
+
+    Ctrl-C leaves the block, so that the caller can still report what was finished, and then the
+    command exits with 130.
+    """
+    console, began, held = Console(stderr=True, markup=False, highlight=False), time.monotonic(), []
+
+    def say(line: str, always: bool = False) -> None:
+        held.append(line)
+        if always or time.monotonic() - began > QUIET_SECONDS:
+            console.print(*held, sep="\n")
+            held.clear()
+
+    try:
+        with console.status(Text(f"{what}; Ctrl-C stops")):
+            yield say
+    except KeyboardInterrupt:
+        click.get_current_context().meta["interrupted"] = True

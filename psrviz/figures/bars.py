@@ -1,0 +1,124 @@
+"""Vectors as bars: a belief, a prediction vector, the next observation, a cell's two factors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.figures.theme import (
+    GREEN,
+    LEGEND,
+    ORANGE,
+    PURPLE,
+    TEXT,
+    Figure,
+    axis,
+    cell_text,
+    figure,
+    label,
+    named_axis,
+    restyled,
+    room_for,
+)
+
+LABELLED = 12
+TOP, BOTTOM = 26, 28
+"""Margins that a heatmap beside the bars can share, so that their rows line up."""
+
+
+def vector(
+    names: Sequence[str],
+    values: Floats,
+    colour: str,
+    marks: tuple[str, Floats] | None = None,
+    span: tuple[float, float] = (0, 1),
+) -> Figure:
+    """One bar across per entry. `marks` are what the bars should equal."""
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "marker": {"color": colour, "line": {"width": 0}},
+            "showlegend": False,
+            "textposition": "outside",
+            "constraintext": "none",
+            "cliponaxis": False,
+            "hovertemplate": "%{x:.6g}<extra></extra>",
+        }
+    ]
+    if marks:
+        tick = {"symbol": "line-ns", "size": min(22, 200 // len(names) + 3)}
+        tick |= {"line": {"color": TEXT, "width": 3}}
+        traces.append({"type": "scatter", "mode": "markers", "name": marks[0], "marker": tick})
+    base = figure(
+        traces,
+        (room_for(names), 44, TOP, BOTTOM),
+        xaxis=axis(range=[span[0], 1.02 * span[1]], nticks=3),
+        yaxis=named_axis(names, LABELLED, down=True),
+        **({"legend": LEGEND} if marks else {}),
+    )
+    return with_values(base, values, *([marks[1]] if marks else []))
+
+
+def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:
+    """The figure of `vector` with other values."""
+    text = [f" {cell_text(v, 3)}" for v in values.tolist()] if len(values) <= LABELLED else ""
+    return restyled(base, {"x": values, "text": text}, *({"x": each} for each in marks))
+
+
+def paired(names: Sequence[str], colour: str, bars: str, marks: str) -> Figure:
+    """Upright bars from one model, with ticks from another. Fill it in with `restyled`."""
+    tick = {"symbol": "line-ew", "size": min(26, 300 // len(names) + 3)}
+    upright = sum(len(name) + 2 for name in names) > 55
+    return figure(
+        [
+            {"type": "bar", "name": bars, "marker": {"color": colour, "line": {"width": 0}}},
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": marks,
+                "cliponaxis": False,
+                "marker": tick | {"line": {"color": TEXT, "width": 3}},
+            },
+        ],
+        (38, 4, TOP, room_for(names, 70) if upright else 26),
+        xaxis=named_axis(names, 24, tickangle=-90 if upright else 0),
+        yaxis=axis(range=[0, 1.02], dtick=0.5),
+        legend=LEGEND,
+    )
+
+
+def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
+    """A cell of Z as b(h) · u(t), over the states that matter most to it."""
+    shown = np.sort(np.argsort(-np.abs(belief * outcome) - 1e-9 * np.abs(belief))[:LABELLED])
+    names = [states[i] for i in shown]
+    parts = (
+        ("belief", belief, GREEN),
+        ("× outcome", outcome, PURPLE),
+        (f"sums to {belief @ outcome:.3g}", belief * outcome, ORANGE),
+    )
+    low = min(0, *(float(values.min()) for _, values, _ in parts))
+    high = max(1, *(float(values.max()) for _, values, _ in parts))
+    traces, titles, axes = [], [], {}
+    for i, (title, values, colour) in enumerate(parts, 1):
+        suffix = str(i) * (i > 1)
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "x": values[shown],
+                "xaxis": f"x{suffix}",
+                "marker": {"color": colour},
+                "text": [cell_text(value) for value in values[shown]],
+                "textangle": 0,
+                "customdata": [label(name) for name in names],
+                "hovertemplate": "%{customdata}: %{x:.6g}<extra></extra>",
+            }
+        )
+        place = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, high]}
+        axes[f"xaxis{suffix}"] = axis(showticklabels=False, showgrid=False, **place)
+        corner = {"x": (i - 1) / 3, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+        paper = {"xref": "paper", "yref": "paper", "showarrow": False}
+        titles.append({"text": title, "font": {"color": colour}} | corner | paper)
+    margin = room_for(names, 110), 4, TOP, 4
+    return figure(traces, margin, yaxis=named_axis(names, down=True), annotations=titles, **axes)

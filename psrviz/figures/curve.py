@@ -1,0 +1,98 @@
+"""Errors on a log axis: against the number of samples, and against a Markov model's order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from psrviz.figures.theme import (
+    BLUE,
+    GREY,
+    LEGEND,
+    MUTED,
+    ORANGE,
+    Figure,
+    axis,
+    count_axis,
+    figure,
+    log_axis,
+    named_axis,
+)
+from psrviz.learning.experiments import CurvePoint
+
+SMALLEST = 1e-32
+"""An error of exactly 0 is drawn here."""
+
+
+def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
+    """Figure 2 of the discovery paper, with the spread over seeds."""
+    fractions = np.array([point.fractions for point in points])
+    errors = np.ma.masked_invalid(np.maximum([point.errors for point in points], SMALLEST))
+    middle = np.median(fractions, axis=1)
+    low, typical, high = (
+        f(errors, axis=1).filled(np.nan) for f in (np.ma.min, np.ma.median, np.ma.max)
+    )
+    whiskers = {
+        "array": fractions.max(axis=1) - middle,
+        "arrayminus": middle - fractions.min(axis=1),
+    }
+    band = {
+        "type": "scatter",
+        "mode": "lines",
+        "line": {"width": 0},
+        "showlegend": False,
+        "yaxis": "y2",
+    }
+    reach = np.log10(errors.compressed() if errors.count() else [1])
+    return figure(
+        [
+            {
+                "type": "bar",
+                "name": "share of core tests found",
+                "y": middle,
+                "marker": {"color": GREY},
+                "error_y": whiskers | {"type": "data", "symmetric": False, "color": MUTED},
+            },
+            band | {"y": low},
+            band | {"y": high, "fill": "tonexty", "fillcolor": "rgba(86,180,233,0.3)"},
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": "error",
+                "y": typical,
+                "yaxis": "y2",
+                "line": {"color": BLUE, "width": 4, "dash": "dash"},
+                "marker": {"size": 11},
+            },
+        ],
+        (76, 64, 30, 50),
+        xaxis=named_axis([f"{points[0].samples << i:,}" for i in range(places)], title="samples n"),
+        yaxis=axis("share of core tests found", side="right", showgrid=False, rangemode="tozero"),
+        yaxis2=log_axis(np.floor(reach.min()), np.floor(reach.max()) + 1, "error", overlaying="y"),
+        legend=LEGEND,
+    )
+
+
+def errors_by_order(errors: Sequence[float], known: int, psr: float) -> Figure:
+    line = {"color": ORANGE, "width": 3}
+    shown = np.maximum(errors[:known], SMALLEST)
+    return figure(
+        [
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "y": shown,
+                "line": line,
+                "marker": {"size": 11},
+            }
+        ],
+        (56, 8, 8, 46),
+        xaxis=count_axis(0, len(errors) - 1, "order n"),
+        yaxis=log_axis(np.log10(min(1e-2, *np.maximum(errors, SMALLEST))) - 2, 0),
+        annotations=[
+            {
+                "text": f"the PSR's error is {psr:.0e}",
+                **{"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False},
+                "font": {"color": BLUE},
+            }
+        ],
+    )

@@ -1,0 +1,1 @@
+"""One browser component that steps through prepared frames, in the app and in exports."""

@@ -1,0 +1,45 @@
+"""What the player is given. It knows panels and frames, and nothing of PSRs or of pages."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Content = Collection[Any]
+"""A Figure, or a Node of text. A figure may have a `cursor` key: an x at which the player marks, with no redraw."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    caption: str
+    panels: Mapping[str, Content | None]
+    heading: str = ""
+    place: Mapping[str, object] = field(default_factory=dict)
+    """How a URL names this frame."""
+    chapter: int = 0
+    """Shift with an arrow key moves by one of these."""
+    step: str = ""
+    """The frame's name within its chapter."""
+    at_work: str = ""
+    """The area to light up."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    subject: str
+    """A scene that replaces one with the same subject opens where the viewer was."""
+    grid: str
+    """A CSS grid-template."""
+    areas: Mapping[str, Sequence[str]]
+    """The names of the panels in each area. Several become tabs; a leading _ hides the name."""
+    frames: Sequence[Frame]
+    opening: int = 0
+    footnote: str = ""
+    speed: int = 1
+    """Steps a second."""
+
+
+Question = Mapping[str, Any]
+"""`frame` and `panel`, and either the `cell` selected or the `zoom` window."""
+
+Answer = dict[str, Any]
+"""`panels` to show over the frame's, tabs to `open`, or a message to `send` to the page."""

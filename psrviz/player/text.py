@@ -1,0 +1,55 @@
+"""Rich text for the player, as a tree. Strings only ever become text nodes, never markup."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Node = list[Any]
+"""[tag, attributes, *children], where a child is a Node or a string."""
+
+Child = Node | str | None
+
+
+def node(tag: str, style: str, *children: Child, **attributes: object) -> Node:
+    return [tag, {"class": style, **attributes}, *filter(None, children)]
+
+
+def block(*children: Child) -> Node:
+    return node("div", "prose", *children)
+
+
+def row(*children: Child) -> Node:
+    return node("div", "row", *children)
+
+
+def paragraph(*children: Child, style: str = "") -> Node:
+    return node("p", style, *children)
+
+
+def strong(text: str, style: str = "") -> Node:
+    return node("strong", style, text)
+
+
+def span(text: str, style: str = "") -> Node:
+    return node("span", style, text)
+
+
+def subscripted(letter: str, subscript: str) -> Node:
+    return node("span", "", letter, node("sub", "", subscript))
+
+
+def fraction(above: Iterable[Child], below: Iterable[Child]) -> Node:
+    return node("span", "fraction", node("span", "", *above), node("span", "", *below))
+
+
+def button(label: str, message: Mapping[str, object], style: str = "", key: str = "") -> Node:
+    """Pressing it, or `key`, sends `message` to the page. An export leaves it out."""
+    return node("button", style, label, send=message, **({"data-key": key} if key else {}))
+
+
+def choice(name: str, label: str, options: Mapping[str, str], chosen: str = "") -> Node:
+    """A select box, whose value goes along with every message."""
+    listed = (
+        node("option", "", text, value=value, selected="selected" * (value == chosen))
+        for value, text in options.items()
+    )
+    return node("label", "needs-page", label, node("select", "", *listed, name=name))

@@ -1,0 +1,68 @@
+// The keyboard. Keys work with no click first, but never at the cost of a control in use.
+
+export const KEYS = [
+  ["← →", "One step back or forward; so do Page Up and Page Down"],
+  ["Shift ← →", "One whole iteration"],
+  ["Space", "Play or pause"],
+  ["Home, End", "The first or last step"],
+  ["[ ]", "Slower or faster"],
+  ["W A S D", "Move the selected cell"],
+  ["+ −", "Zoom in on it, or back out; dragging zooms too"],
+  ["Esc", "Clear the selection and the zoom"],
+];
+
+export function listenToKeys(player, signal) {
+  let tabbed = false; // whether the focus was put where it is on purpose
+  const options = { capture: true, signal };
+  document.addEventListener("pointerdown", () => (tabbed = false), options);
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      if (event.key === "Tab") tabbed = true;
+      if (event.ctrlKey || event.metaKey || event.altKey || isTaken(event, tabbed)) return;
+      const action = actionFor(player, event);
+      if (!action) return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (!tabbed) event.target.blur?.();
+      action();
+    },
+    options,
+  );
+}
+
+function isTaken({ target, key }, tabbed) {
+  if (document.querySelector("dialog[open], [role=dialog], [role=listbox], [role=menu]")) return true;
+  if (key.startsWith("Page")) return target.matches("textarea");
+  if (target.matches("[role=combobox]")) return !["ArrowLeft", "ArrowRight", " "].includes(key);
+  if (target.matches("textarea, input:is([type=text], [type=number], :not([type]))")) return true;
+  if (!tabbed) return false;
+  if (key === " ") return target.matches("button, a, input, select, summary");
+  return target.matches("input, select, [role=slider], [role=radio]");
+}
+
+function actionFor(player, { key, shiftKey }) {
+  const claimed = player.root.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (claimed) return () => claimed.click();
+  const { transport } = player;
+  const move = (by) => () => (shiftKey ? transport.leap(by) : transport.step(by));
+  return {
+    ArrowRight: move(1),
+    ArrowLeft: move(-1),
+    PageDown: move(1),
+    PageUp: move(-1),
+    Home: () => transport.seek(0),
+    End: () => transport.seek(Infinity),
+    " ": () => transport.toggle(),
+    "[": () => transport.changeSpeed(-1),
+    "]": () => transport.changeSpeed(1),
+    w: () => player.moveCell(-1, 0),
+    s: () => player.moveCell(1, 0),
+    a: () => player.moveCell(0, -1),
+    d: () => player.moveCell(0, 1),
+    "+": () => player.zoomIn(),
+    "=": () => player.zoomIn(),
+    "-": () => player.inspect({ zoom: null }),
+    Escape: () => player.inspect({ zoom: null, cell: null }),
+  }[key];
+}

@@ -1,0 +1,87 @@
+// Drawing figures: the page's theme and type size, overlays, and saving for slides.
+import { element } from "./text.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+
+export class Plot {
+  constructor(Plotly) {
+    this.Plotly = Plotly;
+    this.canvas = element("div", { class: "canvas" });
+    this.overlay = element("div", { class: "overlay" });
+    this.cursors = element("div", { class: "overlay" });
+    this.root = element("div", { class: "plot" }, this.canvas, this.overlay, this.cursors);
+  }
+
+  draw(figure, look) {
+    const { width, height } = this.size;
+    const { data, layout } = figure;
+    const key = `${width} ${height} ${look.dark} ${look.scale}`;
+    if (data !== this.figure?.data || layout !== this.figure?.layout || key !== this.key) {
+      const dressed = dress(figure, look);
+      const sized = { ...dressed.layout, width, height };
+      this.Plotly.react(this.canvas, dressed.data, sized, CONFIG);
+    }
+    Object.assign(this, { figure, key });
+    const lines = figure.cursor === undefined ? [] : this.cursorAt(figure.cursor);
+    this.cursors.replaceChildren(...lines);
+  }
+
+  /** Known from the last resize, since measuring in mid-draw would force a layout. */
+  get size() {
+    return (this.measured ??= this.root.getBoundingClientRect());
+  }
+
+  get axes() {
+    return { x: this.canvas._fullLayout.xaxis, y: this.canvas._fullLayout.yaxis };
+  }
+
+  cursorAt(time) {
+    const { xaxis, xaxis2, yaxis } = this.canvas._fullLayout;
+    return [xaxis, xaxis2]
+      .filter(Boolean)
+      .map((x) => {
+        const width = x.l2p(1) - x.l2p(0);
+        return box("band", x._offset + x.l2p(time) - width / 2, yaxis._offset, width, yaxis._length);
+      });
+  }
+
+  async save(format, name, look) {
+    const { data, layout } = dress(this.figure, look);
+    const solid = { ...layout, paper_bgcolor: look.colour(COLOURS.paper) };
+    const { width, height } = this.size;
+    const options = { format, width, height, scale: format === "png" ? 3 : 1 };
+    const href = await this.Plotly.toImage({ data, layout: solid }, options);
+    element("a", { href, download: `${name}.${format}` }).click();
+  }
+
+  remove() {
+    this.Plotly.purge(this.canvas);
+    this.root.remove();
+  }
+}
+
+export function box(kind, left, top, width, height) {
+  const made = element("div", { class: kind });
+  made.style.cssText = `left:${left}px; top:${top}px; width:${width}px; height:${height}px`;
+  return made;
+}
+
+/** How the page around `root` looks just now. */
+export function lookOf(root) {
+  const [red, green, blue] = getComputedStyle(root.parentElement).color.match(/[\d.]+/g);
+  const dark = Number(red) + Number(green) + Number(blue) > 384;
+  const scale = parseFloat(getComputedStyle(root).fontSize) / 16;
+  return { dark, scale, colour: (light) => (dark && Object.hasOwn(DARK, light) ? DARK[light] : light) };
+}
+
+/** A copy that Plotly may write to, in the page's colours and type size. */
+function dress(figure, look) {
+  function copy(value, key) {
+    if (typeof value === "string") return look.colour(value);
+    if (typeof value === "number" && ["size", "l", "r", "t", "b"].includes(key)) return value * look.scale;
+    if (value === null || typeof value !== "object" || ["x", "y", "z"].includes(key)) return value;
+    if (Array.isArray(value)) return value.map((item) => copy(item));
+    return Object.fromEntries(Object.keys(value).map((k) => [k, k === "meta" ? {} : copy(value[k], k)]));
+  }
+  return copy(figure);
+}

@@ -1,0 +1,113 @@
+// The bar that moves through frames: heading, named steps, back, play, forward, scrub and speed.
+import { KEYS } from "./keys.js";
+import { definitions, element } from "./text.js";
+
+const SPEEDS = [0.5, 1, 2, 5, 10, 30, 60];
+
+export class Transport {
+  constructor(onMove) {
+    this.onMove = onMove;
+    this.heading = element("strong", { class: "heading" });
+    this.steps = element("div", { class: "steps" });
+    this.play = control("Play", "play", () => this.toggle());
+    this.scrub = element("input", { type: "range", min: 0, "aria-label": "Position" });
+    this.scrub.oninput = () => this.seek(Number(this.scrub.value));
+    const speeds = SPEEDS.map((speed) => element("option", { value: speed }, `${speed}/s`));
+    this.speed = element("select", { "aria-label": "Steps a second" }, ...speeds);
+    const back = control("Back", "back", () => this.step(-1));
+    const forward = control("Forward", "forward", () => this.step(1));
+    const parts = [back, this.play, forward, this.scrub, this.speed];
+    this.controls = element("div", { class: "transport" }, ...parts);
+    this.root = element("div", { class: "bar" }, this.heading, this.steps, this.controls, ...help());
+  }
+
+  load(frames, index, speed) {
+    Object.assign(this, { frames, index, chapter: null });
+    if (speed) this.speed.value = speed;
+    this.scrub.max = frames.length - 1;
+    this.controls.hidden = frames.length === 1;
+  }
+
+  draw() {
+    const { heading, chapter } = this.frames[this.index];
+    this.heading.textContent = heading;
+    this.scrub.value = this.index;
+    if (chapter !== this.chapter) {
+      this.chapter = chapter;
+      this.named = this.framesOf(chapter).filter((i) => this.frames[i].step);
+      const chips = this.named.map((i) => element("button", {}, this.frames[i].step));
+      chips.forEach((chip, at) => (chip.onclick = () => this.seek(this.named[at])));
+      this.steps.replaceChildren(...chips);
+    }
+    this.named.forEach((i, at) => this.steps.children[at].setAttribute("aria-pressed", i === this.index));
+  }
+
+  framesOf(chapter) {
+    return [...this.frames.keys()].filter((i) => this.frames[i].chapter === chapter);
+  }
+
+  go(index) {
+    this.index = Math.max(0, Math.min(this.frames.length - 1, index));
+    this.onMove();
+  }
+
+  seek(index) {
+    this.pause();
+    this.go(index);
+  }
+
+  step(by) {
+    this.seek(this.index + by);
+  }
+
+  /** To the same step of a neighbouring chapter. */
+  leap(by) {
+    const { chapter } = this.frames[this.index];
+    const [here, there] = [this.framesOf(chapter), this.framesOf(chapter + by)];
+    this.seek(there[here.indexOf(this.index)] ?? there.at(-1) ?? by * Infinity);
+  }
+
+  changeSpeed(by) {
+    this.speed.value = SPEEDS[this.speed.selectedIndex + by] ?? this.speed.value;
+  }
+
+  toggle() {
+    if (this.timer) return this.pause();
+    this.go(this.index === this.frames.length - 1 ? 0 : this.index + 1);
+    let due = performance.now();
+    const tick = (now) => {
+      const interval = 1000 / Number(this.speed.value);
+      if (this.index === this.frames.length - 1) return this.pause();
+      this.timer = requestAnimationFrame(tick);
+      if (now - due < interval - 2) return;
+      due = Math.max(due + interval, now - 2 * interval); // catch up a little, but never skip a step
+      this.go(this.index + 1);
+    };
+    this.timer = requestAnimationFrame(tick);
+    relabel(this.play, "Pause", "pause");
+  }
+
+  pause() {
+    cancelAnimationFrame(this.timer);
+    this.timer = null;
+    relabel(this.play, "Play", "play");
+  }
+}
+
+function control(label, icon, onclick) {
+  return relabel(Object.assign(element("button"), { onclick }), label, icon);
+}
+
+function relabel(button, label, icon) {
+  button.setAttribute("aria-label", label);
+  return Object.assign(button, { title: label, className: `icon ${icon}` });
+}
+
+function help() {
+  const close = element("form", { method: "dialog" }, element("button", {}, "Close"));
+  const lists = [definitions(KEYS), definitions(Object.entries(GLOSSARY))];
+  const dialog = element("dialog", { "aria-label": "Keys and terms" }, close, ...lists);
+  const open = element("button", { title: "Keys and terms", "aria-label": "Keys and terms" }, "?");
+  open.onclick = () => dialog.showModal();
+  return [open, dialog];
+}

@@ -1,0 +1,1 @@
+"""Lessons and exercises. They drive the same views as the pages do."""

@@ -1,0 +1,1 @@
+"""The models and theorems of Singh, James and Rudary (2004)."""

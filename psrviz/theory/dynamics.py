@@ -1,0 +1,72 @@
+"""The system-dynamics matrix D (section 2), up to a length."""
+
+from itertools import product
+
+import numpy as np
+
+from psrviz.discovery.arithmetic import Arithmetic, Array, arithmetic_for
+from psrviz.errors import InputError
+from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.system import System
+
+MAX_TESTS = 6_000
+MAX_LENGTH = 30
+
+
+def longest_length(alphabet: Alphabet, most: int = MAX_TESTS) -> int:
+    """The greatest length up to which there are at most `most` tests."""
+    width = len(alphabet.actions) * len(alphabet.observations)
+    counts = np.cumsum([float(width) ** k for k in range(1, MAX_LENGTH + 1)])
+    return int(np.count_nonzero(counts <= most))
+
+
+def sequences(system: System, length: int, most: int = MAX_TESTS) -> tuple[list[Seq], list[Seq]]:
+    """D's possible histories and its tests: by length, and then in lexicographic order."""
+    if length > (limit := longest_length(system.alphabet, most)):
+        raise InputError(
+            f"Length {length} would not fit: the limit is {most:,} tests, "
+            f"which in this domain means length {limit}."
+        )
+    tests = [t for k in range(1, length + 1) for t in product(system.alphabet.steps, repeat=k)]
+    possible = np.flatnonzero(system.states_after(tests).any(axis=1))
+    return [(), *(tests[i] for i in possible)], tests
+
+
+def same_actions(alphabet: Alphabet, test: Seq) -> list[Seq]:
+    """The tests that share this one's actions. Their predictions sum to 1."""
+    seen = product(range(len(alphabet.observations)), repeat=len(test))
+    return [tuple((a, o) for (a, _), o in zip(test, outcome, strict=True)) for outcome in seen]
+
+
+def continuations(alphabet: Alphabet, test: Seq, action: int) -> list[Seq]:
+    """t a o for every o. Their predictions sum to that of t."""
+    return [(*test, (action, o)) for o in range(len(alphabet.observations))]
+
+
+def ranks_by_length(system: System, dimension: int) -> list[int]:
+    """The rank of D up to length 1, 2, …, until it has stayed level. D itself is not built."""
+    arithmetic = arithmetic_for(system)
+    beliefs, outcomes = (
+        arithmetic.extend(vector[None][:0], vector)
+        for vector in (arithmetic.start, arithmetic.closing)
+    )
+    ranks: list[int] = []
+    while ranks.count(dimension) < 3 and len(ranks) < MAX_LENGTH:
+        beliefs = _one_longer(arithmetic, beliefs, transposed=True)
+        outcomes = _one_longer(arithmetic, outcomes, transposed=False)
+        ranks.append(arithmetic.rank(arithmetic.dot(beliefs, outcomes.T)))
+    return ranks
+
+
+def _one_longer(arithmetic: Arithmetic, basis: Array, transposed: bool) -> Array:
+    """The span after one more step, from random steps taken by random members."""
+    grown = basis
+    while True:
+        mixture = arithmetic.mixture()
+        member = arithmetic.dot(basis.T, arithmetic.random(len(basis)))
+        larger = arithmetic.extend(
+            grown, arithmetic.dot(mixture.T if transposed else mixture, member)
+        )
+        if larger is grown:
+            return grown
+        grown = larger

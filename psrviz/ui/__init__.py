@@ -1,0 +1,1 @@
+"""The Streamlit app: thin pages, the URL, and background work."""

@@ -1,0 +1,111 @@
+"""Results for pages: from the cache, or from a job, with progress and a way to stop it."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from psrviz.discovery.analytical import Discovery, Options
+from psrviz.learning.run import Learning, LearningOptions
+from psrviz.systems.system import System
+from psrviz.ui.jobs import Job, once
+from psrviz.ui.session import current
+from psrviz.ui.shared import is_light, jobs
+from psrviz.views.discovery import discovery_view, discovery_views
+from psrviz.views.learning import learning_views
+from psrviz.views.view import View
+
+T = TypeVar("T")
+
+PATIENCE = 0.7
+"""Seconds to wait for a job before showing its progress."""
+
+
+class Pending(Exception):
+    """The result is not ready. The page is drawn again when there is more."""
+
+
+def follow(
+    what: str, key: Hashable, work: Callable[[], Iterator[T]], light: bool = False
+) -> tuple[T, bool]:
+    """The latest snapshot of some work, and whether it is the last."""
+    session = current()
+    if key in session.stopped:
+        with st.container(key="progress", horizontal=True, vertical_alignment="center"):
+            st.text(f"{what}: stopped")
+            st.button("Run again", on_click=session.stopped.clear)
+        latest, finished = session.stopped[key], False
+    else:
+        job = jobs().want(session.user, key, work, light)
+        finished, latest = job.done.wait(PATIENCE if job.latest is None else 0), job.latest
+        if job.error and latest is None:
+            raise job.error
+        if job.error:
+            session.problems = [str(job.error)]
+        elif not finished:
+            with st.container(key="progress"):
+                _progress(what, job, work, latest)
+        finished = finished and not job.error
+    if latest is None:
+        raise Pending
+    return latest, finished
+
+
+@st.fragment(run_every=0.4)
+def _progress(what: str, job: Job, work: Callable[[], Iterator[Any]], shown: object) -> None:
+    session = current()
+    if job.done.is_set() or job.cancelled or job.latest is not shown:
+        st.rerun()
+    jobs().want(session.user, job.key, work)
+    state = f"{time.monotonic() - job.started:.0f} s" if job.started else "waiting for a turn"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"{what}: {state}")
+        if st.button("Stop", key="stop"):
+            session.stopped = {job.key: job.latest}
+            session.incoming = None
+            jobs().release(session.user)
+            st.rerun()
+
+
+def computed(
+    what: str, key: Hashable, light: bool, function: Callable[..., T], *arguments: Any
+) -> T:
+    result: T = follow(what, (function, key), partial(once, function, *arguments), light)[0]
+    return result
+
+
+def discovery(system: System, options: Options) -> tuple[Discovery, View]:
+    """The run, as far as it has got."""
+    key, work = ("AD", system.digest, options), partial(discovery_views, system, options)
+    (run, view), _ = follow("Discovering", key, work, is_light(system))
+    stopped = current().stopped
+    if key in stopped and not run.verdict:
+        run = run.stopped("You stopped it.")
+        stopped[key] = run, view = run, discovery_view(run)
+    return run, view
+
+
+def finished_discovery(system: System, options: Options) -> tuple[Discovery, View] | None:
+    """The run, if it can be had without waiting."""
+    if is_light(system):
+        return discovery(system, options)
+    key = "AD", system.digest, options
+    return current().stopped.get(key) or jobs().result(key)
+
+
+def discovered(system: System, options: Options) -> Discovery:
+    """The run, once it has ended."""
+    run, _ = discovery(system, options)
+    if not run.verdict:
+        raise Pending
+    return run
+
+
+def learning(system: System, options: LearningOptions) -> tuple[Learning, View]:
+    key, work = ("DL", system.digest, options), partial(learning_views, system, options)
+    (run, view), finished = follow("Learning", key, work)
+    if finished:
+        current().learned = system.digest, view
+    return run, view

@@ -1,0 +1,73 @@
+"""A scene that is ready to send, together with what Python keeps to answer questions about it."""
+
+import gzip
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from psrviz.errors import InputError, quoted
+from psrviz.figures.matrix import Matrix
+from psrviz.player.packing import pack
+from psrviz.player.scene import Answer, Frame, Question, Scene
+
+Answerer = Callable[[Question], Answer]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    compressed: bytes
+    places: dict[str, set[str]]
+    """The values that each part of a place in the URL can take."""
+    answer: Answerer | None
+    facts: Mapping[str, object]
+    """Numbers from the run, by name, for lesson cards to quote."""
+    token: str
+    """Whoever knows it may fetch the scene, so it cannot be guessed."""
+
+    @classmethod
+    def of(cls, scene: Scene, answer: Answerer | None = None, /, **facts: object) -> "View":
+        places = {key: {str(f.place[key]) for f in scene.frames} for key in scene.frames[0].place}
+        places["tabs"] = {name for names in scene.areas.values() for name in names}
+        compressed = gzip.compress(pack(scene), compresslevel=1)
+        return cls(compressed, places, answer, facts, secrets.token_urlsafe(16))
+
+    @property
+    def packed(self) -> bytes:
+        return gzip.decompress(self.compressed)
+
+    def problems_with(self, place: Mapping[str, str]) -> list[str]:
+        return [
+            f"There is no {key} {quoted(value)} here."
+            for key, known in self.places.items()
+            for value in filter(None, place.get(key, "").split(","))
+            if value not in known
+        ]
+
+
+def numbers_in(question: Question, key: str, count: int) -> list[int]:
+    parts = str(question[key]).split(",")
+    if len(parts) != count or not all(part.isdecimal() and len(part) < 9 for part in parts):
+        raise InputError(f"The {key} should be {count} whole numbers.")
+    return list(map(int, parts))
+
+
+def cell_of(matrix: Matrix, question: Question) -> tuple[int, int]:
+    row, column = numbers_in(question, "cell", 2)
+    if row >= len(matrix.rows.candidates) or column >= len(matrix.columns.candidates):
+        raise InputError("There is no such cell in this matrix.")
+    return row, column
+
+
+def window_of(matrix: Matrix, question: Question) -> Matrix:
+    """The part that the question zooms to, if it does."""
+    if not question.get("zoom"):
+        return matrix
+    window = matrix.window(*numbers_in(question, "zoom", 4))
+    if not (window.rows.shown.size and window.columns.shown.size):
+        raise InputError("There is nothing in that part of the matrix.")
+    return window
+
+
+def notice(text: str) -> Scene:
+    """A scene for when there is nothing to draw."""
+    return Scene("notice", '"all"', {}, [Frame(text, {})])
