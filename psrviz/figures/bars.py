@@ -68,7 +68,7 @@ def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:
 
 def paired(names: Sequence[str], colour: str, bars: str, marks: str) -> Figure:
     """Upright bars from one model, with ticks from another. Fill it in with `restyled`."""
-    tick = {"symbol": "line-ew", "size": min(26, 300 // len(names) + 3)}
+    tick = {"symbol": "line-ew", "size": min(100, 220 // len(names) + 3)}
     upright = sum(len(name) + 2 for name in names) > 55
     return figure(
         [

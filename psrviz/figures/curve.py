@@ -72,9 +72,9 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
     )
 
 
-def errors_by_order(errors: Sequence[float], known: int, psr: float) -> Figure:
+def errors_by_order(errors: Sequence[float], psr: float) -> Figure:
     line = {"color": ORANGE, "width": 3}
-    shown = np.maximum(errors[:known], SMALLEST)
+    shown = np.maximum(errors, SMALLEST)
     return figure(
         [
             {
@@ -87,7 +87,7 @@ def errors_by_order(errors: Sequence[float], known: int, psr: float) -> Figure:
         ],
         (56, 8, 8, 46),
         xaxis=count_axis(0, len(errors) - 1, "order n"),
-        yaxis=log_axis(np.log10(min(1e-2, *np.maximum(errors, SMALLEST))) - 2, 0),
+        yaxis=log_axis(np.log10(min(1e-2, *shown)) - 2, 0),
         annotations=[
             {
                 "text": f"the PSR's error is {psr:.0e}",

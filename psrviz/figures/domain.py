@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.figures.theme import GREENS, GREY, MUTED, Figure, axis, figure, label, restyled
+from psrviz.figures.theme import GREY, MUTED, SHADES, TEXT, Figure, axis, figure, label, restyled
 from psrviz.systems.pomdp import Pomdp
 
 LAID_OUT = 120
@@ -46,7 +46,7 @@ def graph(pomdp: Pomdp) -> Figure:
             "color": pomdp.start,
             "size": float(np.clip(80 / np.sqrt(size), 4, 34)),
             "line": {"color": MUTED, "width": 1.5 if size <= LAID_OUT else 0.3},
-            **{"colorscale": GREENS, "cmin": 0, "cmax": 1},
+            **{"colorscale": SHADES, "cmin": 0, "cmax": 1},
         },
     }
     hidden = axis(visible=False, range=[-1.1, 1.1])
@@ -66,11 +66,12 @@ def maze(pomdp: Pomdp) -> Figure:
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
+        "textfont": {"color": TEXT},
         "hoverinfo": "skip",
         "marker": {
             "color": pomdp.start,
             "line": {"color": MUTED, "width": 1},
-            **{"colorscale": GREENS, "cmin": 0, "cmax": 1},
+            **{"colorscale": SHADES, "cmin": 0, "cmax": 1},
         },
     }
     return figure(

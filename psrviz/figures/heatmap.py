@@ -77,7 +77,7 @@ def heatmap(
         "showscale": False,
         "hoverinfo": "none",
     }
-    if height <= 2 * room[0] and width <= 2 * room[1]:
+    if height <= 1.35 * room[0] and width <= room[1]:
         trace |= {"xgap": 1, "ygap": 1}
     if height <= room[0] and 2 * width <= room[1]:
         digits = max(scale.digits, 3) if 3 * width <= room[1] and scale.digits > 1 else scale.digits

@@ -11,7 +11,7 @@ from psrviz.arrays import Bools, Floats, Ints
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Iteration
 from psrviz.figures.heatmap import PROBABILITY, Lines, Scale, heatmap
-from psrviz.figures.theme import GREEN, GREY, MUTED, ORANGE, PURPLE, TEXT, UNCLICKABLE, Figure, axis
+from psrviz.figures.theme import GREEN, MUTED, ORANGE, PURPLE, TEXT, UNCLICKABLE, Figure, axis
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 
@@ -135,7 +135,11 @@ def with_cells_marked(matrix: Matrix, row: int, marks: Mapping[str, Sequence[Seq
     for y in np.flatnonzero(rows.shown == row):
         for symbol, tests in marks.items():
             x = [places[test] for test in tests if test in places]
-            marker = {"symbol": f"{symbol}-open", "color": ORANGE, "line": {"width": 3}}
+            marker: dict[str, Any] = {
+                "symbol": f"{symbol}-open",
+                "color": ORANGE,
+                "line": {"width": 3},
+            }
             marker["size"] = 26 if len(places) <= 22 else 12
             points = {"x": x, "y": [y] * len(x), "marker": marker, "hoverinfo": "skip"}
             traces.append({"type": "scatter", "mode": "markers", "cliponaxis": False} | points)
@@ -174,12 +178,12 @@ def _marks(edge: Edge, across: bool) -> list[dict[str, Any]]:
     if edge.kept is not None:
         kept, added = edge.kept[edge.shown], edge.candidates.added[edge.shown]
         kinds += [
-            ("new", ~kept & ~added, 0, "cross", GREEN if shrink == 1 else GREY, 9),
+            ("new", ~kept & ~added, 0, "cross", GREEN, 9),
             ("kept from the last core", kept, 0, "square", TEXT, 11),
             ("from the witness", added, 0, "star", PURPLE, 14),
         ]
     along, beside = ("x", "y") if across else ("y", "x")
-    return [
+    traces: list[dict[str, Any]] = [
         {
             "type": "scatter",
             "mode": "markers",
@@ -194,3 +198,7 @@ def _marks(edge: Edge, across: bool) -> list[dict[str, Any]]:
         }
         for name, which, lane, symbol, colour, size in kinds
     ]
+    if edge.kept is not None and shrink < 1:  # so many crosses would merge, and be slow to draw
+        ends = {along: [0, len(edge.shown) - 1], beside: [0, 0]}
+        traces[1] |= ends | {"mode": "lines", "line": {"color": GREEN, "width": 2}}
+    return traces

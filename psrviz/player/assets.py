@@ -10,7 +10,18 @@ import orjson
 from psrviz.figures import theme
 from psrviz.player.glossary import GLOSSARY
 
-MODULES = "unpack", "text", "plots", "cells", "areas", "keys", "transport", "player"
+MODULES = (
+    "unpack",
+    "text",
+    "nudge",
+    "raster",
+    "plots",
+    "cells",
+    "areas",
+    "keys",
+    "transport",
+    "player",
+)
 
 
 def web_file(name: str) -> str:

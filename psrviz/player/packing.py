@@ -38,7 +38,7 @@ def pack(value: object) -> bytes:
             return {"float32": b64encode(singles.tobytes()).decode(), "width": part.shape[1]}
         if is_dataclass(part):
             return {field.name: refer(getattr(part, field.name)) for field in fields(part)}
-        return [refer(item) for item in part]
+        return [item if isinstance(item, _PLAIN) else refer(item) for item in part]
 
     whole = orjson.dumps(refer(value))
     return b"[" + b",".join([*parts, whole]) + b"]"

@@ -50,7 +50,7 @@ def read_start(statement: Statement | None, states: Names, numerals: Numerals) -
         numbers = read_numbers(statement, 0, numerals)
         if len(numbers) != len(states):
             raise InputError(
-                f"'start:' has {len(numbers)} numbers and needs {len(states)}, one per state. "
+                f"'start:' has {len(numbers)} number{'s' * (len(numbers) > 1)} and needs {len(states)}, one per state. "
                 "To list states, write 'start include:'.",
                 statement.line,
             )

@@ -73,7 +73,10 @@ def _view(run: Discovery, panels: dict[str, Content], answer: Answerer | None = 
     areas = {f"a{i}": [name] for i, name in enumerate(panels)}
     grid = f'"{" ".join(areas)}" 1fr / {" ".join(["1.8fr", "1fr"][: len(areas)])}'
     return View.of(
-        Scene("turn", grid, areas, [Frame("", panels)], 0, run.system.alphabet.legend()), answer
+        Scene(
+            "turn", grid, areas, [Frame("", panels, "Your turn")], 0, run.system.alphabet.legend()
+        ),
+        answer,
     )
 
 
@@ -173,11 +176,13 @@ def _toggle(matrix: Matrix, picked: list[Seq], question: Question) -> Answer:
 
 
 def place_cutoff(run: Discovery, settings: Settings) -> Exercise:
-    sampled = next(learning(run.system, LearningOptions(10_000, settings.seed)))
+    for sampled in learning(run.system, LearningOptions(10_000, settings.seed)):
+        if len(sampled.iterations) == 2:  # Z1 is too small to have much of a floor
+            break
     if not sampled.iterations:
         raise InputError(str(sampled.stopped))
-    values, truth = sampled.iterations[0].singular_values, spectra(sampled, 0)
-    z = sampled.submatrices[0]
+    z, truth = sampled.submatrices[-1], spectra(sampled, -1)
+    values = z.singular_values
     noise = max(float(np.linalg.norm(z.values - run.system.matrix(z.histories, z.tests), 2)), 1e-9)
     # Noise moves no singular value by more than its norm. Near it, either choice is fair.
     clear = int(np.count_nonzero(truth.true_values > 2 * noise))
@@ -218,8 +223,14 @@ def next_prediction(run: Discovery, settings: Settings) -> Exercise:
     states = np.array(list(psr.follow(walk)))
     if len(states) == 1:
         raise InputError("This domain's PSR fails at once, so there is no update to work out.")
-    # A step that changes the vector is more of an exercise than one that does not.
-    t = int(np.abs(np.diff(states, axis=0)).sum(axis=1).round(9).argmax())
+    # The best exercise is a step that might not have happened, with an unfamiliar result.
+    novelty = np.minimum(
+        *(np.abs(states[1:] - known).sum(axis=1) for known in (states[:-1], psr.start))
+    )
+    unsure = [
+        state @ psr.one_step[step] < 0.95 for state, step in zip(states[:-1], walk, strict=False)
+    ]
+    t = int(((novelty + 1e-6) * np.where(unsure, 1, 1e-3)).round(12).argmax())
     before, after, step = states[t], states[t + 1], walk[t]
     above, below = before @ psr.operators[step], before @ psr.one_step[step]
     guess = np.array(read_numbers(settings.answer, psr.size))

@@ -82,6 +82,6 @@ async function update(state) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const state = (parentElement.psrviz ??= { parent: parentElement });
-  Object.assign(state, { data, send: (message) => setTriggerValue("message", message) });
+  Object.assign(state, { data: JSON.parse(data), send: (message) => setTriggerValue("message", message) });
   update(state);
 }

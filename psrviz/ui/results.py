@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
+from itertools import product
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from psrviz.discovery.analytical import Discovery, Options
 from psrviz.learning.run import Learning, LearningOptions
+from psrviz.systems.catalogue import EXAMPLES, built_in
 from psrviz.systems.system import System
-from psrviz.ui.jobs import Job, once
+from psrviz.ui.jobs import Job, Work, once
 from psrviz.ui.session import current
 from psrviz.ui.shared import is_light, jobs
 from psrviz.views.discovery import discovery_view, discovery_views
@@ -76,9 +78,19 @@ def computed(
     return result
 
 
+def _discovery_job(system: System, options: Options) -> tuple[Hashable, Work]:
+    return ("AD", system.digest, options), partial(discovery_views, system, options)
+
+
+def warm_up() -> None:
+    """Have the built-ins ready before a whole class asks for them at once."""
+    for options, name in product((Options(), Options(repair=True)), EXAMPLES):
+        jobs().want("", *_discovery_job(built_in(name), options), light=True)
+
+
 def discovery(system: System, options: Options) -> tuple[Discovery, View]:
     """The run, as far as it has got."""
-    key, work = ("AD", system.digest, options), partial(discovery_views, system, options)
+    key, work = _discovery_job(system, options)
     (run, view), _ = follow("Discovering", key, work, is_light(system))
     stopped = current().stopped
     if key in stopped and not run.verdict:
@@ -91,7 +103,7 @@ def finished_discovery(system: System, options: Options) -> tuple[Discovery, Vie
     """The run, if it can be had without waiting."""
     if is_light(system):
         return discovery(system, options)
-    key = "AD", system.digest, options
+    key, _ = _discovery_job(system, options)
     return current().stopped.get(key) or jobs().result(key)
 
 

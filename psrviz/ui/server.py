@@ -18,6 +18,7 @@ from psrviz.systems.catalogue import is_built_in
 from psrviz.systems.system import System
 from psrviz.teaching.lesson import read_lesson
 from psrviz.ui.app import main
+from psrviz.ui.results import warm_up
 from psrviz.ui.routes import ROUTES
 from psrviz.ui.shared import LAUNCH, jobs
 from psrviz.views.settings import YOURS
@@ -47,7 +48,8 @@ def app_arguments(on_start: Callable[[], None] = lambda: None) -> dict[str, Any]
         # Streamlit would ask outside hosts for this machine's addresses, to judge a foreign origin.
         for lookup in "get_external_ip", "get_internal_ip":
             setattr(net_util, lookup, lambda: None)
-        jobs()  # so that a worker is ready
+        jobs()  # starts the workers
+        threading.Thread(target=warm_up, daemon=True).start()
         on_start()
         yield
 

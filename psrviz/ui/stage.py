@@ -1,5 +1,6 @@
 """The player, on a Streamlit page."""
 
+import json
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -40,7 +41,8 @@ def stage(
         "query": session.written,  # so that the bridge hears of every change to the URL
     }
     player = st.components.v2.component("psrviz_player", js=_BRIDGE, isolate_styles=False)
-    player(key="player", data=data, on_message_change=partial(_receive, obey))
+    # As text, since Streamlit would load pandas to search a dict for data frames.
+    player(key="player", data=json.dumps(data), on_message_change=partial(_receive, obey))
 
 
 def _receive(obey: Callable[[Message], Message]) -> None:

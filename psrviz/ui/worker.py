@@ -37,6 +37,8 @@ def _perform() -> InputError | None:
         return InputError(str(reason))
     except MemoryError:
         return InputError(f"That needs more than the budget of {MAX_GIGABYTES} GB of memory.")
+    except BrokenPipeError:
+        raise
     except Exception:
         traceback.print_exc()
         return InputError("That failed unexpectedly. The server's log has the details.")

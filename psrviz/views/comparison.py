@@ -31,7 +31,7 @@ def comparison_view(one: Discovery, other: Discovery) -> View:
         states = []
         for i, run in enumerate(runs):
             at = run.iterations[:number][-1]
-            matrix = Analytical(run.system, run.iterations, None, True, run).matrix(at, ALL)
+            matrix = Analytical.of(run).matrix(at, ALL)
             assert matrix
             panels[titles[i]] = replace(matrix, room=(9, 30), selectable=False).drawn
             panels[f"_spectrum {'AB'[i]}"] = spectrum(at.singular_values, extent, at.cutoff)

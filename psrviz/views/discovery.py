@@ -43,7 +43,7 @@ def discovery_views(system: System, options: Options) -> Iterator[tuple[Discover
 def discovery_view(run: Discovery) -> View:
     if not run.iterations:
         return View.of(notice(str(run.verdict)))
-    stepping = Analytical(run.system, run.iterations, run.dimension, bool(run.verdict), run)
+    stepping = Analytical.of(run)
     last = run.iterations[-1]
     scene = stepping.scene(f"AD {run.system.digest}", TABS, not run.verdict or last.rank > LARGE)
     return View.of(scene, stepping.answer, **facts(run))
@@ -79,6 +79,10 @@ def facts(run: Discovery) -> dict[str, object]:
 @dataclass(frozen=True)
 class Analytical(Stepping):
     run: Discovery
+
+    @classmethod
+    def of(cls, run: Discovery) -> "Analytical":
+        return cls(run.system, run.iterations, run.dimension, bool(run.verdict), run)
 
     def matrix(self, at: Iteration, tab: str) -> Matrix | None:
         rows, columns = edges(at)

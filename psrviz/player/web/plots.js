@@ -1,11 +1,13 @@
 // Drawing figures: the page's theme and type size, overlays, and saving for slides.
+import { nudge } from "./nudge.js";
+import { rasterise } from "./raster.js";
 import { element } from "./text.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 
 export class Plot {
   constructor(Plotly) {
-    this.Plotly = Plotly;
+    Object.assign(this, { Plotly, revision: 0 });
     this.canvas = element("div", { class: "canvas" });
     this.overlay = element("div", { class: "overlay" });
     this.cursors = element("div", { class: "overlay" });
@@ -14,12 +16,19 @@ export class Plot {
 
   draw(figure, look) {
     const { width, height } = this.size;
-    const { data, layout } = figure;
     const key = `${width} ${height} ${look.dark} ${look.scale}`;
-    if (data !== this.figure?.data || layout !== this.figure?.layout || key !== this.key) {
-      const dressed = dress(figure, look);
-      const sized = { ...dressed.layout, width, height };
-      this.Plotly.react(this.canvas, dressed.data, sized, CONFIG);
+    const redraw = () => {
+      const { data, layout } = dress(figure, look);
+      rasterise({ data, layout });
+      // A new revision, because the SVG may have been nudged away from what Plotly last drew.
+      const sized = { ...layout, width, height, datarevision: ++this.revision };
+      this.Plotly.react(this.canvas, data, sized, CONFIG);
+    };
+    if (key !== this.key || figure.data !== this.figure.data || figure.layout !== this.figure.layout) {
+      clearTimeout(this.settling);
+      if (key === this.key && nudge(this.canvas, this.figure, figure, look)) {
+        this.settling = setTimeout(redraw, 300);
+      } else redraw();
     }
     Object.assign(this, { figure, key });
     const lines = figure.cursor === undefined ? [] : this.cursorAt(figure.cursor);
@@ -55,6 +64,7 @@ export class Plot {
   }
 
   remove() {
+    clearTimeout(this.settling);
     this.Plotly.purge(this.canvas);
     this.root.remove();
   }

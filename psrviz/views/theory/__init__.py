@@ -23,7 +23,7 @@ class Demonstration:
 
 
 DEMONSTRATIONS = (
-    Demonstration("matrix", "The matrix D", dynamics.matrix_view, ("length",), "tiger"),
+    Demonstration("matrix", "The matrix D", dynamics.matrix_view, ("length",), "float-reset"),
     Demonstration("factors", "D = B U", dynamics.factors_view, ("length",), "paint"),
     Demonstration("markov", "Markov models", history_based.view, ("order",), "float-reset"),
     Demonstration("linear", "Linear PSRs", linear.view, ("test", "drop"), "float-reset"),
@@ -36,6 +36,6 @@ DEMONSTRATIONS = (
         "float-reset",
         compact.DOMAINS,
     ),
-    Demonstration("oom", "OOMs", observable.oom_view, ("action", "seed"), "tiger"),
+    Demonstration("oom", "OOMs", observable.oom_view, ("action", "seed"), "probability-clock"),
     Demonstration("io-oom", "IO-OOMs", observable.io_oom_view, ("actions",), "io-oom"),
 )

@@ -32,7 +32,7 @@ from psrviz.views.words import count, probability
 D = "D; its first row is the vector d"
 
 
-def default_length(system: System, settings: Settings, most: int = 45) -> int:
+def default_length(system: System, settings: Settings, most: int = 24) -> int:
     """Unless one is asked for, as long as still leaves every column a label."""
     return settings.length or max(1, longest_length(system.alphabet, most))
 
@@ -149,7 +149,7 @@ def _factors(system: System, histories: Sequence[Seq], tests: Sequence[Seq], cap
     def drawn(values: Floats, down: Lines, across: Lines, scale: Scale) -> Figure:
         if values.min() < -1e-9:
             scale = Scale.signed(values, scale.sentence)
-        return heatmap(values, down, across, scale, (18, 18))
+        return heatmap(values, down, across, scale, (18, 20))
 
     found = [np.linalg.matrix_rank(m, rtol=1e-12) for m in (beliefs @ outcomes, beliefs, outcomes)]
     panels = {
@@ -159,4 +159,7 @@ def _factors(system: System, histories: Sequence[Seq], tests: Sequence[Seq], cap
         ),
         "× U": drawn(outcomes, states, columns, Scale(PURPLES)),
     }
-    return "Ranks: D {} · B {} · U {}".format(*found), caption, panels
+    top = max(panel["layout"]["margin"]["t"] for panel in panels.values())
+    for panel in panels.values():  # so that the rows of D and B line up
+        panel["layout"]["margin"]["t"] = top
+    return "Rank of D: {}, of B: {}, of U: {}".format(*found), caption, panels

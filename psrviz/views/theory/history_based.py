@@ -5,7 +5,7 @@ import numpy as np
 from psrviz.discovery.analytical import Discovery
 from psrviz.figures.curve import errors_by_order
 from psrviz.figures.heatmap import Lines, Scale, heatmap
-from psrviz.player.text import block, paragraph, strong
+from psrviz.player.text import block, node, paragraph, strong
 from psrviz.systems.tracking import track
 from psrviz.theory.markov import markov_models
 from psrviz.views.settings import Settings
@@ -28,6 +28,7 @@ def view(run: Discovery, settings: Settings) -> View:
     errors = [model.error(truth, steps) for model in models]
     columns = Lines.of("test", alphabet, [(step,) for step in alphabet.steps], "next step")
     scale = Scale(sentence="After anything that ends in {row}, the model gives {column} {value}")
+    curve = errors_by_order(errors, psr_error)
     slides: list[Slide] = []
     for n, (model, error) in enumerate(zip(models, errors, strict=True)):
         rows = model.rows()
@@ -41,7 +42,7 @@ def view(run: Discovery, settings: Settings) -> View:
         contexts = Lines.of("context", alphabet, model.contexts, f"last {count(n, 'step')}")
         panels = {
             ROWS: heatmap(model.chances.reshape(len(rows), -1), contexts, columns, scale),
-            ERRORS: errors_by_order(errors, n + 1, psr_error),
+            ERRORS: curve | {"cursor": n},
             THEOREM: block(
                 paragraph(
                     "Its D has ",
@@ -51,7 +52,9 @@ def view(run: Discovery, settings: Settings) -> View:
                     ".",
                 ),
                 paragraph(
-                    f"The bound is (|A| |O|)^n = {len(alphabet.steps)}^{n} = ",
+                    "The bound is (|A| |O|)",
+                    node("sup", "", "n"),
+                    " = ",
                     strong(f"{model.bound:,}"),
                     ".",
                 ),

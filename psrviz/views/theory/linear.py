@@ -8,6 +8,8 @@ from psrviz.errors import InputError
 from psrviz.figures.heatmap import Lines, Scale, heatmap
 from psrviz.figures.matrix import MOST_LINES
 from psrviz.player.text import block, node, paragraph, strong, subscripted
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Seq
 from psrviz.theory.dynamics import longest_length, sequences
 from psrviz.views.settings import Settings
 from psrviz.views.theory.common import Slide, exact_psr, scene
@@ -26,10 +28,10 @@ def view(run: Discovery, settings: Settings) -> View:
     if settings.drop:
         kept = psr.tests[: settings.drop - 1] + psr.tests[settings.drop :]
         psr = Core(system, kept, psr.histories).psr()
-    test = alphabet.parse(settings.test) or system.walk(4, np.random.default_rng(0))
+    test = alphabet.parse(settings.test) or _example(exact_psr(run))
     if len(test) > MAX_TEST:
         raise InputError(f"A test of {len(test)} steps is past this page's limit of {MAX_TEST}.")
-    histories, tests = sequences(system, max(1, longest_length(alphabet, 90)), MOST_LINES)
+    histories, tests = sequences(system, max(1, longest_length(alphabet, 24)), MOST_LINES)
     # The core and its extensions are where a missing test is sure to show.
     histories = sorted({*histories, *exact_psr(run).histories}, key=lambda s: (len(s), s))
     tests = sorted({*tests, *exact_psr(run).tests}, key=lambda s: (len(s), s))
@@ -80,3 +82,10 @@ def view(run: Discovery, settings: Settings) -> View:
     areas = {"made": [MADE], "wrong": [WRONG], "weights": [WEIGHTS], "product": [PRODUCT]}
     grid = '"made wrong weights" 2fr "made wrong product" 1fr / 1fr 1fr 1.1fr'
     return View.of(scene(system, grid, areas, slides, -1), rank=psr.size, broken=broken)
+
+
+def _example(psr: Psr) -> Seq:
+    """The likeliest one-step extension of the longest core test."""
+    longest = max(psr.tests, key=len)[1 - MAX_TEST :]
+    extensions = [(step, *longest) for step in psr.alphabet.steps]
+    return extensions[int((psr.outcomes(extensions) @ psr.start).round(9).argmax())]

@@ -77,17 +77,19 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
         *two, column = pair
         exact = psr.matrix([histories[i] for i in two], [steps[column]])[:, 0]
         caption += (
-            f" {labels[two[0]]} and {labels[two[1]]} look the same to it, yet {alphabet.spell(steps[column])} "
+            f" {labels[two[0]]} and {labels[two[1]]} look the same to it, yet “{alphabet.spell(steps[column])}” "
             f"has probability {' and '.join(probability(p) for p in truth[two, column])} there."
         )
         both = bars.paired(
             [labels[i] for i in two], ORANGE, "IO-OOM, at its best", "PSR, and the truth"
         )
         best = np.full(2, truth[two, column].mean())
-        panels["The prediction that fails"] = restyled(both, {"y": best}, {"y": exact})
+        panels[f"P({alphabet.spell(steps[column])}) fails"] = restyled(
+            both, {"y": best}, {"y": exact}
+        )
     else:
         caption += " No two of these look the same to it, but some mixtures of them do."
-        panels["The prediction that fails"] = heatmap(
+        panels["What it has to predict"] = heatmap(
             truth, rows, Lines.of("test", alphabet, steps), room=(16, 20)
         )
     areas = {area: [name] for area, name in zip(("seen", "fails"), panels, strict=True)}

@@ -1,0 +1,70 @@
+from playwright.sync_api import expect
+
+
+def test_the_matrix_and_its_sums(visit):
+    app = visit("/matrix")
+    app.page.mouse.click(*app.cell("D; its first row is the vector d", 1, 3))
+    app.says("Same actions: 0.5 + 0.5 = 1")
+    app.choose("Up to length", "Up to length 3")
+    app.says("with rank 4")
+
+
+def test_the_factors_are_linked_by_pointing(visit):
+    app = visit("/factors")
+    app.page.mouse.move(*app.cell("D", 2, 2))
+    expect(app.player.locator(".band")).to_have_count(4)
+    app.press("ArrowRight")
+    app.says("sound, painted, covered have the same row in U")
+
+
+def test_markov_models(visit):
+    app = visit("/markov")
+    app.press("End")
+    app.at("Order n = 6")
+    app.says("what came earlier still matters")
+    app.choose("Domain", "cycle-5")
+    app.says("of the PSR remember it")
+    app.press("End")
+    app.says("Here that is exact")
+
+
+def test_a_linear_psr_breaks_without_a_test(visit):
+    app = visit("/linear")
+    app.says("the PSR regenerates all")
+    app.choose("Core", "Take away R0")
+    app.says("4 tests cannot give a matrix of rank 5")
+
+
+def test_the_clock_and_another_domains_states(visit):
+    app = visit("/orbit")
+    app.says("The trace of M^3 is −0.122 in every basis")
+    app.click("New seed (0)")
+    app.says("in a random basis")
+    app.choose("Domain", "network")
+    expect(app.plot("Beliefs")).to_be_visible()
+
+
+def test_nonlinear_psrs(visit):
+    app = visit("/nonlinear")
+    app.says("2 predictions are state enough, where a linear PSR needs 5")
+    app.choose("Domain", "rotate-register-4")
+    app.says("5 predictions are state enough, where a linear PSR needs 16")
+    app.type("Type a test", "flip 1 left 0")
+    app.says("On F1 L0 the two agree")
+
+
+def test_ooms(visit):
+    app = visit("/oom?domain=network")
+    app.choose("Action", "Always steady")
+    app.says("With steady taken for ever")
+    app.press("End")
+    app.at("Step 40 of 40 · the OOM's state sums to 1.000000")
+
+
+def test_io_ooms(visit):
+    app = visit("/io-oom")
+    app.says("s2 and s3 look the same")
+    app.type("Actions", "b a")
+    app.says("s1 and s3 look the same")
+    app.choose("Domain", "tiger")
+    app.says("an interpretable IO-OOM exists")

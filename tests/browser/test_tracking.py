@@ -1,0 +1,59 @@
+import pytest
+from playwright.sync_api import expect
+
+
+def test_acting_forcing_typing_and_undoing(visit):
+    app = visit("/track?domain=float-reset")
+    app.click("float")
+    app.at("Step 1 of 1")
+    app.player.get_by_label("and see").select_option("force 1")
+    app.click("float")
+    expect(app.problem).to_contain_text("'float' gives '1' with probability 0")
+    app.at("Step 1 of 1")
+    app.click("reset")
+    app.url_has(r"history=float\+0\+reset\+1&time=2")
+    app.click("Undo")
+    app.at("Step 1 of 1")
+    app.type("Type a history", "float 0 float 0 float 0")
+    app.at("Step 3 of 3")
+    app.type("Type a history", "float 0 flaot 0")
+    expect(app.problem).to_contain_text("Did you mean 'float'")
+    expect(app.page.get_by_role("textbox", name="Type a history")).to_have_value("float 0 flaot 0")
+    app.at("Step 3 of 3")
+    app.type("Ask for a test", "reset 1")
+    app.says("P(reset 1 | h) = 0.375 by the system, and 0.375 by the PSR")
+
+
+def test_the_formulas_have_the_steps_numbers(visit):
+    app = visit("/track?domain=tiger&history=listen+hear-left&tabs=Updates")
+    app.says("[0.425, 0.075]0.5 = [0.85, 0.15]")
+    app.says("= [0.745, 0.255]")
+
+
+def test_a_seeded_walk_plays_and_is_the_same_elsewhere(visit):
+    app = visit("/track?domain=4x3&seed=7")
+    app.click("Random walk")
+    expect(app.heading).to_contain_text("Step 1")
+    app.press("End", "Shift+ArrowLeft")
+    app.url_has("seed=7&walk=200&time=190")
+    expect(visit(app.page.url).caption).to_have_text(app.caption.inner_text())
+
+
+BOXES = """() => [...document.querySelectorAll('.barlayer .point > path, .scatterlayer path.point')]
+    .flatMap((mark) => { const box = mark.getBoundingClientRect(); return [box.right, box.top]; })"""
+
+
+def test_marks_moved_in_playback_are_where_plotly_draws_them(visit):
+    app = visit("/track?domain=network&walk=20&time=0")
+    before = app.page.evaluate(BOXES)
+    moved = app.page.evaluate(f"""() => {{
+        for (let i = 0; i < 9; i++) document.querySelector('[aria-label=Forward]').click();
+        return ({BOXES})();
+    }}""")
+    app.page.wait_for_timeout(1500)
+    assert moved == pytest.approx(app.page.evaluate(BOXES), abs=1.5)
+    assert moved != pytest.approx(before, abs=1.5)
+
+
+def test_a_system_with_no_belief_says_so(visit):
+    visit("/track?domain=probability-clock&walk=5").says("it has no belief")
