@@ -90,7 +90,7 @@ def errors_by_order(errors: Sequence[float], psr: float) -> Figure:
         yaxis=log_axis(np.log10(min(1e-2, *shown)) - 2, 0),
         annotations=[
             {
-                "text": f"the PSR's error is {psr:.0e}",
+                "text": f"the PSR's error is {psr:.1g}",
                 **{"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False},
                 "font": {"color": BLUE},
             }

@@ -62,6 +62,7 @@ class Page:
                 missing = [str(error)]
             except Pending:
                 pass
+        session.domain = name
         if view:
             session.shown = session.settings, view
             if problems := view.problems_with(session.place):

@@ -22,6 +22,8 @@ class Session:
     """Text that was refused, which stays in its box to be corrected."""
 
     page: str | None = None
+    domain: str = ""
+    """The one on show."""
     destination: str | None = None
     """A page that a button in the player has asked for."""
     from_link: bool = False
@@ -52,6 +54,8 @@ class Session:
     def change(self, changes: Mapping[str, object], place: Mapping[str, Any] | None = None) -> None:
         if "domain" in changes:
             changes, place = dict.fromkeys(FOR_ONE_DOMAIN) | dict(changes), None
+        elif not changes.keys().isdisjoint(FOR_ONE_DOMAIN):
+            changes = {"domain": self.domain, **changes}  # it may only have been the page's example
         self.settings, self.problems = self.settings.changed(changes)
         self.typed, self.stopped = {}, {}
         self.go_to(place)

@@ -23,7 +23,7 @@ def test_markov_models(visit):
     app.at("Order n = 6")
     app.says("what came earlier still matters")
     app.choose("Domain", "cycle-5")
-    app.says("of the PSR remember it")
+    app.at("Order n = 2")
     app.press("End")
     app.says("Here that is exact")
 

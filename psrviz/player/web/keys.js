@@ -34,7 +34,7 @@ export function listenToKeys(player, signal) {
 function isTaken({ target, key }, tabbed) {
   if (document.querySelector("dialog[open], [role=dialog], [role=listbox], [role=menu]")) return true;
   if (key.startsWith("Page")) return target.matches("textarea");
-  if (target.matches("[role=combobox]")) return !["ArrowLeft", "ArrowRight", " "].includes(key);
+  if (target.matches("[role=combobox]")) return !["ArrowLeft", "ArrowRight", "Home", "End", " "].includes(key);
   if (target.matches("textarea, input:is([type=text], [type=number], :not([type]))")) return true;
   if (!tabbed) return false;
   if (key === " ") return target.matches("button, a, input, select, summary");

@@ -16,8 +16,8 @@ export function nudge(canvas, drawn, next, look) {
     const group = canvas.querySelectorAll(`.${trace.type}layer > .trace`)[rank];
     const points = group?.querySelectorAll(trace.type === "bar" ? ".point > path" : "path.point");
     const values = trace.x ?? trace.y;
-    const simple = !trace.xaxis && !trace.mode?.includes("lines") && yaxis.type === "linear";
-    if (!simple || points?.length !== values?.length || values.includes(null)) return false;
+    const simple = values && !trace.xaxis && !trace.mode?.includes("lines") && yaxis.type === "linear";
+    if (!simple || points?.length !== values.length || values.includes(null)) return false;
     if (!changed.every((key) => MOVABLE.includes(key))) return false;
     moves.push(() => points.forEach((point, j) => move(point, trace, j, xaxis, yaxis, look)));
   }
