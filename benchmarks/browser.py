@@ -23,7 +23,7 @@ SCRUB = """const scrub = document.querySelector('[aria-label=Position]');
     scrub.value = {}; scrub.dispatchEvent(new Event('input'))"""
 CLICK = "[...document.querySelectorAll('button')].find((b) => b.innerText == 'Forward').click()"
 SHOWN = """document.body.innerText.includes('frame {};')
-    && document.querySelectorAll('.js-plotly-plot .cartesianlayer .xtick:first-child').length >= 3"""
+    && document.querySelectorAll('.js-plotly-plot .xtick:first-child').length >= 3"""
 
 PLAYBACK = """async () => {
     document.querySelector('[aria-label="Steps a second"]').value = 60;
@@ -51,7 +51,8 @@ def main() -> None:
             baseline = {by: milliseconds(page, by, CLICK, SHOWN) for by, page in pages}
         with explorer() as server:
             print(
-                "| On bridge-repair | Cached fragment, ms | Player, ms | Times as fast |\n|---|---|---|---|"
+                "| On bridge-repair | Cached fragment, ms | Player, ms | Times as fast "
+                "|\n|---|---|---|---|"
             )
             for by, name in (1, "One step"), (ITERATION, "A whole iteration at once"):
                 page = opened(browser, f"{server.url}/?domain=bridge-repair")

@@ -91,9 +91,8 @@ def main() -> None:
         command = [sys.executable, "-m", "psrviz", "discover", str(paths[1]), *flags]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         seconds = time.perf_counter() - began
-        print(
-            f"| mit: all of `{' '.join(['psrviz discover', *flags])}` | | {seconds:.3g} | {slow / seconds:.1f} | |"
-        )
+        name = " ".join(["psrviz discover", *flags])
+        print(f"| mit: all of `{name}` | | {seconds:.3g} | {slow / seconds:.1f} | |")
     report("TagAvoid: AD and verdict", with_verdict, tag, 1)
     for size in 30, 300:
         report(f"cycle-{size}: repaired", with_verdict, partial(psrviz.load, f"cycle-{size}"))

@@ -1,4 +1,4 @@
-"""The baseline for stepping: the player's own figures, through a cached `st.plotly_chart` fragment."""
+"""The baseline for stepping: the player's figures in a cached `st.plotly_chart` fragment."""
 
 import plotly.graph_objects as go
 import streamlit as st

@@ -122,7 +122,8 @@ async def phase(name: str, server: Server, seconds: float, heavy: bool) -> None:
 def main() -> None:
     seconds = float(sys.argv[1]) if len(sys.argv) > 1 else 300
     print(
-        "| Room | Responses | Errors | Still working | Median, s | 95th percentile, s | Server's MB, by fifths |"
+        "| Room | Responses | Errors | Still working | Median, s | 95th percentile, s | Server's "
+        "MB, by fifths |"
     )
     print("|---|---|---|---|---|---|---|")
     for name, heavy in (f"{USERS} users", False), ("One of them runs mit", True):

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from psrviz.cli import reports
-from psrviz.cli.progress import followed
+from psrviz.cli.progress import followed, spinner
 from psrviz.discovery.analytical import SIDES, Discovery, Options, discovering
 from psrviz.discovery.selection import SLACK
 from psrviz.errors import InputError, OverBudget
@@ -20,8 +20,6 @@ from psrviz.systems.psr import to_json
 from psrviz.systems.system import System
 
 Command = Callable[..., None]
-
-EXPORTED_STEPS = 100
 
 
 class Commands(click.Group):
@@ -181,7 +179,7 @@ def reproduce(seed: int) -> None:
 def export(domain: str, output: Path, samples: float | None, seed: int, **options: Any) -> None:
     """Write one HTML file that plays discovery and a tracked walk, with no Python or network."""
     from psrviz.views.discovery import discovery_view
-    from psrviz.views.files import standalone
+    from psrviz.views.files import EXPORTED_STEPS, standalone
     from psrviz.views.learning import learning_view
 
     system = _load(domain)
@@ -199,7 +197,8 @@ def export(domain: str, output: Path, samples: float | None, seed: int, **option
 
 
 def _load(domain: str) -> System:
-    system = catalogue.load(domain)
+    with spinner("Reading"):
+        system = catalogue.load(domain)
     for note in system.source.notes if isinstance(system, Pomdp) else ():
         click.echo(f"Note: {note}", err=True)
     return system

@@ -6,9 +6,16 @@ from contextlib import contextmanager
 
 import click
 from rich.console import Console
+from rich.status import Status
 from rich.text import Text
 
 QUIET_SECONDS = 0.5
+
+_ERRORS = Console(stderr=True, markup=False, highlight=False)
+
+
+def spinner(what: str) -> Status:
+    return _ERRORS.status(Text(f"{what}; Ctrl-C stops"))
 
 
 @contextmanager
@@ -18,16 +25,16 @@ def followed(what: str) -> Iterator[Callable[..., None]]:
     Ctrl-C leaves the block, so that the caller can still report what was finished, and then the
     command exits with 130.
     """
-    console, began, held = Console(stderr=True, markup=False, highlight=False), time.monotonic(), []
+    began, held = time.monotonic(), []
 
     def say(line: str, always: bool = False) -> None:
         held.append(line)
         if always or time.monotonic() - began > QUIET_SECONDS:
-            console.print(*held, sep="\n")
+            _ERRORS.print(*held, sep="\n")
             held.clear()
 
     try:
-        with console.status(Text(f"{what}; Ctrl-C stops")):
+        with spinner(what):
             yield say
     except KeyboardInterrupt:
         click.get_current_context().meta["interrupted"] = True

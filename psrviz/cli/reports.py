@@ -58,7 +58,8 @@ def learning(run: Learning) -> None:
     options = run.options
     rules = "the known core" if options.known_core else f"the {options.cutoff} cutoff"
     _say(
-        f"DL({options.samples:,}) with {rules} and the {options.estimator} estimator, seed {options.seed}."
+        f"DL({options.samples:,}) with {rules} and the {options.estimator} estimator, seed "
+        f"{options.seed}."
     )
     _say(f"It took {run.resets:,} resets and {run.steps:,} steps.")
     _say(run.stopped or f"Error over {options.walk:,} steps: {run.error:.2e}")

@@ -1,6 +1,7 @@
 """Vectors as bars: a belief, a prediction vector, the next observation, a cell's two factors."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
                 "hovertemplate": "%{customdata}: %{x:.6g}<extra></extra>",
             }
         )
-        place = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, high]}
+        place: dict[str, Any] = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, high]}
         axes[f"xaxis{suffix}"] = axis(showticklabels=False, showgrid=False, **place)
         corner = {"x": (i - 1) / 3, "y": 1, "xanchor": "left", "yanchor": "bottom"}
         paper = {"xref": "paper", "yref": "paper", "showarrow": False}

@@ -1,7 +1,7 @@
 """The terms that the player explains wherever a caption first uses them."""
 
 GLOSSARY = {
-    "history": "Everything so far: the actions taken and the observations seen. ∅ is the empty one.",
+    "history": "All the actions taken and the observations seen so far. ∅ is the empty one.",
     "test": "A possible future: take these actions, and see whether these observations follow.",
     "prediction vector": "The probabilities of the core tests, given the history: a PSR's state.",
     "core": "A few tests, and as many histories, whose columns and rows of Z span all the others.",

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Content = Collection[Any]
-"""A Figure, or a Node of text. A figure may have a `cursor` key: an x at which the player marks, with no redraw."""
+"""A Figure, or a Node of text.
+
+A figure may have a `cursor` key: an x that the player marks, with no redraw.
+"""
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,8 @@ def read_start(statement: Statement | None, states: Names, numerals: Numerals) -
         numbers = read_numbers(statement, 0, numerals)
         if len(numbers) != len(states):
             raise InputError(
-                f"'start:' has {len(numbers)} number{'s' * (len(numbers) > 1)} and needs {len(states)}, one per state. "
-                "To list states, write 'start include:'.",
+                f"'start:' has {len(numbers)} number{'s' * (len(numbers) > 1)} and needs "
+                f"{len(states)}, one per state. To list states, write 'start include:'.",
                 statement.line,
             )
     else:

@@ -15,7 +15,7 @@ from psrviz.systems.system import System
 from psrviz.ui.jobs import Job, Work, once
 from psrviz.ui.session import current
 from psrviz.ui.shared import is_light, jobs
-from psrviz.views.discovery import discovery_view, discovery_views
+from psrviz.views.discovery import discovery_views
 from psrviz.views.learning import learning_views
 from psrviz.views.view import View
 
@@ -36,7 +36,7 @@ def follow(
     session = current()
     if key in session.stopped:
         with st.container(key="progress", horizontal=True, vertical_alignment="center"):
-            st.text(f"{what}: stopped")
+            st.text(f"{what}: stopped, with what was finished kept")
             st.button("Run again", on_click=session.stopped.clear)
         latest, finished = session.stopped[key], False
     else:
@@ -90,13 +90,7 @@ def warm_up() -> None:
 
 def discovery(system: System, options: Options) -> tuple[Discovery, View]:
     """The run, as far as it has got."""
-    key, work = _discovery_job(system, options)
-    (run, view), _ = follow("Discovering", key, work, is_light(system))
-    stopped = current().stopped
-    if key in stopped and not run.verdict:
-        run = run.stopped("You stopped it.")
-        stopped[key] = run, view = run, discovery_view(run)
-    return run, view
+    return follow("Discovering", *_discovery_job(system, options), is_light(system))[0]
 
 
 def finished_discovery(system: System, options: Options) -> tuple[Discovery, View] | None:

@@ -47,7 +47,7 @@ def asset(request: Request) -> Response:
     return Response(content, headers=headers, media_type=_ASSETS[name][1])
 
 
-def scene(request: Request) -> Response:
+async def scene(request: Request) -> Response:
     if not (view := VIEWS.get(request.path_params["token"])):
         return Response(status_code=404)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}

@@ -75,7 +75,7 @@ class Session:
             self.page, self.shown, self.card = page, None, None
             if not self.destination:
                 self.problems, self.typed, self.place = [], {}, {}
-            self.destination = None
+        self.destination = None
         if self.from_link:
             self.settings, self.problems = Settings().changed(given)
             self.go_to(query if given != query else None)

@@ -14,12 +14,11 @@ from psrviz.ui import results, widgets
 from psrviz.ui.models import own_model
 from psrviz.ui.session import current
 from psrviz.ui.shared import HEAVY, is_light
-from psrviz.views.files import MAX_CELLS, fits_csv, standalone, z_csv
+from psrviz.views.files import EXPORTED_STEPS, MAX_CELLS, fits_csv, standalone, z_csv
 from psrviz.views.settings import YOURS
 from psrviz.views.tracking import history_of
 
 MAX_PSR_NUMBERS = 10_000_000
-EXPORTED_STEPS = 100
 
 
 def domain_picker(name: str, only: tuple[str, ...] = ()) -> None:

@@ -1,4 +1,4 @@
-"""Widgets that each show and change one setting. Their options say what they are, to save height."""
+"""Widgets that each show and change one setting. Their options do for labels, to save height."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

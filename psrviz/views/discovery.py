@@ -151,7 +151,7 @@ def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: 
 
 def verdict_row(run: Discovery, buttons: bool = True) -> Node:
     if not run.verdict:
-        return row(paragraph("AD is still going. The verdict comes at the end.", style="muted"))
+        return row(paragraph("AD has not finished, so there is no verdict yet.", style="muted"))
     alphabet, witness, ending = run.system.alphabet, run.witness, run.verdict.ending
     words: list[Child] = [
         strong(

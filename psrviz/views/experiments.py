@@ -20,9 +20,9 @@ def curve_views(system: System, options: LearningOptions) -> Iterator[View]:
     for point in curve(system, options, SEEDS, DOUBLINGS):
         points.append(point)
         caption = (
-            f"{method_of(options)} ({options.cutoff} cutoff, {options.estimator}): the share of core "
-            f"tests found, and the error, as n doubles. Bars and line are medians of {SEEDS} seeds; "
-            "whiskers and the band span them all."
+            f"{method_of(options)} ({options.cutoff} cutoff, {options.estimator}): the share of "
+            f"core tests found, and the error, as n doubles. Bars and line are medians of {SEEDS} "
+            "seeds; whiskers and the band span them all."
         )
         heading = _progress("Figure 2, recomputed", len(points), DOUBLINGS + 1)
         frame = Frame(caption, {"Learning curve": learning_curve(points, DOUBLINGS + 1)}, heading)
@@ -35,8 +35,8 @@ def table_views(seed: int) -> Iterator[View]:
         rows.append(row)
         notes = block(*map(paragraph, DIFFERENCES))
         frame = Frame(
-            "Each cell has the figure computed here and, under it in grey, the published one. The paper "
-            "gives no sample totals, so its errors cannot be matched like for like.",
+            "Each cell has the figure computed here and, under it in grey, the published one. "
+            "The paper gives no sample totals, so its errors cannot be matched like for like.",
             {"Table": _table(rows), "Where the set-ups differ": notes},
             _progress("Table 1, recomputed", len(rows), len(PUBLISHED)),
         )

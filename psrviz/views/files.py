@@ -12,6 +12,8 @@ from psrviz.views.tracking import tracking_view
 from psrviz.views.view import View
 
 MAX_CELLS = 8_000_000
+EXPORTED_STEPS = 100
+"""Of the random walk in an export, where the user has tracked nothing of their own."""
 
 
 def fits_csv(at: Iteration) -> bool:

@@ -39,7 +39,7 @@ def method_of(options: LearningOptions) -> str:
 
 
 def learning_views(system: System, options: LearningOptions) -> Iterator[tuple[Learning, View]]:
-    """The run and its view: once its core is found, since estimating takes longest, and at the end."""
+    """The run and its view: once its core is found, as estimating is slow, and at the end."""
     try:
         dimension: int | None = dimensions(system).dimension if system.size <= 300 else None
     except OverBudget:
@@ -122,8 +122,9 @@ class Sampled(Stepping):
     def filling(self, at: Iteration) -> str:
         trials = self.run.submatrices[at.number - 1].trials
         return (
-            f"Estimate the {at.rows} × {at.columns} matrix Z by resetting and trying: each cell is "
-            f"its successes over its trials, of which there are {trials.min():,} to {trials.max():,}."
+            f"Estimate the {at.rows} × {at.columns} matrix Z by resetting and trying: each cell "
+            f"is its successes over its trials, of which there are {trials.min():,} to "
+            f"{trials.max():,}."
         )
 
     def foot(self, at: Iteration) -> Node:
@@ -133,8 +134,8 @@ class Sampled(Stepping):
             needed = f"{found.samples_to_reveal:.0e}".replace("e+0", "e").replace("e+", "e")
             past = ", past the limit" * (found.samples_to_reveal > MAX_SAMPLES)
             hidden = (
-                f"{count(found.hidden, 'true singular value is', 'true singular values are')} still "
-                f"hidden under the cutoff; n ≈ {needed}{past} would reveal the next."
+                f"{count(found.hidden, 'true singular value is', 'true singular values are')} "
+                f"still hidden under the cutoff; n ≈ {needed}{past} would reveal the next."
             )
         return _result(self.run, span(f" {hidden}", "warning" if found.hidden else "good"))
 

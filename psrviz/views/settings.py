@@ -1,4 +1,4 @@
-"""Everything that the URL says about what to show. Any value may be bad, and then gets a message."""
+"""What the URL says about what to show. Any value may be bad, and then gets a message."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields

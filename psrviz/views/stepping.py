@@ -28,6 +28,9 @@ AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "side")
 MOST_CELLS = 1_400_000
 """In one tab's heatmaps, over a whole run. A longer run gets coarser overviews."""
 
+PREVIEW_LINES = 100
+"""While a run is still going, drawing must not hold it up."""
+
 GRID = '"z spectrum" 1.15fr "z side" 1fr "foot foot" auto / 1.75fr 1fr'
 
 
@@ -63,7 +66,8 @@ class Stepping(ABC):
 
     @property
     def most_lines(self) -> int:
-        return int(np.clip(np.sqrt(MOST_CELLS / len(self.iterations)), 24, MOST_LINES))
+        most = MOST_LINES if self.finished else PREVIEW_LINES
+        return int(np.clip(np.sqrt(MOST_CELLS / len(self.iterations)), 24, most))
 
     def scene(self, subject: str, tabs: tuple[str, ...], at_end: bool) -> Scene:
         about = pictures(self.system)
@@ -134,8 +138,9 @@ class Stepping(ABC):
                 f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then "
             )
             extending = (
-                f"{repair + 'extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} by "
-                f"one step, each history at the back and each test at the {at.tests.side}: {size}."
+                f"{repair + 'extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} "
+                f"by one step, each history at the back and each test at the {at.tests.side}: "
+                f"{size}."
             )
         dropped = f"; the next is {number(values[at.rank], 2)}" if at.rank < len(values) else ""
         return [
@@ -166,7 +171,10 @@ def _comparing(at: Iteration) -> str:
     if at.grew:
         return f"The rank grew from {at.previous_rank} to {at.rank}, so discovery goes on."
     change = "stayed at" if at.rank == at.previous_rank else f"fell from {at.previous_rank} to"
-    return f"The rank {change} {at.rank}, so the stopping rule ends with {count(at.rank, 'core test')}."
+    return (
+        f"The rank {change} {at.rank}, so the stopping rule ends with "
+        f"{count(at.rank, 'core test')}."
+    )
 
 
 def _at_step(matrix: Matrix, step: int) -> Figure:

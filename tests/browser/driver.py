@@ -68,7 +68,8 @@ class Explorer:
         return self.plot(panel).evaluate(
             """(plot, [row, column]) => {
                 const [{ xaxis, yaxis }, box] = [plot._fullLayout, plot.getBoundingClientRect()];
-                return [box.left + xaxis._offset + xaxis.l2p(column), box.top + yaxis._offset + yaxis.l2p(row)];
+                const x = box.left + xaxis._offset + xaxis.l2p(column);
+                return [x, box.top + yaxis._offset + yaxis.l2p(row)];
             }""",
             [row, column],
         )

@@ -184,4 +184,6 @@ def test_long_work_shows_its_iterations_and_can_be_stopped(visit):
         expect(app.heading).to_contain_text("so far", timeout=120_000)
         visit(f"{server.url}/?domain=paint").at("Iteration 1 of 2")
         app.click("Stop")
-        app.says("You stopped it. Iterations finished and kept")
+        expect(app.page.get_by_role("button", name="Run again")).to_be_visible()
+        app.press("Home")
+        expect(app.heading).to_contain_text("Iteration 1 of")

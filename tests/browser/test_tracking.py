@@ -39,8 +39,8 @@ def test_a_seeded_walk_plays_and_is_the_same_elsewhere(visit):
     expect(visit(app.page.url).caption).to_have_text(app.caption.inner_text())
 
 
-BOXES = """() => [...document.querySelectorAll('.barlayer .point > path, .scatterlayer path.point')]
-    .flatMap((mark) => { const box = mark.getBoundingClientRect(); return [box.right, box.top]; })"""
+BOXES = """() => [...document.querySelectorAll('.bars .point > path, .scatter path.point')]
+    .map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.right, box.top])"""
 
 
 def test_marks_moved_in_playback_are_where_plotly_draws_them(visit):

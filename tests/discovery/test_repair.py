@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import psrviz
 from psrviz.discovery.verdict import conditioning_warning
 from psrviz.systems.tracking import track
-from tests.support import brute_dimension, duplicated, distributions, models, needs_models, public
+from tests.support import brute_dimension, distributions, duplicated, models, needs_models, public
 
 
 @settings(max_examples=150)

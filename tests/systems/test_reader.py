@@ -74,7 +74,8 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 )
 def test_starts_and_reset(start, expected):
     model = read(
-        f"states: a b c\nactions: reset\nobservations: start\n{start}\nT: reset : * reset\nO: * uniform"
+        f"states: a b c\nactions: reset\nobservations: start\n{start}\nT: reset : * reset\nO: * "
+        "uniform"
     )
     np.testing.assert_allclose(3 * model.start, expected)
     np.testing.assert_allclose(3 * model.operators[0, 0], [expected] * 3)
@@ -210,7 +211,10 @@ def test_reported_faults(name, result):
         assert bool(model.source.notes) == (name in ("thirds", "48ths"))
 
 
-ORIGINALS = "tiger.aaai.POMDP paint.95.POMDP floatreset.pomdp cheese.95.POMDP network.POMDP bridge-repair.POMDP shuttle.95.POMDP 4x3.95.POMDP"
+ORIGINALS = (
+    "tiger.aaai.POMDP paint.95.POMDP floatreset.pomdp cheese.95.POMDP network.POMDP "
+    "bridge-repair.POMDP shuttle.95.POMDP 4x3.95.POMDP"
+)
 
 
 @needs_models

@@ -7,7 +7,8 @@ import pytest
 import psrviz
 from psrviz import InputError
 from psrviz.systems.catalogue import EXAMPLES
-from psrviz.teaching.exercises import TASKS, exercise, read_numbers
+from psrviz.teaching.exercises import TASKS, exercise
+from psrviz.teaching.exercises.common import read_numbers
 from psrviz.teaching.lesson import read_lesson
 from psrviz.views.settings import Settings
 

@@ -1,7 +1,7 @@
 """Each claim of Singh, James and Rudary (2004), in a form that would fail if it were false."""
 
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -90,9 +90,7 @@ def test_no_markov_order_is_exact_on_float_reset_but_one_is_on_the_cycle():
 def test_a_first_order_model_is_the_mean_over_a_long_walk():
     system, _ = solved("float-reset")
     steps, model = walk(system, 20_000), markov_models(system, 1)[1]
-    after_float = [
-        b[1] for a, b in zip(steps, steps[1:], strict=False) if a == (0, 0) and b[0] == 1
-    ]
+    after_float = [b[1] for a, b in pairwise(steps) if a == (0, 0) and b[0] == 1]
     assert model.chances[model.contexts.index(((0, 0),)), 1, 1] == pytest.approx(
         np.mean(after_float), abs=0.025
     )
@@ -110,9 +108,9 @@ def test_a_psr_regenerates_d_and_needs_every_core_test(name):
 
 
 def test_the_clock_turns_for_ever_and_has_no_positive_basis():
-    system, psr = solved("probability-clock")
-    published = [0.5477, 0.3986, 0.3079, 0.3695, 0.7313, 0.7916, 0.5992, 0.4357]
-    assert [psr.predict("a", "a " * n) for n in range(8)] == pytest.approx(published, abs=5e-5)
+    _, psr = solved("probability-clock")
+    reference = [0.5477, 0.3986, 0.3079, 0.3695, 0.7313, 0.7916, 0.5992, 0.4357]
+    assert [psr.predict("a", "a " * n) for n in range(8)] == pytest.approx(reference, abs=5e-5)
     orbit = np.array(list(psr.follow(((0, 0),) * 2000)))
     assert (psr.size, len(np.unique(orbit.round(8), axis=0))) == (3, 2001)
     assert negative_trace(psr) == ((0, 0), 3, pytest.approx((1 + 2 * np.cos(3)) / 8))

@@ -8,8 +8,8 @@ export class Area {
     this.tabs = element("div", { class: "tabs" });
     this.tools = element("div", { class: "tools" }, this.saver("svg"), this.saver("png"));
     this.text = element("div", { class: "text" });
-    this.head = element("div", { class: "head" }, this.tabs, this.tools);
-    this.root = element("div", { class: "area", role: "group" }, this.head, this.text);
+    this.head = element("div", { class: "head" }, this.tabs);
+    this.root = element("div", { class: "area", role: "group" }, this.head, this.tools, this.text);
     this.root.style.gridArea = name;
   }
 

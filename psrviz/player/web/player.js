@@ -9,6 +9,7 @@ import { element, explained, render } from "./text.js";
 import { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
+const OFFLINE = { problem: "The server did not answer. Reload the page." };
 const LAST_PLACES = new Map(); // by subject; it outlives a player, so it carries across pages
 
 export class Player {
@@ -154,7 +155,9 @@ export class Player {
     for (const kind of this.subject ? kinds : []) {
       const question = { frame: this.transport.index, panel: this.subject.open, zoom: this.zoom };
       question[kind] = this[kind];
-      const answer = unpack(await this.host.ask(question));
+      await this.asking; // one at a time, so that a held key cannot pile up work on the server
+      if (ticket !== this.ticket) return;
+      const answer = await (this.asking = this.host.ask(question).then(unpack, () => OFFLINE));
       if (ticket !== this.ticket) return;
       if (answer.send) return this.inspect({ cell: null }), this.send(answer.send);
       this.details[kind] = answer.panels;

@@ -8,7 +8,8 @@ import streamlit as st
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.player.text import Child, Node, button, paragraph, row, span, strong
 from psrviz.systems.system import System
-from psrviz.teaching.exercises import TASKS, Exercise, exercise
+from psrviz.teaching.exercises import TASKS, exercise
+from psrviz.teaching.exercises.common import Exercise
 from psrviz.teaching.lesson import Lesson
 from psrviz.ui import results, widgets
 from psrviz.ui.page import Page

@@ -28,7 +28,8 @@ def _editor(system: System) -> None:
         return
     if len(system.source.text) > MAX_CHARACTERS:
         st.text(
-            f"The text is past the editor's limit of {MAX_CHARACTERS:,} characters. Edit the file, and upload it."
+            f"The text is past the editor's limit of {MAX_CHARACTERS:,} characters. Edit the "
+            "file, and upload it."
         )
         return
     session, key = current(), f"editor-{system.digest}"

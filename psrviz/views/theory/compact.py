@@ -35,9 +35,10 @@ def view(run: Discovery, settings: Settings) -> View:
     by_linear = linear @ psr.outcome(test)
     by_compact = np.array([model.predict(state, test) for state in compact])
     caption = (
-        f"{count(len(model.tests), 'prediction')} are state enough, where a linear PSR needs {psr.size}, if "
-        f"the update may {how}. On {alphabet.code(test, 30)} the two agree to within "
-        f"{number(max(np.abs(by_linear - by_compact).max(), 1e-16), 1)}; type any other test."
+        f"{count(len(model.tests), 'prediction')} are state enough, where a linear PSR needs "
+        f"{psr.size}, if the update may {how}. On {alphabet.code(test, 30)} the two agree to "
+        f"within {number(max(np.abs(by_linear - by_compact).max(), 1e-16), 1)}; type any other "
+        "test."
     )
     sizes = {
         "linear": [np.nan, *(dimensions(built_in(name)).dimension for name in DOMAINS[1:])],

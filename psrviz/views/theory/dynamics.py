@@ -47,9 +47,9 @@ def matrix_view(run: Discovery, settings: Settings) -> View:
     found = ranks_by_length(system, run.dimension)
     rank = found[:length][-1]
     caption = (
-        f"D has a row for every history and a column for every test, and so is the system itself. Up "
-        f"to length {length} it is {len(histories):,} × {len(tests):,} with rank {rank}; however "
-        f"far it goes, the rank levels off at the linear dimension, {run.dimension}."
+        "D has a row for every history and a column for every test, and so is the system itself. "
+        f"Up to length {length} it is {len(histories):,} × {len(tests):,} with rank {rank}; "
+        f"however far it goes, the rank levels off at the linear dimension, {run.dimension}."
     )
     panels = {
         D: matrix.drawn,
@@ -104,16 +104,18 @@ def factors_view(run: Discovery, settings: Settings) -> View:
             system,
             histories,
             tests,
-            f"Each row of D is a {state} times U, so D's rank cannot pass the {count(system.size, 'state')} "
-            "(Theorem 2). Point at any cell to see its row and column in the others.",
+            f"Each row of D is a {state} times U, so D's rank cannot pass the "
+            f"{count(system.size, 'state')} (Theorem 2). Point at any cell to see its row and "
+            "column in the others.",
         ),
         _factors(system, histories, psr.tests, _why_so_few(system, psr.tests, rank_U)),
         _factors(
             system,
             psr.histories,
             psr.tests,
-            f"The {state}s of the {count(k, 'core history', 'core histories')} are independent (Lemma 2), so "
-            "this small block has the rank of all of D, and its tests are a PSR (Lemmas 1 and 3).",
+            f"The {state}s of the {count(k, 'core history', 'core histories')} are independent "
+            "(Lemma 2), so this small block has the rank of all of D, and its tests are a PSR "
+            "(Lemmas 1 and 3).",
         ),
     ]
     areas = {"d": ["D"], "b": ["= B"], "u": ["× U"]}

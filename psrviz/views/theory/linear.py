@@ -40,15 +40,15 @@ def view(run: Discovery, settings: Settings) -> View:
     broken = int(np.count_nonzero(np.abs(errors) > BROKEN))
     if settings.drop:
         caption = (
-            f"With one core test taken away, {broken:,} of {errors.size:,} entries are wrong, by up to "
-            f"{number(np.abs(errors).max(), 2)}: {count(psr.size, 'test')} cannot give a matrix of "
-            f"rank {psr.size + 1} (Lemma 5)."
+            f"With one core test taken away, {broken:,} of {errors.size:,} entries are wrong, by "
+            f"up to {number(np.abs(errors).max(), 2)}: {count(psr.size, 'test')} cannot give a "
+            f"matrix of rank {psr.size + 1} (Lemma 5)."
         )
     else:
         caption = (
-            f"From {count(psr.size, 'core test')}, the PSR regenerates all {errors.size:,} entries of D "
-            f"to within {number(max(np.abs(errors).max(), 1e-16), 1)} (Lemma 4). Step through to build one "
-            "test's weights, then take a core test away."
+            f"From {count(psr.size, 'core test')}, the PSR regenerates all {errors.size:,} "
+            f"entries of D to within {number(max(np.abs(errors).max(), 1e-16), 1)} (Lemma 4). "
+            "Step through to build one test's weights, then take a core test away."
         )
     lines = Lines.of("history", alphabet, histories), Lines.of("test", alphabet, tests)
     off = Scale.signed(np.append(errors, 1e-3), "P({column} | {row}) is off by {value}")

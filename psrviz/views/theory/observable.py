@@ -40,8 +40,8 @@ def oom_view(run: Discovery, settings: Settings) -> View:
         f"With {system.actions[0]} taken for ever, the" if len(run.system.actions) > 1 else "The"
     )
     caption = (
-        f"{opening} PSR has {count(psr.size, 'core test')}. An OOM of the same size holds the chances of "
-        "union tests, which sum to 1, and converts back to a PSR (Theorem 8)."
+        f"{opening} PSR has {count(psr.size, 'core test')}. An OOM of the same size holds the "
+        "chances of union tests, which sum to 1, and converts back to a PSR (Theorem 8)."
     )
     return _side_by_side(system, psr, oom, settings, caption, {"back to a PSR": back})
 
@@ -54,7 +54,8 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
     if oom := interpretable(psr, actions):
         caption = (
             f"The outcomes of “{chosen}” span all {count(psr.size, 'dimension')} here, so an "
-            "interpretable IO-OOM exists: its state is their chances, and it is as exact as the PSR."
+            "interpretable IO-OOM exists: its state is their chances, and it is as exact as the "
+            "PSR."
         )
         return _side_by_side(system, psr, oom, settings, caption, {})
     words, weights = outcomes_of(psr, actions)
@@ -63,8 +64,8 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
     seen, steps = system.matrix(histories, words), [(step,) for step in alphabet.steps]
     truth = system.matrix(histories, steps)
     caption = (
-        f"The outcomes of “{chosen}” have rank {rank_of(weights)}, but the dimension is {psr.size}, so "
-        "no IO-OOM on these actions is exact (Theorem 9)."
+        f"The outcomes of “{chosen}” have rank {rank_of(weights)}, but the dimension is "
+        f"{psr.size}, so no IO-OOM on these actions is exact (Theorem 9)."
     )
     rows = Lines("history", labels, labels)
     panels = {
@@ -77,8 +78,9 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
         *two, column = pair
         exact = psr.matrix([histories[i] for i in two], [steps[column]])[:, 0]
         caption += (
-            f" {labels[two[0]]} and {labels[two[1]]} look the same to it, yet “{alphabet.spell(steps[column])}” "
-            f"has probability {' and '.join(probability(p) for p in truth[two, column])} there."
+            f" {labels[two[0]]} and {labels[two[1]]} look the same to it, yet "
+            f"“{alphabet.spell(steps[column])}” has probability "
+            f"{' and '.join(probability(p) for p in truth[two, column])} there."
         )
         both = bars.paired(
             [labels[i] for i in two], ORANGE, "IO-OOM, at its best", "PSR, and the truth"

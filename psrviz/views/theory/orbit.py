@@ -39,8 +39,9 @@ def view(run: Discovery, settings: Settings) -> View:
         )
     else:
         caption = (
-            f"A random walk of {len(history)} steps reaches {distinct} different states. The prediction "
-            "vectors are a linear image of the beliefs, so the two clouds are one shape, stretched."
+            f"A random walk of {len(history)} steps reaches {distinct} different states. The "
+            "prediction vectors are a linear image of the beliefs, so the two clouds are one "
+            "shape, stretched."
         )
     operator = (
         in_another_basis(psr.operators[step], settings.seed)
