@@ -67,7 +67,7 @@ def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:
     return restyled(base, {"x": values, "text": text}, *({"x": each} for each in marks))
 
 
-def paired(names: Sequence[str], colour: str, bars: str, marks: str) -> Figure:
+def paired(names: Sequence[str], colour: str, bars: str, marks: str, most: int = 24) -> Figure:
     """Upright bars from one model, with ticks from another. Fill it in with `restyled`."""
     tick = {"symbol": "line-ew", "size": min(100, 220 // len(names) + 3)}
     upright = sum(len(name) + 2 for name in names) > 55
@@ -83,7 +83,7 @@ def paired(names: Sequence[str], colour: str, bars: str, marks: str) -> Figure:
             },
         ],
         (38, 4, TOP, room_for(names, 70) if upright else 26),
-        xaxis=named_axis(names, 24, tickangle=-90 if upright else 0),
+        xaxis=named_axis(names, most, tickangle=-90 if upright else 0),
         yaxis=axis(range=[0, 1.02], dtick=0.5),
         legend=LEGEND,
     )
@@ -110,13 +110,14 @@ def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
                 "x": values[shown],
                 "xaxis": f"x{suffix}",
                 "marker": {"color": colour},
-                "text": [cell_text(value) for value in values[shown]],
-                "textangle": 0,
+                "text": [cell_text(value) if value else "" for value in values[shown]],
+                "textposition": "outside",
+                "constraintext": "none",
                 "customdata": [label(name) for name in names],
                 "hovertemplate": "%{customdata}: %{x:.6g}<extra></extra>",
             }
         )
-        place: dict[str, Any] = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, high]}
+        place: dict[str, Any] = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, 1.3 * high]}
         axes[f"xaxis{suffix}"] = axis(showticklabels=False, showgrid=False, **place)
         corner = {"x": (i - 1) / 3, "y": 1, "xanchor": "left", "yanchor": "bottom"}
         paper = {"xref": "paper", "yref": "paper", "showarrow": False}

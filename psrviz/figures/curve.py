@@ -66,7 +66,12 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
         ],
         (76, 64, 30, 50),
         xaxis=named_axis([f"{points[0].samples << i:,}" for i in range(places)], title="samples n"),
-        yaxis=axis("share of core tests found", side="right", showgrid=False, rangemode="tozero"),
+        yaxis=axis(
+            "share of core tests found",
+            side="right",
+            showgrid=False,
+            range=[0, 1.05 * max(1, fractions.max())],
+        ),
         yaxis2=log_axis(np.floor(reach.min()), np.floor(reach.max()) + 1, "error", overlaying="y"),
         legend=LEGEND,
     )

@@ -44,13 +44,13 @@ def graph(pomdp: Pomdp) -> Figure:
         "cliponaxis": False,
         "marker": {
             "color": pomdp.start,
-            "size": float(np.clip(80 / np.sqrt(size), 4, 34)),
+            "size": float(np.clip(60 / np.sqrt(size), 4, 32)),
             "line": {"color": MUTED, "width": 1.5 if size <= LAID_OUT else 0.3},
             **{"colorscale": SHADES, "cmin": 0, "cmax": 1},
         },
     }
     hidden = axis(visible=False, range=[-1.1, 1.1])
-    return figure([edges, nodes], (36, 36, 26, 26), xaxis=hidden, yaxis=hidden)
+    return figure([edges, nodes], (36, 36, 32, 32), xaxis=hidden, yaxis=hidden)
 
 
 def maze(pomdp: Pomdp) -> Figure:

@@ -36,8 +36,8 @@ def states_over_time(followed: Track) -> Figure:
     traces: list[dict[str, Any]] = []
     axes = {}
     for suffix, values, names, colours, place in (
-        ("", beliefs, states, GREENS, [0, 0.49]),
-        ("2", predictions, tests, BLUES, [0.51, 1]),
+        ("", beliefs, states, GREENS, [0, 0.475]),
+        ("2", predictions, tests, BLUES, [0.525, 1]),
     ):
         every = -(-len(names) // MOST_ROWS)
         traces.append(
@@ -60,14 +60,15 @@ def states_over_time(followed: Track) -> Figure:
 
 def difference(gaps: Floats, clipped: Bools, failed_at: int | None) -> Figure:
     """The largest difference between two models' next-observation predictions."""
-    line = _line("largest difference", np.maximum(gaps, 1e-17), 0)
+    low = -18 if np.nanmedian(gaps) < 1e-8 else -8
+    line = _line("largest difference", np.maximum(gaps, 10.0 ** (low + 1)), 0)
     traces = [line, _clips(clipped, 3)] if clipped.any() else [line]
     if failed_at is not None:
         cross = {"symbol": "x", "size": 16, "color": ORANGE}
         point = {"x": [failed_at], "y": [1], "marker": cross}
         traces.append({"type": "scatter", "mode": "markers", "name": "PSR failed"} | point)
     return figure(
-        traces, (56, 8, 26, 46), xaxis=_time(len(gaps)), yaxis=log_axis(-18, 1), legend=LEGEND
+        traces, (56, 8, 26, 46), xaxis=_time(len(gaps)), yaxis=log_axis(low, 1), legend=LEGEND
     )
 
 

@@ -26,7 +26,7 @@ def domain_picker(name: str, only: tuple[str, ...] = ()) -> None:
     options = {each: each for each in (*(only or EXAMPLES), name)}
     if not only and (model := own_model()):
         options[YOURS] = model.name if model.name not in options else f"{model.name} (yours)"
-    widgets.select("domain", "Domain", options, 175, name, accept_new_options=not only)
+    widgets.select("domain", "Domain", options, name, accept_new_options=not only)
 
 
 def uploader() -> None:

@@ -31,14 +31,13 @@ def bound(
 
 
 def select(
-    name: str, label: str, options: Mapping[Any, str], width: int, value: object = ..., **more: Any
+    name: str, label: str, options: Mapping[Any, str], value: object = ..., **more: Any
 ) -> None:
     st.selectbox(
         label,
         options,
         format_func=lambda option: options.get(option, str(option)),
         label_visibility="collapsed",
-        width=width,
         **bound(name, value),
         **more,
     )
@@ -59,7 +58,7 @@ def text(
 def whole(name: str, label: str, highest: int, unset: str) -> None:
     """A small whole number, with 0 for no choice."""
     numbers = sorted({*range(1, highest + 1), getattr(current().settings, name)} - {0})
-    select(name, label, {0: unset} | {n: f"{label} {n}" for n in numbers}, 200)
+    select(name, label, {0: unset} | {n: f"{label} {n}" for n in numbers})
 
 
 def seed() -> None:
@@ -70,15 +69,14 @@ def seed() -> None:
     )
 
 
-def discovery_options(suffix: str = "", width: int = 175) -> None:
+def discovery_options(suffix: str = "") -> None:
     run = " (B)" * bool(suffix)
     sides = {side: f"Grow tests: {side}" for side in ("front", "back")}
-    select(f"extend{suffix}", f"Where tests grow{run}", sides, width)
+    select(f"extend{suffix}", f"Where tests grow{run}", sides)
     select(
         f"select{suffix}",
         f"Selection rule{run}",
         {rule: f"Select: {rule}" for rule in SLACK},
-        width,
     )
     tolerance = getattr(current().settings, f"tolerance{suffix}")
     offered = sorted({*TOLERANCES, tolerance} - {None})
@@ -86,6 +84,4 @@ def discovery_options(suffix: str = "", width: int = 175) -> None:
         str(share): f"Cutoff: {share:g} × σ1" for share in offered
     }
     shown = "" if tolerance is None else str(tolerance)
-    select(
-        f"tolerance{suffix}", f"Cutoff{run}", options, width + 10, shown, accept_new_options=True
-    )
+    select(f"tolerance{suffix}", f"Cutoff{run}", options, shown, accept_new_options=True)

@@ -92,7 +92,8 @@ def tracking_view(
     psr_bars = bars.vector(codes, psr.start, BLUE, (f"{letter}(h) U(Q)", products[0]))
     likely = np.sort(np.argsort(-truth.max(axis=0), kind="stable")[:MOST_SHOWN])
     steps = [alphabet.code((alphabet.steps[i],)) for i in likely]
-    next_bars = bars.paired(steps, BLUE, "PSR", "belief" if has_belief else "system")
+    labels = 30 if len(steps) <= 30 else min(30, len(system.actions))  # each action's first
+    next_bars = bars.paired(steps, BLUE, "PSR", "belief" if has_belief else "system", labels)
     over_time = timeline.states_over_time(followed)
     difference = timeline.difference(gaps, followed.clipped, failed_at)
     fixed = {"× U(Q) =": _link(system, psr, outcomes), "About": about["About"]}

@@ -4,6 +4,7 @@ import { rasterise } from "./raster.js";
 import { element } from "./text.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const SMALLEST = 0.5;
 
 export class Plot {
   constructor(Plotly) {
@@ -18,7 +19,7 @@ export class Plot {
     const { width, height } = this.size;
     const key = `${width} ${height} ${look.dark} ${look.scale}`;
     const redraw = () => {
-      const { data, layout } = dress(figure, look);
+      const { data, layout } = dress(figure, look, this.size);
       rasterise({ data, layout });
       // A new revision, because the SVG may have been nudged away from what Plotly last drew.
       const sized = { ...layout, width, height, datarevision: ++this.revision };
@@ -55,7 +56,7 @@ export class Plot {
   }
 
   async save(format, name, look) {
-    const { data, layout } = dress(this.figure, look);
+    const { data, layout } = dress(this.figure, look, this.size);
     const solid = { ...layout, paper_bgcolor: look.colour(COLOURS.paper) };
     const { width, height } = this.size;
     const options = { format, width, height, scale: format === "png" ? 3 : 1 };
@@ -84,11 +85,27 @@ export function lookOf(root) {
   return { dark, scale, colour: (light) => (dark && Object.hasOwn(DARK, light) ? DARK[light] : light) };
 }
 
+/** The largest type at which the labels on the axes stay apart. */
+function largestScale({ margin, xaxis, yaxis }, { width, height }) {
+  const needed = (axis, each) => {
+    const [from, to] = axis.domain ?? [0, 1];
+    const shrunk = (axis.tickfont?.size ?? 16) / 16;
+    return Math.max(80, ((axis.ticktext?.length ?? 0) * each * shrunk) / (to - from));
+  };
+  const words = xaxis.ticktext?.flatMap((text) => text.split("<br>")) ?? [];
+  const across = xaxis.tickangle ? 13 : 5 + 7.2 * Math.max(0, ...words.map((word) => word.length));
+  return Math.min(
+    width / (margin.l + margin.r + needed(xaxis, across)),
+    height / (margin.t + margin.b + needed(yaxis, 14)),
+  );
+}
+
 /** A copy that Plotly may write to, in the page's colours and type size. */
-function dress(figure, look) {
+function dress(figure, look, size) {
+  const scale = Math.max(SMALLEST, Math.min(look.scale, largestScale(figure.layout, size)));
   function copy(value, key) {
     if (typeof value === "string") return look.colour(value);
-    if (typeof value === "number" && ["size", "l", "r", "t", "b"].includes(key)) return value * look.scale;
+    if (typeof value === "number" && ["size", "l", "r", "t", "b"].includes(key)) return value * scale;
     if (value === null || typeof value !== "object" || ["x", "y", "z"].includes(key)) return value;
     if (Array.isArray(value)) return value.map((item) => copy(item));
     return Object.fromEntries(Object.keys(value).map((k) => [k, k === "meta" ? {} : copy(value[k], k)]));

@@ -13,7 +13,7 @@ TASKS: dict[str, tuple[str, Callable[[Discovery, Settings], Exercise]]] = {
     "rank": ("Predict the next rank", next_rank),
     "columns": ("Pick independent columns", independent_columns),
     "cutoff": ("Place the cutoff", place_cutoff),
-    "update": ("Work out the next prediction vector", next_prediction),
+    "update": ("Work out the next vector", next_prediction),
 }
 
 

@@ -60,7 +60,6 @@ def _lesson_picker(_: System) -> None:
             titles,
             format_func=titles.__getitem__,
             label_visibility="collapsed",
-            width=360,
             **binding,
         )
 
@@ -123,7 +122,6 @@ def _exercise_controls(_: System) -> None:
         TASKS,
         format_func=lambda task: TASKS[task][0],
         label_visibility="collapsed",
-        width=300,
         **binding,
     )
     widgets.text("answer", "Your answer, then Enter")

@@ -60,7 +60,7 @@ def _tracking(system: System, settings: Settings) -> View:
 
 def _tracking_controls(system: System) -> None:
     kinds = {"discovered": "PSR: discovered", "learned": "PSR: learned", "own": "PSR: your core"}
-    widgets.select("psr", "Which PSR", kinds, 170)
+    widgets.select("psr", "Which PSR", kinds)
     widgets.text("history", "Type a history: a o a o", place={}, also={"walk": 0})
     widgets.text("test", "Ask for a test: a o a o")
     widgets.seed()
@@ -76,7 +76,7 @@ def _comparison(system: System, settings: Settings) -> View:
 def _comparison_controls(_: System) -> None:
     for name, suffix in ("A", ""), ("B", "_b"):
         with st.popover(f"Options of run {name}"):
-            widgets.discovery_options(suffix, 240)
+            widgets.discovery_options(suffix)
 
 
 def _own_core(system: System, settings: Settings) -> View:

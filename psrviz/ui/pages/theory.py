@@ -39,9 +39,9 @@ def _controls(shown: Demonstration, system: System) -> None:
             "actions", f"Actions, from: {' '.join(system.actions)[:80]}"
         ),
         "drop": lambda: widgets.select(
-            "drop", "Core", {session.settings.drop: "", 0: "The whole core"} | drops, 260
+            "drop", "Core", {session.settings.drop: "", 0: "The whole core"} | drops
         ),
-        "action": lambda: widgets.select("action", "Action", actions, 260, action),
+        "action": lambda: widgets.select("action", "Action", actions, action),
         "seed": widgets.seed,
     }
     for name in shown.controls:
