@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from psrviz.discovery.arithmetic import Arithmetic, Array, Residues, arithmetic_for
+import numpy as np
+
+from psrviz.discovery.arithmetic import NOISE, Arithmetic, Array, Residues, arithmetic_for
 from psrviz.errors import OverBudget
 from psrviz.systems.system import System
 
@@ -13,46 +15,67 @@ MAX_SPAN_NUMBERS = 3_000_000
 @dataclass(frozen=True)
 class Dimensions:
     states: int
-    rank_B: int
-    """The span of the beliefs that can be reached."""
     rank_U: int
     """The span of the outcome vectors."""
     dimension: int
-    """The rank of their product, Z."""
+    """The rank of Z: their product with the beliefs that can be reached."""
     exact: bool
     """False if it was found in doubles, because the system has no exact form."""
 
 
 def dimensions(system: System) -> Dimensions:
     arithmetic = arithmetic_for(system)
-    beliefs = _closure(arithmetic, arithmetic.start, transposed=True)
-    outcomes = _closure(arithmetic, arithmetic.closing, transposed=False)
+    exact = isinstance(arithmetic, Residues)
+    closure = _exact_closure if exact else _numerical_closure
+    beliefs = closure(arithmetic, arithmetic.start, transposed=True)
+    outcomes = closure(arithmetic, arithmetic.closing, transposed=False)
     if system.size in (len(beliefs), len(outcomes)):
         dimension = min(len(beliefs), len(outcomes))
     else:
         dimension = arithmetic.rank(arithmetic.dot(beliefs, outcomes.T))
-    exact = isinstance(arithmetic, Residues)
-    return Dimensions(system.size, len(beliefs), len(outcomes), dimension, exact)
+    return Dimensions(system.size, len(outcomes), dimension, exact)
 
 
-def _closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:
+def _exact_closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:
     """The smallest span that holds `vector` and that no operator leads out of.
 
     If any operator leads out of a span, then a random mixture of them leads a random member out.
     That is one product per dimension, where trying every operator would be thousands.
     """
     basis = arithmetic.extend(vector[None][:0], vector)
-    limit = min(MAX_SPAN, MAX_SPAN_NUMBERS // len(vector))
     while len(basis) < len(vector):
         before, mixture = len(basis), arithmetic.mixture()
         mixture = mixture.T if transposed else mixture
         member = arithmetic.dot(basis.T, arithmetic.random(len(basis)))
         while (larger := arithmetic.extend(basis, arithmetic.dot(mixture, member))) is not basis:
             basis, member = larger, larger[-1]
-            if len(basis) > limit:
-                raise OverBudget(
-                    f"Finding the dimension needs a span past the budget of {limit:,}."
-                )
+            _check(basis)
         if len(basis) == before:
             break
     return basis
+
+
+def _numerical_closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:
+    """The same in doubles, where a weak direction would pass its rounding on to all that follow.
+
+    So every operator is tried, and the strongest new directions are taken first.
+    """
+    system = arithmetic.system
+    operators = [system.operators[step] for step in system.alphabet.steps]
+    basis = newest = vector[None] / np.linalg.norm(vector)
+    outside = basis[:0]
+    while len(newest):
+        images = [newest @ (operator if transposed else operator.T) for operator in operators]
+        outside = np.vstack([outside, *images])
+        for _ in range(2):
+            outside -= outside @ basis.T @ basis
+        _, lengths, directions = np.linalg.svd(outside, full_matrices=False)
+        newest = directions[lengths > max(NOISE, lengths[0] / 10)]
+        basis, outside = np.vstack([basis, newest]), lengths[:, None] * directions
+        _check(basis)
+    return basis
+
+
+def _check(basis: Array) -> None:
+    if len(basis) > (limit := min(MAX_SPAN, MAX_SPAN_NUMBERS // basis.shape[1])):
+        raise OverBudget(f"Finding the dimension needs a span past the budget of {limit:,}.")

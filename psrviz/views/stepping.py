@@ -22,7 +22,7 @@ from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import count, listing, number
 
 STEPS = ("Extend", "Fill", "Singular values", "Cut", "Select", "Compare ranks")
-EXTEND, FILL, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
+EXTEND, _, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
 AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "side")
 
 MOST_CELLS = 1_400_000

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import psrviz
+from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.verdict import conditioning_warning
 from psrviz.systems.tracking import track
 from tests.support import brute_dimension, distributions, duplicated, models, needs_models, public
@@ -18,6 +19,12 @@ def test_the_dimension_is_exact_and_repair_ends_at_it(model):
     assert run.dimension == run.ranks[-1] == brute_dimension(*model)
     assert run.complete
     assert run.witness is None
+
+
+@given(models(degenerate=True))
+def test_rounding_a_model_does_not_change_its_numerical_dimension(model):
+    rounded = psrviz.from_arrays(*(array.astype(float) for array in model))
+    assert dimensions(rounded).dimension == brute_dimension(*model)
 
 
 def test_computed_floats_get_a_numerical_dimension():
