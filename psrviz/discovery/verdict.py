@@ -64,11 +64,14 @@ def judge(system: System, last: Iteration, dimensions: Dimensions) -> Verdict:
             f"{found}, but in doubles the core block is singular.{no_psr} "
             "Another selection rule may pick a sounder one.",
         )
-    if hidden or independent < rank or (last.fed_back and not last.grew):
+    stuck = bool(last.fed_back) and not last.grew
+    if hidden or independent < rank or stuck:
+        outlook = "Repair gets no further." if stuck else "Repair may still find a few."
+        if last.tests.side == "back" and last.number > 1:
+            outlook += " Try growing tests at the front."
         return Verdict(
             "precision",
-            f"{found}. The others' singular values cannot be told from rounding errors, "
-            "so doubles cannot reach them, with repair or without.",
+            f"{found}; the next singular values cannot be told from rounding errors. {outlook}",
         )
     return Verdict("early", f"{found}: one more step showed nothing new, but a longer one would.")
 

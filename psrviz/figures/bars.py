@@ -110,7 +110,7 @@ def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
                 "x": values[shown],
                 "xaxis": f"x{suffix}",
                 "marker": {"color": colour},
-                "text": [cell_text(value) if value else "" for value in values[shown]],
+                "text": [f"{value:.2g}" if value else "" for value in values[shown]],
                 "textposition": "outside",
                 "constraintext": "none",
                 "customdata": [label(name) for name in names],

@@ -34,7 +34,12 @@ SERIES = (BLUE, ORANGE, GREEN, PURPLE, MUTED, _colour("#8a6d00", "#f0e442"))
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 NOTHING = _colour("#f2f5f9", "#181d27")
-BLUES = [[0, NOTHING], [0.5, _colour("#8ec5ea", "#1f6499")], [1, _colour("#08427a", "#a8dcff")]]
+BLUES = [
+    [0, NOTHING],
+    [0.02, _colour("#dcebf7", "#1a3049")],
+    [0.5, _colour("#8ec5ea", "#1f6499")],
+    [1, _colour("#08427a", "#a8dcff")],
+]
 GREENS = [[0, NOTHING], [0.4, _colour("#74cbae", "#14795c")], [1, _colour("#00553e", "#7df0cb")]]
 SHADES = [[0, NOTHING], [0.25, _colour("#a5e0cb", "#12523f")], [1, _colour("#1fb286", "#0c9a70")]]
 """For a belief on a picture. Text can be read on all of it."""

@@ -39,6 +39,8 @@ class Scene:
     footnote: str = ""
     speed: int = 1
     """Steps a second."""
+    prompt: str = ""
+    """Goes before the footnote, where cells can be selected."""
 
 
 Question = Mapping[str, Any]

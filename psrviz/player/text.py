@@ -43,6 +43,7 @@ def fraction(above: Iterable[Child], below: Iterable[Child]) -> Node:
 
 def button(label: str, message: Mapping[str, object], style: str = "", key: str = "") -> Node:
     """Pressing it, or `key`, sends `message` to the page. An export leaves it out."""
+    style += " leaves" * ("page" in message)
     return node("button", style, label, send=message, **({"data-key": key} if key else {}))
 
 

@@ -66,7 +66,9 @@ def load(domain: str | os.PathLike[str]) -> System:
         hint = (
             "" if path.suffix else f" It is no built-in either. {suggestion(path.name, EXAMPLES)}"
         )
-        raise InputError(f"Cannot read {quoted(path.name)}: {error.strerror}.{hint}") from None
+        raise InputError(
+            f"Cannot read {quoted(str(path)[-60:])}: {error.strerror}.{hint}"
+        ) from None
 
 
 def read_stream(file: BinaryIO, name: str) -> Pomdp:

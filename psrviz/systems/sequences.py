@@ -59,7 +59,7 @@ class Alphabet:
         return tuple(product(range(len(self.actions)), range(len(self.observations))))
 
     def parse(self, written: Written) -> Seq:
-        """Read a sequence. With only one action, the observations alone will do."""
+        """Read a sequence, by names or by codes. With one action, the observations will do."""
         if isinstance(written, str):
             known = {*self.actions, *self.observations}
             words = [
@@ -69,9 +69,12 @@ class Alphabet:
             ]
         else:
             words = [str(word) for pair in written for word in pair]
+        actions, observations = self._names
         if len(self.actions) == 1 and words and words[0] in self._observations_only:
             words = [word for observation in words for word in (self.actions[0], observation)]
-        actions, observations = self._names
+        elif words and words[0] not in actions.indices and words[0] in self._by_code:
+            coded = Names("step", self._by_code)
+            return tuple(self.steps[coded.index(word)] for word in words)
         indices = [(observations if i % 2 else actions).index(w) for i, w in enumerate(words)]
         if len(words) % 2:
             raise InputError(f"The last action, {quoted(words[-1])}, has no observation after it.")
@@ -97,11 +100,15 @@ class Alphabet:
 
     def legend(self) -> str:
         names = zip(sum(self._codes, ()), self.actions + self.observations, strict=True)
-        return " · ".join(f"{code} {name}" for code, name in names if code and code != name)
+        return " · ".join(f"{c} {name}" for c, name in names if c and not c.endswith(name))
 
     @cached_property
     def _names(self) -> tuple[Names, Names]:
         return Names("action", self.actions), Names("observation", self.observations)
+
+    @cached_property
+    def _by_code(self) -> dict[str, Step]:
+        return {self.code((step,)): step for step in self.steps}
 
     @cached_property
     def _observations_only(self) -> set[str]:

@@ -1,7 +1,6 @@
 // The player as a Streamlit component: its host is this server, and its place is in the URL.
 
 const base = new URL("psrviz/", location.href);
-const PLACE = ["iteration", "step", "time", "frame", "tabs", "cell", "zoom", "play"];
 
 function attach(tag, properties) {
   return new Promise((onload, onerror) => {
@@ -18,13 +17,19 @@ const shared = (window.psrviz ??= {
   ]),
 });
 
+// Streamlit adds a history entry for every change of the query, and empties the query on the way
+// to another page. One entry for each page is what makes the Back button work.
+history.pushState = (state, title, address) => {
+  const url = new URL(address, location.href);
+  if (url.pathname !== location.pathname) History.prototype.pushState.call(history, state, title, url);
+  else if (url.search) history.replaceState(state, title, url);
+};
+
 function writePlace(place) {
   shared.place = place;
   // Browsers limit how often a page may do this, and playback would pass the limit.
-  if (shared.writing) return;
-  const url = new URL(location.href);
-  PLACE.forEach((key) => url.searchParams.delete(key));
-  Object.entries(place).forEach(([key, value]) => url.searchParams.set(key, value));
+  if (shared.writing || shared.path !== location.pathname) return;
+  const url = new URL(`?${new URLSearchParams({ ...shared.query, ...place })}`, location.href);
   if (url.href === location.href) return;
   history.replaceState(history.state, "", url);
   shared.writing = setTimeout(() => {
@@ -71,6 +76,7 @@ async function update(state) {
   const { player } = state;
   if (packed) Object.assign(state, { packed, token });
   if (!state.packed) return;
+  Object.assign(shared, { query: data.query, path: location.pathname });
   state.present.textContent = data.present ? "Leave" : "Present";
   player.root.classList.toggle("stale", data.stale);
   player.annotate(data.note);

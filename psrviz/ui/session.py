@@ -72,6 +72,9 @@ class Session:
         # Streamlit empties the query between pages. The settings carry over.
         self.from_link = bool(query) if moved else given != self.written
         if moved:
+            if self.card and not self.destination:  # a card's options may be bad on purpose
+                kept = "domain", "present", "lesson", "card"
+                self.settings = Settings(**{name: getattr(self.settings, name) for name in kept})
             self.page, self.shown, self.card = page, None, None
             if not self.destination:
                 self.problems, self.typed, self.place = [], {}, {}

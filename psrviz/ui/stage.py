@@ -38,7 +38,7 @@ def stage(
         "stale": stale,
         "present": session.settings.present,
         "sharing": sharing,
-        "query": session.written,  # so that the bridge hears of every change to the URL
+        "query": session.written,
     }
     player = st.components.v2.component("psrviz_player", js=_BRIDGE, isolate_styles=False)
     # As text, since Streamlit would load pandas to search a dict for data frames.

@@ -16,11 +16,14 @@ def bound(
     value: object = ...,
     changes: Callable[[Any], Mapping[str, object]] | None = None,
     place: Mapping[str, Any] | None = None,
+    typed: bool = False,
 ) -> dict[str, Any]:
     """Arguments that tie a widget to a setting, or to a `value` made from several."""
-    session, key = current(), f"setting-{name}"
+    session = current()
+    key = f"setting-{session.page}-{name}"
     value = getattr(session.settings, name) if value is ... else value
-    if st.session_state.get(key, ...) != value:
+    # Sending the value every time keeps a remounted widget right, but would wipe half-typed text.
+    if not typed or st.session_state.get(key) != value:
         st.session_state[key] = value
 
     def on_change() -> None:
@@ -51,7 +54,7 @@ def text(
 ) -> None:
     session = current()
     value = session.typed.get(name, getattr(session.settings, name))
-    binding = bound(name, value, lambda given: {name: given, **(also or {})}, place)
+    binding = bound(name, value, lambda given: {name: given, **(also or {})}, place, typed=True)
     st.text_input(label, placeholder=label, label_visibility="collapsed", **binding)
 
 

@@ -12,12 +12,13 @@ from psrviz.discovery.core import Standing
 from psrviz.discovery.factors import possible_tests
 from psrviz.discovery.loop import Iteration
 from psrviz.discovery.verdict import HEADLINES, conditioning_warning
+from psrviz.discovery.witness import Witness
 from psrviz.figures import bars
 from psrviz.figures.matrix import Matrix, edges, exact
 from psrviz.figures.spectrum import spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, Frame, Scene
-from psrviz.player.text import Child, Node, block, button, paragraph, row, span, strong
+from psrviz.player.text import Child, Node, block, button, node, paragraph, row, span, strong
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 from psrviz.views.stepping import Stepping, pictures
@@ -72,7 +73,7 @@ def facts(run: Discovery) -> dict[str, object]:
         "core_tests": "; ".join(map(run.system.alphabet.spell, last.core_tests[:12])),
     }
     if run.witness:
-        found["witness"] = run.system.alphabet.spell(run.witness.sequence)
+        found["witness"] = f"“{run.system.alphabet.spell(run.witness.sequence)}”"
     return found
 
 
@@ -149,6 +150,14 @@ def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: 
     return button(label, {"page": "track", "set": settings, "place": {"time": len(history)}}, style)
 
 
+def witness_sentence(alphabet: Alphabet, witness: Witness) -> str:
+    truth, predicted = map(probability, witness.probabilities)
+    if truth == predicted:
+        predicted = f"{number(witness.before * witness.gap, 2)} more or less"
+    code = alphabet.code(witness.sequence, 30)
+    return f"The witness [{code}] has probability {truth}, but the PSR gives it {predicted}."
+
+
 def verdict_row(run: Discovery, buttons: bool = True) -> Node:
     if not run.verdict:
         return row(paragraph("AD has not finished, so there is no verdict yet.", style="muted"))
@@ -168,14 +177,7 @@ def verdict_row(run: Discovery, buttons: bool = True) -> Node:
         words.append(span(f" {warning}", "warning"))
     actions = []
     if witness:
-        chances = map(probability, witness.probabilities)
-        words.append(
-            " Witness {}: probability {}, but {} by the PSR.".format(
-                alphabet.code(witness.sequence, 30), *chances
-            )
-        )
-        if abs(witness.gap) < 1e-3 * witness.system:
-            words.append(f" They differ by {number(witness.before * witness.gap, 2)}.")
+        words.append(f" {witness_sentence(alphabet, witness)}")
         steps = witness.sequence if witness.system > run.system.floor else witness.sequence[:-1]
         settings = {"history": alphabet.write(steps), "walk": 0, "psr": "discovered"}
         place = {"time": 0, "play": 2 if len(steps) < 20 else 30, "tabs": "Difference"}
@@ -186,5 +188,6 @@ def verdict_row(run: Discovery, buttons: bool = True) -> Node:
         actions.append(button("Undo repair", {"set": {"repair": 0}}))
     elif run.psr and ending in ("early", "cutoff", "precision"):
         place = {"iteration": len(run.iterations) + 1}
-        actions.append(button("Repair", {"set": {"repair": 1}, "place": place}, "primary"))
-    return row(paragraph(*words), *actions * buttons)
+        style = "primary" if ending == "early" else ""
+        actions.append(button("Repair", {"set": {"repair": 1}, "place": place}, style))
+    return node("div", "row outcome", paragraph(*words), *actions * buttons)

@@ -35,7 +35,7 @@ def method_of(options: LearningOptions) -> str:
     named = (
         name for name, rules in METHODS.items() if rules == (options.cutoff, options.estimator)
     )
-    return next(named, "Mixed")
+    return next(named, "Custom method")
 
 
 def learning_views(system: System, options: LearningOptions) -> Iterator[tuple[Learning, View]]:
@@ -130,6 +130,9 @@ class Sampled(Stepping):
     def foot(self, at: Iteration) -> Node:
         found = self.spectra[at.number - 1]
         hidden = "Every true singular value of this Z is above the cutoff."
+        short = at is self.iterations[-1] and at.rank < (self.dimension or 0)
+        if short:
+            hidden = f"The stopping rule fired early: the dimension is {self.dimension}."
         if found.samples_to_reveal:
             needed = f"{found.samples_to_reveal:.0e}".replace("e+0", "e").replace("e+", "e")
             past = ", past the limit" * (found.samples_to_reveal > MAX_SAMPLES)
@@ -137,7 +140,7 @@ class Sampled(Stepping):
                 f"{count(found.hidden, 'true singular value is', 'true singular values are')} "
                 f"still hidden under the cutoff; n ≈ {needed}{past} would reveal the next."
             )
-        return _result(self.run, span(f" {hidden}", "warning" if found.hidden else "good"))
+        return _result(self.run, span(f" {hidden}", "warning" if found.hidden or short else "good"))
 
     def cell(self, at: Iteration, row_: int, column: int) -> dict[str, Content]:
         z, alphabet = self.run.submatrices[at.number - 1], self.system.alphabet

@@ -17,8 +17,9 @@ from psrviz.player.scene import Answer, Content, Frame, Question, Scene
 from psrviz.player.text import Node, button, row, span
 from psrviz.systems.sequences import NULL, Alphabet, Seq
 from psrviz.systems.system import System
+from psrviz.views.discovery import witness_sentence
 from psrviz.views.view import View, cell_of, window_of
-from psrviz.views.words import count, number, probability
+from psrviz.views.words import count, number
 
 MOST_PICKED = 60
 MOST_STEPS = 2_000
@@ -124,9 +125,7 @@ def _assess(core: Core, dimension: int | None, own_histories: bool) -> str:
     witness = find_witness(core.system, core.psr())
     if witness.gap <= DISAGREEMENT:
         return text
-    truth, predicted = map(probability, witness.probabilities)
-    code = core.system.alphabet.code(witness.sequence, 30)
-    return f"{text} It is incomplete: the witness {code} has probability {truth}, not {predicted}."
+    return f"{text} It is incomplete. {witness_sentence(core.system.alphabet, witness)}"
 
 
 def _picked(

@@ -80,7 +80,9 @@ class Stepping(ABC):
         }
         opening = len(frames) - 1 if at_end else COMPARE
         legend = self.system.alphabet.legend()
-        return Scene(subject, GRID, areas, frames, opening, f"Click a cell to explain it. {legend}")
+        return Scene(
+            subject, GRID, areas, frames, opening, legend, prompt="Click a cell to explain it."
+        )
 
     def answer(self, question: Question) -> Answer:
         index, step = divmod(question["frame"], len(STEPS))

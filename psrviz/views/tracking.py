@@ -101,7 +101,8 @@ def tracking_view(
     asked = followed.beliefs @ system.outcome(test), followed.predictions @ psr.outcome(test)
 
     def caption(t: int) -> str:
-        did = f"After {alphabet.spell(history[t - 1 : t])}" if t else "At the start"
+        lately = f"{'…, ' * (t > 2)}{alphabet.spell(history[max(0, t - 2) : t])}"
+        did = f"After {lately}" if t else "At the start"
         if failed_at is not None and t >= failed_at:
             step = history[failed_at - 1]
             chance = followed.beliefs[failed_at - 1] @ system.one_step[step]

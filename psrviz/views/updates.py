@@ -34,7 +34,8 @@ def updates(followed: Track, time: int, letter: str) -> Node:
             "psr",
         ),
         paragraph(
-            f"ao is {followed.system.alphabet.spell((step,))}. Both divide by its probability.",
+            f"ao is {followed.system.alphabet.spell((step,))}. Both divide by its probability. "
+            "G holds the chance of each move together with that observation.",
             style="muted",
         ),
     )

@@ -126,3 +126,10 @@ def test_a_reload_after_a_restart_restores_the_view(visit):
 def test_streamlit_run(visit):
     with harness.streamlit_run(Path(__file__).parents[2] / "app.py") as server:
         visit(server.url).at("Iteration 1 of 2")
+
+
+def test_a_cards_bad_cutoff_stays_in_its_lesson(visit):
+    app = visit("/lessons?lesson=failure&card=8")
+    app.says("let noise in")
+    app.page.get_by_role("link", name="Discovery").click()
+    app.says("AD found 7 of 7")

@@ -187,3 +187,23 @@ def test_long_work_shows_its_iterations_and_can_be_stopped(visit):
         expect(app.page.get_by_role("button", name="Run again")).to_be_visible()
         app.press("Home")
         expect(app.heading).to_contain_text("Iteration 1 of")
+
+
+def test_the_domain_box_and_the_back_button_follow_the_pages(visit):
+    app = visit("/")
+    app.choose("Domain", "cheese")
+    app.at("Iteration 1 of 4")
+    app.press("Shift+ArrowRight")
+    for _ in range(3):
+        app.url_has("iteration=2")
+        app.page.get_by_role("link", name="Tracking").click()
+        app.url_has(r"track\?domain=cheese&time=0")
+        expect(app.page.get_by_role("combobox", name="Domain")).to_have_value("cheese")
+        app.page.go_back()
+        app.at("Iteration 2 of 4")
+        expect(app.page.get_by_role("combobox", name="Domain")).to_have_value("cheese")
+    app.press("d")
+    app.click("Track this history")
+    app.at("Step 1 of 1")
+    app.page.go_back()
+    app.at("Iteration 2 of 4")

@@ -25,6 +25,7 @@ def test_hearing_the_tiger_a_third_time():
         "listen hear-left listen hear-right",
         " listen  hear-left,listen hear-right;\n",
         "0 0 0 1",
+        "Lhl Lhr",
         [["listen", "hear-left"], ["listen", "hear-right"]],
     ],
 )

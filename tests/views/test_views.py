@@ -191,3 +191,10 @@ def test_csv_has_the_values_and_keeps_names_as_text():
     np.testing.assert_allclose(
         np.array(rows)[:, 1:].astype(float), run.system.matrix(at.histories, at.tests)
     )
+
+
+def test_a_long_delay_is_reported_by_learning_and_by_io_ooms():
+    _, view = list(learning_views(SYSTEMS["cycle-5"], LearningOptions(walk=10)))[-1]
+    assert b"fired early: the dimension is 5" in view.packed
+    (frame,) = frames_of(DEMONSTRATIONS[-1].view(run_of("cycle-5", repair=True), Settings()))
+    assert "look the same to it, yet" in frame["caption"]

@@ -113,6 +113,7 @@ export class Player {
   draw() {
     const { frame } = this;
     this.transport.draw();
+    this.root.classList.toggle("at-end", frame === this.scene.frames.at(-1));
     if (frame.caption !== this.caption.textContent) {
       this.caption.replaceChildren(...explained(frame.caption));
     }
@@ -218,8 +219,9 @@ export class Player {
       const { rows, columns } = metaOf(plot);
       Object.assign(lit, { [rows.kind]: rows.names[cell[0]], [columns.kind]: columns.names[cell[1]] });
     }
-    const zoomed = this.zoom ? "Zoomed in: double-click or press Esc for the whole. " : "";
-    const text = this.problem ?? (cell ? sentenceFor(plot, cell) : zoomed + this.scene.footnote);
+    const prompt = subject ? this.scene.prompt : "";
+    const hint = this.zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
+    const text = this.problem ?? (cell ? sentenceFor(plot, cell) : `${hint} ${this.scene.footnote}`);
     if (text !== this.line.textContent) this.line.textContent = this.line.title = text;
     this.line.classList.toggle("spelled", Boolean(cell || this.problem));
     for (const area of this.areas) {

@@ -2,25 +2,43 @@
 
 from functools import partial
 
+import numpy as np
+
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.core import standing
+from psrviz.discovery.factors import possible_tests
+from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, quoted
 from psrviz.figures.matrix import Edge, Matrix, edges, exact
 from psrviz.figures.ranks import ranks
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.player.scene import Answer, Question
 from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
 from psrviz.teaching.exercises.common import Exercise, read_numbers, view_of
 from psrviz.views.settings import Settings
 from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import combination, count, number
 
 
+def _readable(system: System, at: Iteration) -> tuple[Edge, Edge]:
+    """As much of Z as can show its values. That includes the core, so the rank is the same."""
+    rows, columns = edges(at)
+    most = max(15, at.rank * 5 // 4 + 1)
+    if at.columns > most:
+        columns = columns.only(np.flatnonzero(possible_tests(system, at.histories, at.tests)))
+    return rows.thinned(most), columns.thinned(most)
+
+
 def next_rank(run: Discovery, settings: Settings) -> Exercise:
     at = run.iterations[(1 + settings.seed) % len(run.iterations)]
     guess = read_numbers(settings.answer, 1)
     before, correct = at.previous_rank or 0, guess == [at.rank] if guess else None
-    matrix = Matrix(partial(exact, run.system), *edges(at), room=(16, 46), selectable=False)
+    rows, columns = _readable(run.system, at)
+    matrix = Matrix(partial(exact, run.system), rows, columns, room=(22, 46), selectable=False)
+    whole = (len(rows.shown), len(columns.shown)) == (at.rows, at.columns)
+    part = "Z" if whole else "a telling part of Z"
+    last = f", and the last rank was {before}" * bool(before)
     shown = run.iterations[: at.number]
     side = (
         {
@@ -46,8 +64,7 @@ def next_rank(run: Discovery, settings: Settings) -> Exercise:
             f"That is too few: no {number(guess[0])} columns can be combined into all the rest."
         )
     return Exercise(
-        f"This is Z at iteration {at.number}{f', and the last rank was {before}' * bool(before)}. "
-        "What is its rank?",
+        f"This is {part} at iteration {at.number}{last}. What is its rank?",
         view_of(run, {"Matrix Z": matrix.drawn if correct else matrix.unselected, **side}),
         (
             "Equal rows count once, and columns of zeros not at all.",
@@ -62,7 +79,7 @@ def next_rank(run: Discovery, settings: Settings) -> Exercise:
 
 def independent_columns(run: Discovery, settings: Settings) -> Exercise:
     at, alphabet = run.iterations[settings.seed % len(run.iterations)], run.system.alphabet
-    histories, tests = list(at.histories), list(at.tests)
+    histories, tests = (list(e.candidates.subset(e.shown)) for e in _readable(run.system, at))
     picked = list(
         dict.fromkeys(alphabet.parse(part) for part in settings.answer.split(";") if part.strip())
     )
@@ -88,7 +105,7 @@ def independent_columns(run: Discovery, settings: Settings) -> Exercise:
         partial(exact, run.system),
         Edge.of(alphabet, histories),
         Edge.of(alphabet, tests, picked),
-        room=(16, 60),
+        room=(22, 60),
     )
     return Exercise(
         "Click columns to pick core tests: independent of each other, and enough to make all the "

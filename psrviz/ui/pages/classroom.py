@@ -72,7 +72,9 @@ def _card(page: Page, name: str, lesson: Lesson, number: int, system: System, _:
         text = f"{card.text} ({error})"
     names = list(LAUNCH.lessons)
     following = names[names.index(name) + 1 :][:1]
-    onward = button("Your turn", {"page": "your-turn"}, "primary", "PageDown")
+    onward = button(
+        "Your turn", {"page": "your-turn", "set": {"domain": "float-reset"}}, "primary", "PageDown"
+    )
     if number < total:
         onward = button("Next", {"set": {"card": number + 1}}, "primary", "PageDown")
     elif following:

@@ -48,9 +48,10 @@ def _editor(system: System) -> None:
         session.drafts.pop(system.digest, None)
         session.problems, session.fault = [], None
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Apply", type="primary", on_click=apply)
         st.button("Back to the last good text", on_click=revert)
+        st.text("A reload loses your edits: download them first.")
     if session.fault and session.problems:
         lines = list(enumerate(st.session_state[key].split("\n"), 1))
         near = lines[max(0, session.fault - 1 - CONTEXT) : session.fault + CONTEXT]

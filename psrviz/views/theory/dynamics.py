@@ -47,7 +47,7 @@ def matrix_view(run: Discovery, settings: Settings) -> View:
     found = ranks_by_length(system, run.dimension)
     rank = found[:length][-1]
     caption = (
-        "D has a row for every history and a column for every test, and so is the system itself. "
+        "D has a row for every history and a column for every test: it says all there is to say. "
         f"Up to length {length} it is {len(histories):,} × {len(tests):,} with rank {rank}; "
         f"however far it goes, the rank levels off at the linear dimension, {run.dimension}."
     )
@@ -164,4 +164,4 @@ def _factors(system: System, histories: Sequence[Seq], tests: Sequence[Seq], cap
     top = max(panel["layout"]["margin"]["t"] for panel in panels.values())
     for panel in panels.values():  # so that the rows of D and B line up
         panel["layout"]["margin"]["t"] = top
-    return "Rank of D: {}, of B: {}, of U: {}".format(*found), caption, panels
+    return "Ranks on show: D {}, B {}, U {}".format(*found), caption, panels

@@ -67,7 +67,6 @@ def view(run: Discovery, settings: Settings) -> View:
         slides.append((f"Order n = {n}", caption, panels))
     areas = {"rows": [ROWS], "errors": [ERRORS], "theorem": [THEOREM]}
     grid = '"rows errors" 2.2fr "rows theorem" 1fr / 1.3fr 1fr'
-    shown = scene(
-        system, grid, areas, slides, min(2, len(slides) - 1) if not settings.order else -1
-    )
+    legible = max(model.order for model in models[:3] if len(model.contexts) <= 22)
+    shown = scene(system, grid, areas, slides, -1 if settings.order else legible)
     return View.of(shown, order=len(models) - 1, error=number(errors[-1], 2))

@@ -61,7 +61,9 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
     words, weights = outcomes_of(psr, actions)
     histories = _distinct(system, [*psr.histories, *run.iterations[-1].histories])
     labels = [_name(system, history) for history in histories]
-    seen, steps = system.matrix(histories, words), [(step,) for step in alphabet.steps]
+    seen = system.matrix(histories, words)
+    steps: list[Seq] = [(step,) for step in alphabet.steps]
+    steps += [test for test in psr.tests if len(test) > 1]
     truth = system.matrix(histories, steps)
     caption = (
         f"The outcomes of “{chosen}” have rank {rank_of(weights)}, but the dimension is "
@@ -110,9 +112,7 @@ def _name(system: System, history: Seq) -> str:
     """The state that the history leads to, if that is certain."""
     belief = system.state_after(history)
     certain = np.count_nonzero(belief) == 1
-    return (
-        system.states[int(belief.argmax())] if certain else f"after {system.alphabet.code(history)}"
-    )
+    return system.states[int(belief.argmax())] if certain else f"[{system.alphabet.code(history)}]"
 
 
 def _side_by_side(

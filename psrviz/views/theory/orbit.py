@@ -25,7 +25,8 @@ def view(run: Discovery, settings: Settings) -> View:
     turning = proof and not isinstance(system, Pomdp)
     history = (proof[0],) * PLAYED if proof and turning else walk(system, settings, REACHED)
     followed = track(system, psr, history)
-    step = proof[0] if proof else history[0]
+    chances = followed.next_steps()[1][: PLAYED + 1]
+    step = proof[0] if proof else alphabet.steps[int(chances.std(axis=0).round(9).argmax())]
     code = alphabet.code((step,))
     distinct = len(np.unique(followed.predictions.round(9) + 0, axis=0))
     if proof:
@@ -40,8 +41,8 @@ def view(run: Discovery, settings: Settings) -> View:
     else:
         caption = (
             f"A random walk of {len(history)} steps reaches {distinct} different states. The "
-            "prediction vectors are a linear image of the beliefs, so the two clouds are one "
-            "shape, stretched."
+            "prediction vectors are a linear image of the beliefs. Each cloud is drawn along its "
+            "own two main directions."
         )
     operator = (
         in_another_basis(psr.operators[step], settings.seed)
@@ -57,8 +58,7 @@ def view(run: Discovery, settings: Settings) -> View:
     matrix = heatmap(
         operator, Lines("from", names, names), Lines("to", names, names), scale, (8, 16)
     )
-    chances = followed.next_steps()[1][: PLAYED + 1, step[0], step[1]]
-    over_time = timeline.lines({f"P({code} | h)": chances}, range=[0, 1])
+    over_time = timeline.lines({f"P({code} | h)": chances[:, step[0], step[1]]}, range=[0, 1])
     own = "Beliefs" if isinstance(system, Pomdp) else "The system's own states"
     parameters = f"M for {code}{' in a random basis' * bool(settings.seed)}; negative is orange"
     points = {own: plane(followed.beliefs), VECTORS: plane(np.nan_to_num(followed.predictions))}
