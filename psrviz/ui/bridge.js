@@ -79,7 +79,7 @@ async function update(state) {
   Object.assign(shared, { query: data.query, path: location.pathname });
   state.present.textContent = data.present ? "Leave" : "Present";
   player.root.classList.toggle("stale", data.stale);
-  player.annotate(data.note);
+  if (!data.stale) player.annotate(data.note);
   const isVisit = !data.stale && data.visit && data.visit !== shared.visit;
   if (isVisit) shared.visit = data.visit;
   if (packed || isVisit || !player.scene) player.show(state.packed, isVisit ? data.place : null);

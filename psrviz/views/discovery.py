@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -47,7 +47,8 @@ def discovery_view(run: Discovery) -> View:
     stepping = Analytical.of(run)
     last = run.iterations[-1]
     scene = stepping.scene(f"AD {run.system.digest}", TABS, not run.verdict or last.rank > LARGE)
-    return View.of(scene, stepping.answer, **facts(run))
+    view = View.of(scene, stepping.answer, **facts(run))
+    return view if run.verdict else replace(view, places={})  # a link's iteration may yet come
 
 
 def summary_view(run: Discovery) -> View:

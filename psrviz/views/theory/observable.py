@@ -97,7 +97,7 @@ def io_oom_view(run: Discovery, settings: Settings) -> View:
             truth, rows, Lines.of("test", alphabet, steps), room=(16, 20)
         )
     areas = {area: [name] for area, name in zip(("seen", "fails"), panels, strict=True)}
-    slides = [("No interpretable IO-OOM", caption, panels)]
+    slides = [("No IO-OOM on these actions", caption, panels)]
     return View.of(scene(system, '"seen fails" 1fr / 1.4fr 1fr', areas, slides), **facts)
 
 
