@@ -58,17 +58,21 @@ def follow(
 @st.fragment(run_every=0.4)
 def _progress(what: str, job: Job, work: Callable[[], Iterator[Any]], shown: object) -> None:
     session = current()
-    if job.done.is_set() or job.cancelled or job.latest is not shown:
+    if job.done.is_set() or job.cancelled or job.key in session.stopped or job.latest is not shown:
         st.rerun()
     jobs().want(session.user, job.key, work)
     state = f"{time.monotonic() - job.started:.0f} s" if job.started else "waiting for a turn"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(f"{what}: {state}")
-        if st.button("Stop", key="stop"):
-            session.stopped = {job.key: job.latest}
-            session.incoming = None
-            jobs().release(session.user)
-            st.rerun()
+        # A callback, or the rerun for a new snapshot could swallow the click.
+        st.button("Stop", key="stop", on_click=_stop, args=(job,))
+
+
+def _stop(job: Job) -> None:
+    session = current()
+    if not job.done.is_set():
+        session.stopped, session.incoming = {job.key: job.latest}, None
+        jobs().release(session.user)
 
 
 def computed(

@@ -70,20 +70,21 @@ def _card(page: Page, name: str, lesson: Lesson, number: int, system: System, _:
         text = card.filled(page.view(system, card.settings).facts)
     except InputError as error:
         text = f"{card.text} ({error})"
-    names = list(LAUNCH.lessons)
-    following = names[names.index(name) + 1 :][:1]
-    onward = button(
-        "Your turn", {"page": "your-turn", "set": {"domain": "float-reset"}}, "primary", "PageDown"
-    )
-    if number < total:
-        onward = button("Next", {"set": {"card": number + 1}}, "primary", "PageDown")
-    elif following:
-        onward = button(
-            "Next lesson", {"set": {"lesson": following[0], "card": 1}}, "primary", "PageDown"
-        )
+    cards = [
+        {"lesson": key, "card": i + 1}
+        for key, each in LAUNCH.lessons.items()
+        for i in range(len(each.cards))
+    ]
+    here = cards.index({"lesson": name, "card": number})
+    if here + 1 < len(cards):
+        label = "Next" if number < total else "Next lesson"
+        onward = button(label, {"set": cards[here + 1]}, "primary", "PageDown")
+    else:
+        practice = {"page": "your-turn", "set": {"domain": "float-reset"}}
+        onward = button("Your turn", practice, "primary", "PageDown")
     return row(
         paragraph(strong(f"{number}/{total} "), text, style="explained"),
-        button("Previous", {"set": {"card": max(1, number - 1)}}, key="PageUp"),
+        button("Previous", {"set": cards[max(0, here - 1)]}, key="PageUp"),
         onward,
     )
 
