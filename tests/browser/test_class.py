@@ -25,6 +25,18 @@ def test_every_card_plays_from_a_remote(visit, name):
         app.press("PageDown")
 
 
+def test_a_remote_crosses_between_lessons_both_ways(visit):
+    first, second, *_ = LESSONS
+    last = len(LESSONS[first].cards)
+    app = visit(f"/lessons?lesson={second}")
+    app.press("PageUp")
+    expect(app.note).to_contain_text(f"{last}/{last}")
+    app.settled().url_has(f"lesson={first}")
+    app.press("PageDown")
+    app.url_has(f"lesson={second}")
+    expect(app.note).to_contain_text(f"1/{len(LESSONS[second].cards)}")
+
+
 def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):
     lesson = tmp_path / "mine.toml"
     lesson.write_text(
