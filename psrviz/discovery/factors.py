@@ -34,7 +34,7 @@ class Factor:
             possible = block.any(axis=1)
             end = used + np.count_nonzero(possible)
             if end >= len(store):
-                raise OverBudget(_TOO_LARGE)
+                raise _too_large()
             store[used:end] = block if possible.all() else block[possible]
             self.slot[indices[possible]] = np.arange(used, end)
             used = int(end)
@@ -67,7 +67,7 @@ def possible_tests(system: System, histories: Candidates, tests: Candidates) -> 
 class ExactZ:
     def __init__(self, system: System, histories: Candidates, tests: Candidates) -> None:
         if len(system.actions) * len(system.observations) * system.size > MAX_FACTOR:
-            raise OverBudget(_TOO_LARGE)
+            raise _too_large()
         self.beliefs = Factor(len(histories), system.size, _beliefs(system, histories))
         self.outcomes = Factor(len(tests), system.size, _outcomes(system, tests))
         possible = self.beliefs.slot >= 0
@@ -112,7 +112,8 @@ class ExactZ:
         return np.linalg.svd(rb @ ru.T, full_matrices=False)
 
 
-_TOO_LARGE = f"A factor of the next Z would pass the budget of {MAX_FACTOR:,} numbers."
+def _too_large() -> OverBudget:
+    return OverBudget(f"A factor of the next Z would pass the budget of {MAX_FACTOR:,} numbers.")
 
 
 def _groups(labels: Ints) -> Iterator[tuple[int, Ints]]:
