@@ -18,7 +18,7 @@ import numpy as np
 import psrviz
 from benchmarks import baselines
 from benchmarks.harness import MODELS
-from psrviz.discovery.analytical import Options
+from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.discovery.loop import iterate
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.systems.system import System
@@ -32,7 +32,7 @@ class Measure(NamedTuple):
 
 def ad_alone(system: System) -> object:
     with single_threaded_blas():
-        return [at.rank for at, _ in iterate(system.alphabet, Options().rules(system))][-1]
+        return [at.rank for at, _ in iterate(system.alphabet, DiscoveryOptions().rules(system))][-1]
 
 
 def baseline(decompose: baselines.Decompose, system: System) -> object:

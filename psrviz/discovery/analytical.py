@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from math import isfinite
 
 import numpy as np
 
@@ -18,27 +17,31 @@ from psrviz.discovery.selection import SLACK, pick
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.discovery.verdict import Verdict, judge
 from psrviz.discovery.witness import DISAGREEMENT, Witness, find_witness
-from psrviz.errors import InputError, OverBudget, quoted, suggestion
+from psrviz.errors import OverBudget
+from psrviz.options import Options, choice, flag, number
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
-SIDES = ("front", "back")
+TOLERANCES = (1e-20, 1e-17, 1e-12, 1e-8, 1e-5, 1e-3, 0.01, 0.1, 0.5)
 
 
 @dataclass(frozen=True)
-class Options:
-    extend: Side = "front"
-    select: str = "balanced"
-    tolerance: float | None = None
-    """The cutoff, as a share of the largest singular value. By default, rounding level."""
-    repair: bool = False
+class DiscoveryOptions(Options):
+    """The choices that the paper leaves open in AD."""
 
-    def __post_init__(self) -> None:
-        for kind, value, known in ("side", self.extend, SIDES), ("rule", self.select, SLACK):
-            if value not in known:
-                raise InputError(f"Unknown {kind} {quoted(value)}. {suggestion(value, known)}")
-        if self.tolerance is not None and not (isfinite(self.tolerance) and self.tolerance >= 0):
-            raise InputError(f"The tolerance must be a number from 0 up, not {self.tolerance}.")
+    extend: Side = choice(
+        "front", ("front", "back"), "Grow tests at the", "The end at which tests gain a step."
+    )
+    select: str = choice("balanced", SLACK, "Selection rule", "How the core is picked from Z.")
+    tolerance: float | None = number(
+        None,
+        lambda share: share >= 0,
+        "a number from 0 up",
+        "Cutoff",
+        "The cutoff, as a share of the largest singular value. By default, the level of rounding.",
+        {None: "rounding"} | {share: f"{share:g} × σ1" for share in TOLERANCES},
+    )
+    repair: bool = flag("Repair", "Feed each witness back, and go on.")
 
     def rules(self, system: System) -> Rules[ExactZ]:
         def cutoff(z: ExactZ) -> float:
@@ -58,7 +61,7 @@ class Discovery:
     """A run of AD. While it is still going, it has iterations and nothing else."""
 
     system: System
-    options: Options
+    options: DiscoveryOptions
     iterations: tuple[Iteration, ...] = ()
     psr: Psr | None = None
     dimensions: Dimensions | None = None
@@ -88,16 +91,18 @@ class Discovery:
 def discover(
     system: System,
     *,
-    extend: Side = "front",
-    select: str = "balanced",
-    tolerance: float | None = None,
-    repair: bool = False,
+    extend: Side = DiscoveryOptions.extend,
+    select: str = DiscoveryOptions.select,
+    tolerance: float | None = DiscoveryOptions.tolerance,
+    repair: bool = DiscoveryOptions.repair,
 ) -> Discovery:
     """Run AD and ADL. The cutoff is `tolerance` times the largest singular value."""
-    return deque(discovering(system, Options(extend, select, tolerance, repair)), maxlen=1).pop()
+    return deque(
+        discovering(system, DiscoveryOptions(extend, select, tolerance, repair)), maxlen=1
+    ).pop()
 
 
-def discovering(system: System, options: Options) -> Iterator[Discovery]:
+def discovering(system: System, options: DiscoveryOptions) -> Iterator[Discovery]:
     """The run so far after each iteration and, last of all, with its verdict."""
     run, rules = Discovery(system, options), options.rules(system)
     loop = iterate(system.alphabet, rules)

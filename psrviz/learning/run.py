@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from numbers import Integral
 
 import numpy as np
 
-from psrviz.discovery.analytical import Options, discovering
+from psrviz.discovery.analytical import DiscoveryOptions, discovering
 from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.errors import InputError, OverBudget, quoted, suggestion
+from psrviz.errors import OverBudget
 from psrviz.learning.collector import Collector
 from psrviz.learning.cutoffs import chebyshev_cutoff, noise_cutoff
 from psrviz.learning.error import prediction_error
@@ -20,6 +19,7 @@ from psrviz.learning.refinement import refined
 from psrviz.learning.sampler import Sampler
 from psrviz.learning.selection import check_rank, select
 from psrviz.learning.submatrix import SampledZ
+from psrviz.options import Options, choice, flag, number, random_seed, whole
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
@@ -27,41 +27,34 @@ CUTOFFS = ("chebyshev", "noise")
 ESTIMATORS = ("inverse", "weighted", "refined")
 
 MIN_SAMPLES, MAX_SAMPLES = 50, 10**9
-MAX_WALK = 1_000_000
+SAMPLES = (MIN_SAMPLES, *(digit * 10**power for power in range(2, 9) for digit in (1, 3)), 10**9)
 
 
 @dataclass(frozen=True)
-class LearningOptions:
-    samples: int = 1000
-    """n: the least number of trials of any entry."""
-    seed: int = 0
-    cutoff: str = "noise"
-    estimator: str = "refined"
-    certainty: float = 0.8
-    """1 − d, with which Chebyshev's inequality bounds the error of an entry."""
-    known_core: bool = False
-    """Take the core from AD and learn only the parameters, as in section 4.2."""
+class LearningOptions(Options):
+    """The choices in DL(n)."""
+
+    samples: int = whole(
+        1000,
+        MIN_SAMPLES,
+        MAX_SAMPLES,
+        "Samples n",
+        "The least number of trials of any entry.",
+        {n: f"{n:,}" for n in SAMPLES},
+    )
+    seed: int = random_seed()
+    cutoff: str = choice("noise", CUTOFFS, "Cutoff rule", "What tells singular values from noise.")
+    estimator: str = choice("refined", ESTIMATORS, "Estimator", "How the parameters are fitted.")
+    certainty: float = number(
+        0.8,
+        lambda certainty: 0 < certainty < 1,
+        "between 0 and 1",
+        "Certainty",
+        "The certainty with which the Chebyshev cutoff bounds the error of an entry.",
+    )
+    known_core: bool = flag("Known core", "Take the core from AD; learn only the parameters.")
     walk: int = 10_000
     """L: the steps over which the error is measured."""
-
-    def __post_init__(self) -> None:
-        choices = ("cutoff", self.cutoff, CUTOFFS), ("estimator", self.estimator, ESTIMATORS)
-        for kind, value, known in choices:
-            if value not in known:
-                raise InputError(f"Unknown {kind} {quoted(value)}. {suggestion(value, known)}")
-        if isinstance(self.samples, float) and self.samples % 1 == 0:
-            object.__setattr__(self, "samples", int(self.samples))  # so that 1e8 will do
-        for what, number, low, high in (
-            ("number of samples", self.samples, MIN_SAMPLES, MAX_SAMPLES),
-            ("length of the walk", self.walk, 1, MAX_WALK),
-        ):
-            if not (isinstance(number, Integral) and low <= number <= high):
-                limits = f"a whole number from {low} to {high:,}"
-                raise InputError(f"The {what} must be {limits}, not {number!r}.")
-        if not (isinstance(self.seed, Integral) and self.seed >= 0):
-            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
-        if not 0 < self.certainty < 1:
-            raise InputError(f"The certainty must be between 0 and 1, not {self.certainty}.")
 
     def rules(self, collector: Collector) -> Rules[SampledZ]:
         def cutoff(z: SampledZ) -> float:
@@ -113,13 +106,13 @@ class _NoPsr(Exception):
 
 def learn(
     system: System,
-    samples: int = 1000,
+    samples: int = LearningOptions.samples,
     *,
-    seed: int = 0,
-    cutoff: str = "noise",
-    estimator: str = "refined",
-    certainty: float = 0.8,
-    known_core: bool = False,
+    seed: int = LearningOptions.seed,
+    cutoff: str = LearningOptions.cutoff,
+    estimator: str = LearningOptions.estimator,
+    certainty: float = LearningOptions.certainty,
+    known_core: bool = LearningOptions.known_core,
 ) -> Learning:
     """Run DL(n), with at least `samples` trials of every entry that it uses."""
     options = LearningOptions(samples, seed, cutoff, estimator, certainty, known_core)
@@ -169,7 +162,7 @@ def _found_core(last: Iteration) -> Iteration:
 
 def _known_core(system: System) -> Iteration:
     """Section 4.2 assumes perfect discovery, so AD is repaired where it stops early."""
-    for run in discovering(system, Options(repair=True)):
+    for run in discovering(system, DiscoveryOptions(repair=True)):
         check_rank(max(run.ranks, default=0))
     if run.psr is None:
         raise _NoPsr(f"AD gave no core to learn on. {run.verdict}")

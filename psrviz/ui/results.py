@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from psrviz.discovery.analytical import Discovery, Options
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions
 from psrviz.learning.run import Learning, LearningOptions
 from psrviz.systems.catalogue import EXAMPLES, built_in
 from psrviz.systems.system import System
@@ -82,22 +82,22 @@ def computed(
     return result
 
 
-def _discovery_job(system: System, options: Options) -> tuple[Hashable, Work]:
+def _discovery_job(system: System, options: DiscoveryOptions) -> tuple[Hashable, Work]:
     return ("AD", system.digest, options), partial(discovery_views, system, options)
 
 
 def warm_up() -> None:
     """Have the built-ins ready before a whole class asks for them at once."""
-    for options, name in product((Options(), Options(repair=True)), EXAMPLES):
+    for options, name in product((DiscoveryOptions(), DiscoveryOptions(repair=True)), EXAMPLES):
         jobs().want("", *_discovery_job(built_in(name), options), light=True)
 
 
-def discovery(system: System, options: Options) -> tuple[Discovery, View]:
+def discovery(system: System, options: DiscoveryOptions) -> tuple[Discovery, View]:
     """The run, as far as it has got."""
     return follow("Discovering", *_discovery_job(system, options), is_light(system))[0]
 
 
-def finished_discovery(system: System, options: Options) -> tuple[Discovery, View] | None:
+def finished_discovery(system: System, options: DiscoveryOptions) -> tuple[Discovery, View] | None:
     """The run, if it can be had without waiting."""
     if is_light(system):
         return discovery(system, options)
@@ -105,7 +105,7 @@ def finished_discovery(system: System, options: Options) -> tuple[Discovery, Vie
     return current().stopped.get(key) or jobs().result(key)
 
 
-def discovered(system: System, options: Options) -> Discovery:
+def discovered(system: System, options: DiscoveryOptions) -> Discovery:
     """The run, once it has ended."""
     run, _ = discovery(system, options)
     if not run.verdict:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from psrviz.discovery.analytical import Discovery, Options, first_difference
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, first_difference
 from psrviz.errors import InputError
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.player.scene import Content, Frame, Scene
@@ -61,6 +61,6 @@ def comparison_view(one: Discovery, other: Discovery) -> View:
     return View.of(scene, first_difference=first, rank=one.ranks[-1], rank_b=other.ranks[-1])
 
 
-def _describe(options: Options) -> str:
+def _describe(options: DiscoveryOptions) -> str:
     cutoff = "default" if options.tolerance is None else f"{options.tolerance:g} × σ1"
     return f"tests grow at the {options.extend} · {options.select} · cutoff {cutoff}"

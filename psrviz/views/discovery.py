@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from psrviz.discovery.analytical import Discovery, Options, discovering, standings
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering, standings
 from psrviz.discovery.core import Standing
 from psrviz.discovery.factors import possible_tests
 from psrviz.discovery.loop import Iteration
@@ -31,7 +31,7 @@ LARGE = 100
 """Core tests, past which a run opens at its end, where its progress was."""
 
 
-def discovery_views(system: System, options: Options) -> Iterator[tuple[Discovery, View]]:
+def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
     """The run and its view: now and then while it goes on, and at the end."""
     due = time.monotonic() + 0.5
     for run in discovering(system, options):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, fields
 from math import isfinite
 from typing import Any, TypeVar
 
-from psrviz.discovery.analytical import SIDES, Options
+from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.discovery.candidates import Side
 from psrviz.discovery.selection import SLACK
 from psrviz.errors import quoted
 from psrviz.learning.run import CUTOFFS, ESTIMATORS, MAX_SAMPLES, MIN_SAMPLES, LearningOptions
 
 T = TypeVar("T")
+SIDES = ("front", "back")
 
 MAX_STEPS = 1_200
 """The longest history that can be tracked."""
@@ -145,12 +146,12 @@ class Settings:
         return {name: "1" if value is True else str(value) for name, value in own.items()}
 
     @property
-    def options(self) -> Options:
-        return Options(self.extend, self.select, self.tolerance, self.repair)
+    def options(self) -> DiscoveryOptions:
+        return DiscoveryOptions(self.extend, self.select, self.tolerance, self.repair)
 
     @property
-    def options_b(self) -> Options:
-        return Options(self.extend_b, self.select_b, self.tolerance_b, self.repair)
+    def options_b(self) -> DiscoveryOptions:
+        return DiscoveryOptions(self.extend_b, self.select_b, self.tolerance_b, self.repair)
 
     @property
     def learning(self) -> LearningOptions:

@@ -123,7 +123,6 @@ def test_a_known_core_has_the_same_budget_of_rank():
         *({"samples": n} for n in (49, 10**9 + 1, 10**30, 100.5, nan, "many")),
         *({"certainty": c} for c in (0, 1, nan)),
         {"seed": -1},
-        {"walk": 0},
         {"cutoff": "chebychev"},
         {"estimator": "best"},
     ],

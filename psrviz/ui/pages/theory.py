@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from psrviz.discovery.analytical import Options
+from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.systems.system import System
 from psrviz.ui import results, widgets
 from psrviz.ui.page import Page
@@ -14,7 +14,7 @@ from psrviz.views.settings import Settings
 from psrviz.views.theory import DEMONSTRATIONS, Demonstration
 from psrviz.views.view import View
 
-REPAIRED = Options(repair=True)
+REPAIRED = DiscoveryOptions(repair=True)
 
 
 def _view(shown: Demonstration, system: System, settings: Settings) -> View:

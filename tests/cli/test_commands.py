@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from psrviz import cli
+from psrviz.cli import discover
 from psrviz.learning import experiments
 
 
@@ -72,11 +73,11 @@ def test_domains_and_reproduce(monkeypatch):
 
 
 def test_an_interrupt_keeps_the_finished_iterations(monkeypatch):
-    def interrupted(system, options, whole=cli.discovering):
+    def interrupted(system, options, whole=discover.discovering):
         yield next(whole(system, options))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cli, "discovering", interrupted)
+    monkeypatch.setattr(discover, "discovering", interrupted)
     result = run("discover", "cheese", "--json")
     assert result.exit_code == 130
     assert [at["rank"] for at in json.loads(result.stdout)["iterations"]] == [8]

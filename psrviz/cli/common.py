@@ -1,0 +1,140 @@
+"""What the commands share: their flags, reading a domain, and printing and saving results."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from psrviz.cli.progress import spinner
+from psrviz.discovery.loop import Iteration
+from psrviz.errors import InputError, quoted
+from psrviz.options import Options
+from psrviz.systems import catalogue
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.system import System
+
+Command = Callable[..., None]
+
+MOST_LISTED = 30
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+class Run(Protocol):
+    """Discovery on a model, on samples or on a log."""
+
+    @property
+    def iterations(self) -> Sequence[Iteration]: ...
+
+    @property
+    def psr(self) -> Psr | None: ...
+
+
+def flags(options: type[Options], *names: str) -> Callable[[Command], Command]:
+    """A flag for each named option, or for all. Passing the values to `options` checks them."""
+
+    def decorate(command: Command) -> Command:
+        declared = options.declared()
+        for name in reversed(names or tuple(declared)):
+            option, default = declared[name], getattr(options, name)
+            choices = f"[{'|'.join(option.offered)}]" if option.kind == "choice" else None
+            command = click.option(
+                f"--{name.replace('_', '-')}",
+                default=default,
+                is_flag=option.kind == "flag",
+                type=None if option.kind == "flag" else click.UNPROCESSED,
+                metavar=choices or option.kind.upper(),
+                show_default=True,
+                help=option.help,
+            )(command)
+        return command
+
+    return decorate
+
+
+def load_domain(domain: str) -> System:
+    """The system of a DOMAIN argument. The reader's notes go to standard error."""
+    with spinner("Reading"):
+        system = catalogue.load(domain)
+    for text in system.source.notes if isinstance(system, Pomdp) else ():
+        note(text)
+    return system
+
+
+def check_output(output: Path, *inputs: str | Path) -> None:
+    """Refuse, before any work is done, to write over an input or into a missing folder."""
+    if not output.parent.is_dir():
+        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    for each in map(Path, inputs):
+        if output.exists() and each.exists() and output.samefile(each):
+            raise InputError(f"The output {quoted(str(output))} is an input. Give another name.")
+
+
+def note(text: str) -> None:
+    click.echo(f"Note: {text}", err=True)
+
+
+def say(text: str) -> None:
+    click.echo(text)
+
+
+def print_table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for i, heading in enumerate(headings):
+        table.add_column(heading.replace(" ", "\n"), justify="right" if i else "left")
+    for line in lines:
+        table.add_row(*line)
+    Console(markup=False, highlight=False, emoji=False, width=140).print(table)
+
+
+def iteration_line(at: Iteration) -> str:
+    repair = " (repair)" if at.repairing else ""
+    return f"Iteration {at.number}{repair}: Z is {at.rows:,} x {at.columns:,}, with rank {at.rank}"
+
+
+def print_run(alphabet: Alphabet, run: Run) -> None:
+    """A table of the iterations, and then the core."""
+    if run.iterations:
+        lines = (
+            [
+                f"repair {at.number}" if at.repairing else str(at.number),
+                f"{at.rows:,} x {at.columns:,}",
+                str(at.rank),
+                *(f"{value:.3g}" for value in (at.singular_values[0], at.cutoff, at.condition)),
+            ]
+            for at in run.iterations
+        )
+        print_table(["Iteration", "Z", "Rank", "Largest value", "Cutoff", "Condition"], lines)
+    for kind, core in zip(("tests", "histories"), _core(run), strict=True):
+        say(f"Core {kind} ({len(core)}):")
+        for sequence in core[:MOST_LISTED]:
+            say(f"  {alphabet.spell(sequence)}")
+        if len(core) > MOST_LISTED:
+            say("  ... (--json lists them all)")
+
+
+def run_json(alphabet: Alphabet, run: Run) -> dict[str, Any]:
+    """The keys that every kind of run has."""
+    tests, histories = _core(run)
+    return {
+        "actions": alphabet.actions,
+        "observations": alphabet.observations,
+        "iterations": [at.summary() for at in run.iterations],
+        "core_tests": list(map(alphabet.pairs, tests)),
+        "core_histories": list(map(alphabet.pairs, histories)),
+        "psr": run.psr and run.psr.parameters(),
+    }
+
+
+def _core(run: Run) -> tuple[Sequence[Seq], Sequence[Seq]]:
+    if run.psr:
+        return run.psr.tests, run.psr.histories
+    if run.iterations:
+        return run.iterations[-1].core_tests, run.iterations[-1].core_histories
+    return (), ()
