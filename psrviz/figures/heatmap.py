@@ -22,7 +22,7 @@ from psrviz.systems.sequences import Alphabet, Seq
 
 
 @dataclass(frozen=True)
-class Lines:
+class Labels:
     """The rows of a heatmap, or its columns."""
 
     kind: str
@@ -36,7 +36,7 @@ class Lines:
     @classmethod
     def of(
         cls, kind: str, alphabet: Alphabet, sequences: Sequence[Seq], title: str = ""
-    ) -> "Lines":
+    ) -> "Labels":
         codes, names = map(alphabet.code, sequences), map(alphabet.spell, sequences)
         return cls(kind, list(codes), list(names), [len(s) for s in sequences], title)
 
@@ -61,8 +61,8 @@ PROBABILITY = Scale()
 
 def heatmap(
     values: Floats,
-    rows: Lines,
-    columns: Lines,
+    rows: Labels,
+    columns: Labels,
     scale: Scale = PROBABILITY,
     room: tuple[int, int] = (22, 44),
 ) -> Figure:
@@ -106,7 +106,7 @@ def heatmap(
     )
 
 
-def _names_fit(rows: Lines, columns: Lines, room: tuple[int, int]) -> bool:
+def _names_fit(rows: Labels, columns: Labels, room: tuple[int, int]) -> bool:
     """Whether single steps can be spelled out, which spares a newcomer the legend."""
     if max(rows.lengths, default=2) > 1 or max(columns.lengths, default=2) > 1:
         return False
@@ -115,7 +115,7 @@ def _names_fit(rows: Lines, columns: Lines, room: tuple[int, int]) -> bool:
     return len(rows.names) <= room[0] and wide <= 1.9 * room[1]
 
 
-def _axis(lines: Lines, room: int, down: bool) -> tuple[dict[str, Any], list[float]]:
+def _axis(lines: Labels, room: int, down: bool) -> tuple[dict[str, Any], list[float]]:
     """The axis, and where to draw lines between groups."""
     named = named_axis(lines.codes, room, down, title=lines.title)
     count = len(lines.codes)
@@ -134,3 +134,6 @@ def _axis(lines: Lines, room: int, down: bool) -> tuple[dict[str, Any], list[flo
         "ticktext": [f"length {length}" for length in lengths[large]],
     }
     return named | ticks, (starts[1:] - 0.5).tolist()
+
+
+Lines = Labels

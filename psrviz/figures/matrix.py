@@ -10,7 +10,7 @@ import numpy as np
 from psrviz.arrays import Bools, Floats, Ints
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Iteration
-from psrviz.figures.heatmap import PROBABILITY, Lines, Scale, heatmap
+from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, heatmap
 from psrviz.figures.theme import GREEN, MUTED, ORANGE, PURPLE, TEXT, UNCLICKABLE, Figure, axis
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
@@ -25,7 +25,7 @@ Entries = Callable[[Candidates, Candidates, Ints, Ints], Floats]
 
 
 @dataclass(frozen=True)
-class Edge:
+class MatrixAxis:
     """The rows of Z that are on show, or the columns."""
 
     candidates: Candidates
@@ -35,17 +35,19 @@ class Edge:
     """Over all the candidates. None where there is no discovery, and so nothing new or kept."""
 
     @classmethod
-    def of(cls, alphabet: Alphabet, sequences: Sequence[Seq], core: Sequence[Seq] = ()) -> "Edge":
+    def of(
+        cls, alphabet: Alphabet, sequences: Sequence[Seq], core: Sequence[Seq] = ()
+    ) -> "MatrixAxis":
         marked = np.flatnonzero([sequence in core for sequence in sequences])
         return cls(Candidates.of(alphabet, sequences), np.arange(len(sequences)), marked)
 
-    def only(self, wanted: Ints) -> "Edge":
+    def only(self, wanted: Ints) -> "MatrixAxis":
         return replace(self, shown=wanted)
 
-    def between(self, first: int, last: int) -> "Edge":
+    def between(self, first: int, last: int) -> "MatrixAxis":
         return self.only(self.shown[(first <= self.shown) & (self.shown <= last)])
 
-    def thinned(self, most: int) -> "Edge":
+    def thinned(self, most: int) -> "MatrixAxis":
         """At most this many lines: the core before all else, and an even spread of the rest."""
         if len(self.shown) <= most:
             return self
@@ -55,9 +57,9 @@ class Edge:
         )
 
 
-def edges(at: Iteration) -> tuple[Edge, Edge]:
+def matrix_axes(at: Iteration) -> tuple[MatrixAxis, MatrixAxis]:
     rows, columns = (
-        Edge(lines, np.arange(len(lines)), core, lines.kept & (at.number > 1))
+        MatrixAxis(lines, np.arange(len(lines)), core, lines.kept & (at.number > 1))
         for lines, core in ((at.histories, at.core_rows), (at.tests, at.core_columns))
     )
     return rows, columns
@@ -71,8 +73,8 @@ def exact(system: System, histories: Candidates, tests: Candidates, i: Ints, j: 
 @dataclass(frozen=True)
 class Matrix:
     entries: Entries
-    rows: Edge
-    columns: Edge
+    rows: MatrixAxis
+    columns: MatrixAxis
     scale: Scale = PROBABILITY
     most: int = MOST_LINES
     room: tuple[int, int] = (20, 46)
@@ -115,7 +117,7 @@ class Matrix:
     @cached_property
     def unfilled(self) -> Figure:
         """Before it is filled, when only the last core's block is known."""
-        known = np.outer(*(np.asarray(edge.kept)[edge.shown] for edge in self.thinned))
+        known = np.outer(*(np.asarray(lines.kept)[lines.shown] for lines in self.thinned))
         trace, *marks = self.unselected["data"]
         trace = trace | {"z": np.where(known, trace["z"], np.nan)}
         if "text" in trace:
@@ -123,7 +125,7 @@ class Matrix:
         return self.drawn | {"data": [trace, *marks]}
 
     @cached_property
-    def thinned(self) -> tuple[Edge, Edge]:
+    def thinned(self) -> tuple[MatrixAxis, MatrixAxis]:
         return self.rows.thinned(self.most), self.columns.thinned(self.most)
 
 
@@ -150,11 +152,13 @@ def _spread(indices: Ints, count: int) -> Ints:
     return indices[np.linspace(0, len(indices) - 1, min(count, len(indices))).astype(int)]
 
 
-def _lines(edge: Edge, whole: Edge, kind: str, plural: str, meaning: str) -> Lines:
+def _lines(lines: MatrixAxis, whole: MatrixAxis, kind: str, plural: str, meaning: str) -> Labels:
     title = f"{plural}: {meaning}"
-    if len(whole.shown) > len(edge.shown):
-        title = f"{len(edge.shown)} of {len(whole.shown):,} {plural}; zoom for the rest"
-    return Lines.of(kind, edge.candidates.alphabet, list(edge.candidates.subset(edge.shown)), title)
+    if len(whole.shown) > len(lines.shown):
+        title = f"{len(lines.shown)} of {len(whole.shown):,} {plural}; zoom for the rest"
+    return Labels.of(
+        kind, lines.candidates.alphabet, list(lines.candidates.subset(lines.shown)), title
+    )
 
 
 def _add_lanes(layout: Figure) -> None:
@@ -172,11 +176,11 @@ def _add_lanes(layout: Figure) -> None:
     )
 
 
-def _marks(edge: Edge, across: bool) -> list[dict[str, Any]]:
-    shrink = 0.65 if len(edge.shown) > CROWDED else 1
-    kinds = [("core", np.isin(edge.shown, edge.core), 1, "diamond", ORANGE, 14)]
-    if edge.kept is not None:
-        kept, added = edge.kept[edge.shown], edge.candidates.added[edge.shown]
+def _marks(lines: MatrixAxis, across: bool) -> list[dict[str, Any]]:
+    shrink = 0.65 if len(lines.shown) > CROWDED else 1
+    kinds = [("core", np.isin(lines.shown, lines.core), 1, "diamond", ORANGE, 14)]
+    if lines.kept is not None:
+        kept, added = lines.kept[lines.shown], lines.candidates.added[lines.shown]
         kinds += [
             ("new", ~kept & ~added, 0, "cross", GREEN, 9),
             ("kept from the last core", kept, 0, "square", TEXT, 11),
@@ -198,7 +202,10 @@ def _marks(edge: Edge, across: bool) -> list[dict[str, Any]]:
         }
         for name, which, lane, symbol, colour, size in kinds
     ]
-    if edge.kept is not None and shrink < 1:  # so many crosses would merge, and be slow to draw
-        ends = {along: [0, len(edge.shown) - 1], beside: [0, 0]}
+    if lines.kept is not None and shrink < 1:  # so many crosses would merge, and be slow to draw
+        ends = {along: [0, len(lines.shown) - 1], beside: [0, 0]}
         traces[1] |= ends | {"mode": "lines", "line": {"color": GREEN, "width": 2}}
     return traces
+
+
+Edge, edges = MatrixAxis, matrix_axes

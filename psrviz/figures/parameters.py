@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.theme import BLUE, ORANGE, PALE_ORANGE, SIGNED, Figure
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
@@ -18,8 +18,8 @@ def parameters(psr: Psr, step: Step, room: tuple[int, int] = (11, 30)) -> Figure
     values[np.abs(values) < 1e-10] = 0
     part = f" (the first {k} of {psr.size})" * (k < psr.size)
     extended = [(step,), *((step, *test) for test in tests)]
-    rows = Lines.of("core test", psr.alphabet, tests)
-    columns = Lines(
+    rows = Labels.of("core test", psr.alphabet, tests)
+    columns = Labels(
         "extension",
         ["m_ao", *(f"M_ao {j + 1}" if k <= 8 else str(j + 1) for j in range(k))],
         [psr.alphabet.spell(test) for test in extended],

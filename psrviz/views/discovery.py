@@ -14,7 +14,7 @@ from psrviz.discovery.loop import Iteration
 from psrviz.discovery.verdict import HEADLINES, conditioning_warning
 from psrviz.discovery.witness import Witness
 from psrviz.figures import bars
-from psrviz.figures.matrix import Matrix, edges, exact
+from psrviz.figures.matrix import Matrix, exact, matrix_axes
 from psrviz.figures.spectrum import spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, Frame, Scene
@@ -87,7 +87,7 @@ class Analytical(Stepping):
         return cls(run.system, run.iterations, run.dimension, bool(run.verdict), run)
 
     def matrix(self, at: Iteration, tab: str) -> Matrix | None:
-        rows, columns = edges(at)
+        rows, columns = matrix_axes(at)
         if tab == POSSIBLE:
             possible = possible_tests(self.system, at.histories, at.tests)
             columns = columns.only(np.flatnonzero(possible))

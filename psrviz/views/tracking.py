@@ -10,7 +10,7 @@ from psrviz.arrays import Floats
 from psrviz.errors import InputError
 from psrviz.figures import bars, timeline
 from psrviz.figures.domain import with_belief
-from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.parameters import parameters
 from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, restyled
 from psrviz.player.scene import Content, Frame, Scene
@@ -173,9 +173,9 @@ def tracking_view(
 
 def _link(system: System, psr: Psr, outcomes: Floats) -> Figure:
     states = system.states[:MOST_SHOWN]
-    rows = Lines("state", [""] * len(states), states)
+    rows = Labels("state", [""] * len(states), states)
     names = [system.alphabet.spell(test) for test in psr.tests[:MOST_SHOWN]]
-    columns = Lines(
+    columns = Labels(
         "core test", [f"{'q' * (psr.size < 8)}{j + 1}" for j in range(len(names))], names
     )
     scale = Scale(PURPLES, sentence="From {row}, the test {column} has probability {value}")
