@@ -10,10 +10,16 @@ from statistics import geometric_mean, median
 from time import process_time
 from typing import NamedTuple
 
-from psrviz.learning.error import error_walk
-from psrviz.learning.experiments import RESET_LEARNING, cells, outcome, scientific, table_1
-from psrviz.learning.published import PUBLISHED
-from psrviz.learning.run import ESTIMATORS, LearningOptions, learned
+from psrviz.learning.evaluation.error import error_walk
+from psrviz.learning.evaluation.experiments import (
+    RESET_LEARNING,
+    cells,
+    outcome,
+    scientific,
+    table_1,
+)
+from psrviz.learning.evaluation.published import PUBLISHED
+from psrviz.learning.run import ESTIMATORS, LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 
 SEEDS = 9
@@ -48,7 +54,7 @@ def measure(domain: str, options: LearningOptions, first: int) -> Runs:
     def once(seed: int) -> tuple[int, float, int, float]:
         error_walk.cache_clear()  # a single run has to pay for its own walk
         began = process_time()
-        run = learned(built_in(domain), replace(options, seed=seed))
+        run = learn_with(built_in(domain), replace(options, seed=seed))
         return *outcome(run), run.resets, process_time() - began
 
     return Runs(*zip(*map(once, range(first, first + SEEDS)), strict=True))

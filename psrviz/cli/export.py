@@ -31,7 +31,7 @@ def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) 
     run = discover_with_progress(system, DiscoveryOptions(**options))
     walk = system.walk(EXPORTED_STEPS, np.random.default_rng(seed))
     page = standalone(
-        run, discovery_view(run), walk, learning_view(learned, run.dimension) if learned else None
+        run, discovery_view(run), walk, learning_view(system, learned, run.dimension) if learned else None
     )
     output.write_text(page, encoding="utf-8")
     click.echo(f"Wrote {output}", err=True)

@@ -15,7 +15,8 @@ from psrviz.cli.common import (
     say,
 )
 from psrviz.cli.progress import followed
-from psrviz.learning.run import Learning, LearningOptions, learning
+from psrviz.learning.evaluation.error import WALK, scored
+from psrviz.learning.run import Learning, LearningOptions, learning_snapshots
 from psrviz.systems.psr import to_json
 from psrviz.systems.system import System
 
@@ -34,24 +35,23 @@ def command(domain: str, as_json: bool, **options: Any) -> None:
 
 
 def learn_with_progress(system: System, options: LearningOptions) -> Learning:
-    run = Learning(system, options)
+    run = Learning(system.alphabet, options)
     with followed(f"Learning {system.name}") as report:
-        for run in learning(system, options):
+        for run in learning_snapshots(system, options):
             if not run.finished:
                 report(iteration_line(run.iterations[-1]))
+        run = scored(run, system)
     return run if run.finished else replace(run, stopped="Interrupted.")
 
 
 def _report(run: Learning) -> None:
-    print_run(run.system.alphabet, run)
-    options = run.options
-    rules = "the known core" if options.known_core else f"the {options.cutoff} cutoff"
-    say(
-        f"DL({options.samples:,}) with {rules} and the {options.estimator} estimator, seed "
-        f"{options.seed}."
-    )
+    print_run(run.alphabet, run)
+    say(f"{run.options.describe()}.")
     say(f"It took {run.resets:,} resets and {run.steps:,} steps.")
-    say(run.stopped or f"Error over {options.walk:,} steps: {run.error:.2e}")
+    if run.stopped:
+        say(run.stopped)
+    if run.error is not None:
+        say(f"Error over {WALK:,} steps: {run.error:.2e}")
 
 
 def _json(run: Learning) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def _json(run: Learning) -> dict[str, Any]:
     costs = {
         key: n if (n := getattr(run, key)) < 2**63 else float(n) for key in ("resets", "steps")
     }
-    return run_json(run.system.alphabet, run) | {
+    return run_json(run.alphabet, run) | {
         "error": run.error,
         **costs,
         "message": run.stopped,

@@ -4,7 +4,7 @@ import click
 
 from psrviz.cli.common import flags, print_table, say
 from psrviz.cli.progress import followed
-from psrviz.learning.experiments import DIFFERENCES, Row, cells, table_1
+from psrviz.learning.evaluation.experiments import DIFFERENCES, Row, cells, table_1
 from psrviz.learning.run import LearningOptions
 from psrviz.systems.catalogue import TABLE_1
 

@@ -17,7 +17,7 @@ from psrviz.figures.theme import (
     log_axis,
     named_axis,
 )
-from psrviz.learning.experiments import CurvePoint
+from psrviz.learning.evaluation.experiments import CurvePoint
 
 SMALLEST = 1e-32
 """An error of exactly 0 is drawn here."""

@@ -3,8 +3,15 @@
 from collections.abc import Iterator
 
 from psrviz.figures.curve import learning_curve
-from psrviz.learning.experiments import DIFFERENCES, CurvePoint, Row, cells, curve, table_1
-from psrviz.learning.published import PUBLISHED
+from psrviz.learning.evaluation.experiments import (
+    DIFFERENCES,
+    CurvePoint,
+    Row,
+    cells,
+    curve,
+    table_1,
+)
+from psrviz.learning.evaluation.published import PUBLISHED
 from psrviz.learning.run import LearningOptions
 from psrviz.player.scene import Frame, Scene
 from psrviz.player.text import Node, block, node, paragraph, span

@@ -16,8 +16,10 @@ from psrviz.figures.matrix import Matrix, edges, exact
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PURPLES, Figure
-from psrviz.learning.run import MAX_SAMPLES, Learning, LearningOptions, learning
-from psrviz.learning.spectra import Spectra, spectra
+from psrviz.learning.evaluation.error import scored
+from psrviz.learning.evaluation.spectra import Spectra, spectra
+from psrviz.learning.options import MAX_SAMPLES
+from psrviz.learning.run import Learning, LearningOptions, learning_snapshots
 from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, block, button, paragraph, row, span, strong
 from psrviz.systems.system import System
@@ -44,18 +46,19 @@ def learning_views(system: System, options: LearningOptions) -> Iterator[tuple[L
         dimension: int | None = dimensions(system).dimension if system.size <= 300 else None
     except OverBudget:
         dimension = None
-    for run in learning(system, options):
+    for run in learning_snapshots(system, options):
         if run.finished or not run.iterations[-1].grew:
-            yield run, learning_view(run, dimension)
+            run = scored(run, system)
+            yield run, learning_view(system, run, dimension)
 
 
-def learning_view(run: Learning, dimension: int | None) -> View:
+def learning_view(system: System, run: Learning, dimension: int | None) -> View:
     if not run.iterations:
         return View.of(_known_core(run) if run.psr else notice(str(run.stopped)))
-    stepping = Sampled(run.system, run.iterations, dimension, True, run)
+    stepping = Sampled(system, run.iterations, dimension, True, run)
     last = stepping.spectra[-1]
     return View.of(
-        stepping.scene(f"DL {run.system.digest}", TABS, at_end=True),
+        stepping.scene(f"DL {system.digest}", TABS, at_end=True),
         stepping.answer,
         samples=f"{run.options.samples:,}",
         rank=run.ranks[-1],
@@ -74,7 +77,7 @@ class Sampled(Stepping):
 
     @cached_property
     def spectra(self) -> list[Spectra]:
-        return [spectra(self.run, i) for i in range(len(self.iterations))]
+        return [spectra(self.run, i, self.system) for i in range(len(self.iterations))]
 
     @cached_property
     def extent(self) -> Extent:
@@ -191,7 +194,7 @@ def _result(run: Learning, remark: Node | None = None) -> Node:
 def _known_core(run: Learning) -> Scene:
     """There is no discovery to step through, so the frames are the learned parameters."""
     assert run.psr
-    alphabet, foot = run.system.alphabet, _result(run)
+    alphabet, foot = run.alphabet, _result(run)
     frames = [
         Frame(
             f"The core tests come from AD, and only the parameters are learned from samples. "

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from psrviz import cli
 from psrviz.cli import discover
-from psrviz.learning import experiments
+from psrviz.learning.evaluation import experiments
 
 
 def run(*arguments):

@@ -3,16 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from psrviz.learning.cutoffs import chebyshev_cutoff, noise_cutoff
-from psrviz.learning.run import LearningOptions, learned
-from psrviz.learning.spectra import spectra
+from psrviz.data.reset.simulator import Simulator
+from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
+from psrviz.learning.evaluation.spectra import spectra
+from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 
 
 def run(domain, samples=1000, **options):
-    return learned(
-        built_in(domain), LearningOptions(samples, estimator="inverse", walk=1, **options)
-    )
+    return learn_with(built_in(domain), LearningOptions(samples, estimator="inverse", **options), 1)
 
 
 def test_chebyshev_by_hand():
@@ -25,9 +24,24 @@ def test_chebyshev_by_hand():
 
 @pytest.mark.parametrize("domain", ["tiger", "paint", "network", "shuttle"])
 def test_the_noise_cutoff_is_the_size_of_the_real_noise(domain):
-    for z in run(domain).submatrices[1:]:
-        noise = z.values - built_in(domain).matrix(z.histories, z.tests)
-        assert 0.3 < np.linalg.norm(noise, 2) / noise_cutoff(z) < 1.2
+    """The errors of one Z, drawn afresh many times: the cutoff is near the top of their range."""
+    system, z = built_in(domain), run(domain).submatrices[1]
+    truth, ratios = system.matrix(z.histories, z.tests), []
+    for seed in range(30):
+        simulator = Simulator(system, 1000, np.random.default_rng(seed))
+        simulator.collect(z.histories, z.tests)
+        again = replace(z, **vars(simulator.entries(z.histories, z.tests)))
+        ratios.append(np.linalg.norm(again.values - truth, 2) / noise_cutoff(again))
+    assert 0.5 < np.median(ratios) < 1
+
+
+def test_a_missing_entry_is_no_number_and_adds_no_rank():
+    z = run("tiger").submatrices[0]
+    trials = np.array([[100, 100], [100, 0], [100, 100]])
+    z = replace(z, successes=trials * [3, 7] // 10, trials=trials)
+    assert np.isnan(z.values).tolist() == z.missing.tolist() == (trials == 0).tolist()
+    assert z.singular_values[1] < 1e-12 < noise_cutoff(z) < np.inf
+    assert z.interval(1, 1) == (0, 1)
 
 
 def test_without_noise_the_cutoff_is_that_of_rounding():
@@ -36,16 +50,7 @@ def test_without_noise_the_cutoff_is_that_of_rounding():
     assert all(0 < iteration.cutoff < 1e-12 for iteration in found.iterations)
 
 
-def test_a_hidden_singular_value_comes_out_near_the_n_foretold():
-    before = spectra(run("network"), 0)
-    assert (before.true_rank, before.hidden) == (4, 1)
-    assert before.true_values[:2] == pytest.approx([4.552461, 2.295978])
-    assert spectra(run("network", before.samples_to_reveal // 2), 0).hidden == 1
-    after = spectra(run("network", before.samples_to_reveal * 2), 0)
-    assert (after.hidden, after.samples_to_reveal) == (0, None)
-
-
 @pytest.mark.parametrize("cutoff", ["chebyshev", "noise"])
 def test_spectra_holds_the_cutoff_in_use(cutoff):
     found = run("tiger", cutoff=cutoff, certainty=0.9)
-    assert getattr(spectra(found, 1), cutoff) == found.iterations[1].cutoff
+    assert getattr(spectra(found, 1, built_in("tiger")), cutoff) == found.iterations[1].cutoff

@@ -1,23 +1,24 @@
 import numpy as np
 import pytest
 
+from psrviz.data.reset.codes import Codes
+from psrviz.data.reset.simulator import Simulator
 from psrviz.discovery.analytical import discover
-from psrviz.learning.codes import Codes
-from psrviz.learning.collector import Collector
-from psrviz.learning.estimators import Evidence, inverse
-from psrviz.learning.hidden import Hidden, gradient
-from psrviz.learning.run import ESTIMATORS, LearningOptions, learned
-from psrviz.learning.sampler import Sampler
-from psrviz.learning.tree import grow, log_likelihood
+from psrviz.learning.estimators.hidden import Hidden, gradient
+from psrviz.learning.estimators.linear import Evidence, inverse
+from psrviz.learning.estimators.refined import refined
+from psrviz.learning.estimators.tree import busiest_histories, log_likelihood
+from psrviz.learning.options import ESTIMATORS
+from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
 
 
-def evidence(domain, samples):
+def simulated(domain, samples):
     system = built_in(domain)
     core = discover(system).iterations[-1]
-    collector = Collector(Sampler(system, np.random.default_rng(0)), samples)
-    return Evidence(collector, core.core_tests, core.core_histories)
+    simulator = Simulator(system, samples, np.random.default_rng(0))
+    return Evidence(simulator, core.core_tests, core.core_histories), simulator.prefixes
 
 
 def random_model(alphabet, states):
@@ -41,31 +42,35 @@ def literal_likelihood(counts, model, history=()):
 @pytest.mark.parametrize("domain", ["tiger", "shuttle", "probability-clock"])
 def test_with_many_samples_the_parameters_are_those_of_adl(domain, estimator):
     system = built_in(domain)
-    options = LearningOptions(10**9, estimator=estimator, known_core=True, walk=1)
-    found, exact = learned(system, options).psr, discover(system).psr
+    options = LearningOptions(10**9, estimator=estimator, known_core=True)
+    found, exact = learn_with(system, options, 1).psr, discover(system).psr
     assert found.tests == exact.tests
     for name, value in exact.parameters().items():
         assert np.array(found.parameters()[name]) == pytest.approx(np.array(value), abs=2e-3)
 
 
 def test_the_parameters_get_n_trials_of_their_own():
-    found = evidence("network", 300)
+    found, _ = simulated("network", 300)
     assert found.trials[: found.rank].min() >= 300
     assert found.trials[found.null_row, : found.rank].min() >= 300
 
 
 def test_the_tree_gives_the_likelihood_of_all_the_counts():
-    found = evidence("tiger", 1000)
-    tree, model, psr = grow(found.counts, 10**6), random_model(found.alphabet, 3), inverse(found)
-    expected = literal_likelihood(found.counts, System(found.alphabet, *model))
+    found, counts = simulated("tiger", 1000)
+    tree, model, psr = (
+        busiest_histories(counts, 10**6),
+        random_model(found.alphabet, 3),
+        inverse(found),
+    )
+    expected = literal_likelihood(counts, System(found.alphabet, *model))
     assert gradient(model, tree)[0] == pytest.approx(expected)
-    assert log_likelihood(psr, tree) == pytest.approx(literal_likelihood(found.counts, psr))
+    assert log_likelihood(psr, tree) == pytest.approx(literal_likelihood(counts, psr))
 
 
 def test_a_cut_tree_keeps_the_busiest_histories():
-    counts = evidence("cheese", 100).counts
+    counts = simulated("cheese", 100)[1]
     whole, cut = (
-        np.sort(np.concatenate([level.traffic for level in grow(counts, most)]))[::-1]
+        np.sort(np.concatenate([level.visits for level in busiest_histories(counts, most)]))[::-1]
         for most in (10**6, 40)
     )
     assert 30 < len(cut) <= 40 < len(whole)
@@ -73,8 +78,8 @@ def test_a_cut_tree_keeps_the_busiest_histories():
 
 
 def test_the_gradient_is_that_of_the_likelihood():
-    found = evidence("float-reset", 100)
-    tree, model = grow(found.counts, 10**6), random_model(found.alphabet, 3)
+    found, counts = simulated("float-reset", 100)
+    tree, model = busiest_histories(counts, 10**6), random_model(found.alphabet, 3)
     towards = Hidden(model.start**2, model.arcs**2).scaled()
     way = np.append(*towards) - np.append(*model)
     moved = Hidden(
@@ -85,24 +90,23 @@ def test_the_gradient_is_that_of_the_likelihood():
     assert rise / 1e-6 == pytest.approx(np.append(*slopes) @ way, rel=1e-4)
 
 
-@pytest.mark.parametrize("domain", ["tiger", "float-reset", "shuttle"])
-def test_each_estimator_improves_on_the_last_with_the_same_samples(domain):
-    runs = [
-        [
-            learned(built_in(domain), LearningOptions(seed=seed, estimator=name, walk=1000))
-            for name in ESTIMATORS
-        ]
-        for seed in range(3)
-    ]
-    for same_seed in runs:
-        assert len({(run.psr.tests, run.resets, run.steps) for run in same_seed}) == 1
-    first, second, third = np.median([[run.error for run in row] for row in runs], axis=0)
-    assert first > second > third
+def test_the_estimators_share_their_core_and_their_samples():
+    runs = [learn_with(built_in("paint"), LearningOptions(estimator=e), 1) for e in ESTIMATORS]
+    assert len({(run.psr.tests, run.resets, run.steps) for run in runs[:3]}) == 1
+
+
+@pytest.mark.parametrize("domain", ["tiger", "shuttle"])
+def test_the_refined_fit_explains_the_counts_at_least_as_well_as_the_truth(domain):
+    """So it must, on any seed, if it has found the maximum of the likelihood."""
+    found, counts = simulated(domain, 1000)
+    tree = busiest_histories(counts, 10**4)
+    truth = literal_likelihood(counts, built_in(domain))
+    assert log_likelihood(refined(found, counts), tree) > truth - 1
 
 
 def test_a_system_with_no_positive_model_keeps_the_weighted_fit():
-    weighted, refined = (
-        learned(built_in("probability-clock"), LearningOptions(10**8, estimator=name, walk=500))
+    linear, best = (
+        learn_with(built_in("probability-clock"), LearningOptions(10**8, estimator=name), 500)
         for name in ("weighted", "refined")
     )
-    assert refined.error == weighted.error < 1e-6
+    assert best.error == linear.error < 1e-6

@@ -4,23 +4,24 @@ from math import isnan
 import numpy as np
 import pytest
 
+from psrviz.data.sampling import SampleOptions, sample
 from psrviz.discovery.analytical import discover
 from psrviz.errors import InputError
-from psrviz.learning import experiments
-from psrviz.learning.error import prediction_error
-from psrviz.learning.experiments import cells, curve, table_1
-from psrviz.learning.myopic import FIRST_RATE, HALVINGS, myopic
-from psrviz.learning.run import LearningOptions, learned
+from psrviz.learning.estimators.myopic import FIRST_RATE, HALVINGS, myopic
+from psrviz.learning.evaluation import experiments
+from psrviz.learning.evaluation.experiments import cells, curve, table_1
+from psrviz.learning.evaluation.published import PUBLISHED
+from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 
-QUICK = LearningOptions(estimator="inverse", seed=7, walk=300)
+QUICK = LearningOptions(estimator="inverse", seed=7)
 
 
 def test_a_curve_doubles_n_and_has_a_run_for_each_seed():
     system = built_in("float-reset")
     points = list(curve(system, QUICK, seeds=2, doublings=3))
     assert [point.samples for point in points] == [50, 100, 200, 400]
-    alone = learned(system, replace(QUICK, samples=200, seed=8))
+    alone = learn_with(system, replace(QUICK, samples=200, seed=8))
     assert (points[2].fractions[1], points[2].errors[1]) == (alone.psr.size / 5, alone.error)
 
 
@@ -37,24 +38,25 @@ def test_a_curve_of_no_size_or_past_the_largest_n_is_refused(size):
         next(curve(built_in("tiger"), QUICK, **size))
 
 
+@pytest.mark.slow
 def test_a_row_of_table_1_is_computed_beside_the_published_one(monkeypatch):
     monkeypatch.setattr(experiments, "MYOPIC_STEPS", 2000)
-    for method in "AS_PUBLISHED", "BEST":
-        monkeypatch.setattr(experiments, method, replace(getattr(experiments, method), walk=500))
+    monkeypatch.setattr(experiments, "DL_WALK", 500)
     row = next(table_1(seed=2))
-    paper = LearningOptions(seed=2, cutoff="chebyshev", estimator="inverse", walk=500)
-    alone = learned(built_in("tiger"), paper)
+    paper = LearningOptions(seed=2, cutoff="chebyshev", estimator="inverse")
+    alone = learn_with(built_in("tiger"), paper, 500)
     assert (row.domain, row.computed.error, row.resets) == ("tiger", alone.error, alone.resets)
     texts = cells(row)
     assert texts["Core tests"] == texts["DL tests"] == ("2", "2")
     assert texts["AD complete"] == ("yes", "yes")
-    assert (texts["Reset learning"][0], texts["Best error"][0]) == ("3.5e-7", "")
-    assert float(texts["Best error"][1]) == pytest.approx(row.best.error, rel=0.05)
+    assert (texts["Reset learning"][0], texts["Refined error"][0]) == ("3.5e-7", "")
+    assert float(texts["Refined error"][1]) == pytest.approx(row.refined.error, rel=0.05)
 
 
 def test_the_myopic_learner_follows_its_rule():
     system = built_in("float-reset")
-    tests, walk = discover(system).psr.tests, system.walk(300, np.random.default_rng(0))
+    tests, log = discover(system).psr.tests, sample(system, SampleOptions(300))
+    walk = log.sequence(0)
     m = {(step, q): np.full(5, 0.1) for step in system.alphabet.steps for q in ((), *tests)}
     p = np.full(5, 0.5)
     for time, step in enumerate(walk):
@@ -64,17 +66,13 @@ def test_the_myopic_learner_follows_its_rule():
             if [a for a, _ in x] == [a for a, _ in ahead]:
                 weights += rate * ((x == ahead) - p @ weights) * p
         p = np.clip([p @ m[step, q] / max(p @ m[step, ()], 1e-6) for q in tests], 1e-4, 1)
-    psr = myopic(system.alphabet, tests, walk)
+    psr = myopic(tests, log)
     for step in system.alphabet.steps:
         assert psr.one_step[step] == pytest.approx(m[step, ()])
         assert psr.operators[step] == pytest.approx(np.transpose([m[step, q] for q in tests]))
 
 
-def test_the_myopic_learner_learns():
-    system = built_in("tiger")
-    tests, walk = discover(system).psr.tests, system.walk(20_000, np.random.default_rng(0))
-    early, late = (
-        prediction_error(system, myopic(system.alphabet, tests, steps), 1000, 0)
-        for steps in (walk[:200], walk)
-    )
-    assert late < early / 3
+@pytest.mark.slow
+@pytest.mark.parametrize("domain", ["tiger", "paint", "float-reset"])
+def test_the_myopic_learner_is_within_ten_times_of_the_published_one(domain):
+    assert experiments.myopic_error(built_in(domain), 3) < 10 * PUBLISHED[domain].myopic_error

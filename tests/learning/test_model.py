@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from psrviz.discovery.analytical import discover
-from psrviz.learning.error import error_walk, prediction_error
+from psrviz.learning.evaluation.error import error_walk, prediction_error
 from psrviz.learning.model import LearnedPsr
-from psrviz.learning.run import LearningOptions, learned
+from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.tracking import track
@@ -50,7 +50,7 @@ def test_exact_parameters_have_no_error_and_are_never_clipped():
 
 def test_a_rough_model_is_tracked_to_the_end():
     system = built_in("shuttle")
-    psr = learned(system, LearningOptions(50, estimator="inverse", walk=1)).psr
+    psr = learn_with(system, LearningOptions(50, estimator="inverse"), 1).psr
     followed = track(system, psr, error_walk(system, 500, 0))
     assert followed.failed_at is None
     assert followed.clipped.any()
@@ -58,7 +58,7 @@ def test_a_rough_model_is_tracked_to_the_end():
 
 def test_the_error_is_that_of_a_literal_loop():
     system, length = built_in("network"), 2500
-    run = learned(system, LearningOptions(200, seed=3, estimator="inverse", walk=length))
+    run = learn_with(system, LearningOptions(200, seed=3, estimator="inverse"), length)
     initial, m, M = (np.array(part) for part in run.psr.parameters().values())
     belief, p, total = system.start, initial, 0
     for a, o in error_walk(system, length, 3):

@@ -4,21 +4,21 @@ from math import nan
 import numpy as np
 import pytest
 
+from psrviz.data.reset import simulator
 from psrviz.errors import InputError
-from psrviz.learning import collector, selection
-from psrviz.learning.published import PUBLISHED
-from psrviz.learning.run import ESTIMATORS, LearningOptions, learn, learned, learning
+from psrviz.learning.core import selection
+from psrviz.learning.evaluation.published import PUBLISHED
+from psrviz.learning.options import ESTIMATORS
+from psrviz.learning.run import LearningOptions, learn, learn_with, learning_snapshots
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.psr import load_psr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
 
-def run(system, samples=1000, **options):
+def run(system, samples=1000, walk=300, **options):
     system = built_in(system) if isinstance(system, str) else system
-    return learned(
-        system, LearningOptions(samples, **{"estimator": "inverse", "walk": 300} | options)
-    )
+    return learn_with(system, LearningOptions(samples, **{"estimator": "inverse"} | options), walk)
 
 
 def die(faces):
@@ -61,7 +61,7 @@ def test_a_system_with_no_memory_has_one_core_test(faces):
 
 
 def test_there_is_a_snapshot_for_each_iteration_and_then_the_result():
-    *going, last = learning(built_in("float-reset"), LearningOptions(walk=10))
+    *going, last = learning_snapshots(built_in("float-reset"), LearningOptions())
     assert [len(each.submatrices) for each in going] == list(range(1, len(last.iterations) + 1))
     assert last.finished
     assert not any(each.finished for each in going)
@@ -73,7 +73,12 @@ def test_a_seed_fixes_the_run_and_it_survives_a_pickle_and_a_file(tmp_path):
     assert pickle.loads(pickle.dumps(first)).psr.to_json() == again.psr.to_json()
     assert first.error == again.error != other.error
     first.psr.save(tmp_path / "psr.json")
-    assert load_psr(tmp_path / "psr.json").to_json() == first.psr.to_json()
+    loaded, history = load_psr(tmp_path / "psr.json"), "listen hear-left " * 3
+    assert loaded.core_tests == first.psr.core_tests
+    for test in "listen hear-left", "open-left hear-right listen hear-right":
+        assert loaded.predict(test, history) == first.psr.predict(test, history)
+        truth = built_in("tiger").predict(test, history)
+        assert loaded.predict(test, history) == pytest.approx(truth, abs=0.05)
 
 
 def test_rank_0_ends_with_a_message():
@@ -95,15 +100,17 @@ def test_a_singular_block_ends_with_a_message():
     ("module", "budget", "value", "message"),
     [
         (selection, "MAX_RANK", 4, "rank has grown to 5"),
-        (collector, "MAX_ENTRIES", 100, "too large to sample"),
-        (collector, "MAX_SEQUENCES", 50, "too large to sample"),
-        (collector, "MAX_RESETS", 10**5, "too rare"),
+        (simulator, "MAX_ENTRIES", 200, "too large to sample"),
+        (simulator, "MAX_SEQUENCES", 50, "too large to sample"),
+        (simulator, "MAX_RESETS", 10**5, "too rare"),
     ],
 )
-def test_a_budget_keeps_the_finished_iterations(module, budget, value, message, monkeypatch):
+def test_a_budget_gives_the_best_psr_so_far(module, budget, value, message, monkeypatch):
     monkeypatch.setattr(module, budget, value)
     found = run("shuttle")
-    assert (found.ranks, found.psr, found.finished) == ([3], None, True)
+    assert (found.ranks, found.finished) == ([3], True)
+    assert "best so far, from iteration 1" in found.stopped
+    assert found.psr.tests == found.iterations[0].core_tests
     assert message in found.stopped
 
 

@@ -68,7 +68,7 @@ def every_view(name):
     )
     yield comparison_view(run_of(name), run_of(name, tolerance=2))
     yield own_core_view(run, system.alphabet.write(run.psr.tests[0]), "")
-    yield list(learning_views(system, LearningOptions(100, estimator="inverse", walk=10)))[-1][1]
+    yield list(learning_views(system, LearningOptions(100, estimator="inverse")))[-1][1]
     for each in DEMONSTRATIONS:
         if not each.only or name in each.only:
             yield each.view(run, Settings())
@@ -194,7 +194,7 @@ def test_csv_has_the_values_and_keeps_names_as_text():
 
 
 def test_a_long_delay_is_reported_by_learning_and_by_io_ooms():
-    _, view = list(learning_views(SYSTEMS["cycle-5"], LearningOptions(walk=10)))[-1]
+    _, view = list(learning_views(SYSTEMS["cycle-5"], LearningOptions()))[-1]
     assert b"fired early: the dimension is 5" in view.packed
     (frame,) = frames_of(DEMONSTRATIONS[-1].view(run_of("cycle-5", repair=True), Settings()))
     assert "look the same to it, yet" in frame["caption"]

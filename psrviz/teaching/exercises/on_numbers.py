@@ -8,20 +8,20 @@ from psrviz.figures import bars
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import BLUE
-from psrviz.learning.run import LearningOptions, learning
-from psrviz.learning.spectra import spectra
+from psrviz.learning.run import LearningOptions, learning_snapshots
+from psrviz.learning.evaluation.spectra import spectra
 from psrviz.teaching.exercises.common import MAX_RANK, Exercise, read_numbers, view_of
 from psrviz.views.settings import Settings
 from psrviz.views.words import number, vector
 
 
 def place_cutoff(run: Discovery, settings: Settings) -> Exercise:
-    for sampled in learning(run.system, LearningOptions(10_000, settings.seed)):
+    for sampled in learning_snapshots(run.system, LearningOptions(10_000, settings.seed)):
         if len(sampled.iterations) == 2:  # Z1 is too small to have much of a floor
             break
     if not sampled.iterations:
         raise InputError(str(sampled.stopped))
-    z, truth = sampled.submatrices[-1], spectra(sampled, -1)
+    z, truth = sampled.submatrices[-1], spectra(sampled, -1, run.system)
     values = z.singular_values
     noise = max(float(np.linalg.norm(z.values - run.system.matrix(z.histories, z.tests), 2)), 1e-9)
     # Noise moves no singular value by more than its norm. Near it, either choice is fair.

@@ -7,10 +7,7 @@ from math import log2
 import numpy as np
 
 from psrviz.arrays import Bools, Ints
-from psrviz.errors import OverBudget
 from psrviz.systems.sequences import Alphabet, Seq
-
-KEY_BITS = 62
 
 
 @dataclass(frozen=True)
@@ -25,14 +22,15 @@ class Codes:
     @classmethod
     def of(cls, alphabet: Alphabet, sequences: Iterable[Seq]) -> "Codes":
         n_actions, n_observations = alphabet.shape
-        numbers = []
+        lengths, numbers = [], []
         for sequence in sequences:
-            _check_length(alphabet, len(sequence))
             actions = observations = 0
             for a, o in sequence:
                 actions, observations = actions * n_actions + a, observations * n_observations + o
-            numbers.append((len(sequence), actions, observations))
-        return cls(alphabet, *np.array(numbers, np.int64).reshape(-1, 3).T)
+            lengths.append(len(sequence))
+            numbers.append((actions, observations))
+        kind = key_type(alphabet, max(lengths, default=0))
+        return cls(alphabet, np.array(lengths, int), *np.array(numbers, kind).reshape(-1, 2).T)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -48,60 +46,56 @@ class Codes:
         Actions are the leading digits, so the ways in which a history can go on under the same
         actions have consecutive keys.
         """
-        keys: Ints = self.actions * self.outcomes + self.observations
-        return keys
+        return self.actions * self.outcomes + self.observations
 
     @property
     def outcomes(self) -> Ints:
         """How many observation sequences are as long as each of these."""
-        return np.power(len(self.alphabet.observations), self.lengths)
+        return len(self.alphabet.observations) ** self.lengths.astype(self.actions.dtype)
 
     def then(self, tests: "Codes") -> "Codes":
         """[history, test]: each of these followed by each test."""
+        n_actions, n_observations = self.alphabet.shape
         lengths = self.lengths[:, None] + tests.lengths
-        _check_length(self.alphabet, int(lengths.max(initial=0)))
+        shifts = tests.lengths.astype(key_type(self.alphabet, int(lengths.max(initial=0))))
         return Codes(
             self.alphabet,
             lengths,
-            self.actions[:, None] * len(self.alphabet.actions) ** tests.lengths + tests.actions,
-            self.observations[:, None] * tests.outcomes + tests.observations,
+            self.actions[:, None] * n_actions**shifts + tests.actions,
+            self.observations[:, None] * n_observations**shifts + tests.observations,
         )
 
     def plans(self) -> "Codes":
         """One sequence for each distinct sequence of actions: such tests share their trials."""
-        pairs = np.stack([self.lengths, self.actions])
-        return self[np.unique(pairs, axis=1, return_index=True)[1]]
+        plans = zip(self.lengths.tolist(), self.actions.tolist(), strict=True)
+        return self[np.array(list({plan: i for i, plan in enumerate(plans)}.values()), int)]
+
+
+def key_type(alphabet: Alphabet, length: int) -> type:
+    """Machine integers while the keys fit, and Python's own, which are slower, after that."""
+    return np.int64 if length * log2(len(alphabet.steps)) <= 62 else object
 
 
 def spell_actions(alphabet: Alphabet, actions: Ints, length: int) -> Ints:
     """[plan, time]: the digits of some coded actions."""
     base = len(alphabet.actions)
-    return actions[:, None] // base ** np.arange(length - 1, -1, -1) % base
+    places = base ** np.arange(length - 1, -1, -1).astype(actions.dtype)
+    return (actions[:, None] // places % base).astype(int)
 
 
 def extend_keys(alphabet: Alphabet, keys: Ints, length: int, a: Ints, o: Ints) -> Ints:
     """The keys of some sequences of this length, each with one more step."""
     n_actions, n_observations = alphabet.shape
     outcomes: int = n_observations**length
-    actions, observations = np.divmod(keys, outcomes)
-    extended: Ints = ((actions * n_actions + a) * outcomes + observations) * n_observations + o
-    return extended
+    keys = keys.astype(key_type(alphabet, length + 1))
+    return ((keys // outcomes * n_actions + a) * outcomes + keys % outcomes) * n_observations + o
 
 
 def split_keys(alphabet: Alphabet, keys: Ints, length: int) -> tuple[Ints, Ints]:
     """The keys without their last step, and that step as an index into `alphabet.steps`."""
     n_actions, n_observations = alphabet.shape
     outcomes = n_observations ** (length - 1)
-    rest, o = np.divmod(keys, n_observations)
-    actions, observations = np.divmod(rest, outcomes)
-    actions, a = np.divmod(actions, n_actions)
-    return actions * outcomes + observations, a * n_observations + o
-
-
-def _check_length(alphabet: Alphabet, length: int) -> None:
-    bits = log2(len(alphabet.actions) * len(alphabet.observations))
-    if length * bits > KEY_BITS:
-        raise OverBudget(
-            f"An episode would take {length} steps, past the budget of {int(KEY_BITS / bits)} "
-            "for this many actions and observations."
-        )
+    actions, observations = keys // (outcomes * n_observations), keys // n_observations % outcomes
+    shorter = actions // n_actions * outcomes + observations
+    last = actions % n_actions * n_observations + keys % n_observations
+    return shorter.astype(key_type(alphabet, length - 1)), last.astype(int)

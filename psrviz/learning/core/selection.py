@@ -1,15 +1,15 @@
 """The paper's selection: remove rows and columns one by one, toward the best-conditioned block.
 
 The paper does not say how it measures conditioning. Sampling errors do not shrink with the block,
-so what counts is ‖block⁻¹‖, or 1 / σ_rank. The ratio σ₁ / σ_rank would be as content with a block
-of tiny entries that the errors swamp.
+so what counts is ‖block⁻¹‖, or 1 / σ_rank. The ratio σ₁ / σ_rank would accept a block of tiny
+entries that the errors swamp.
 """
 
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
 from psrviz.errors import OverBudget
-from psrviz.learning.submatrix import SampledZ
+from psrviz.learning.core.submatrix import SampledZ
 
 MAX_RANK = 40
 
@@ -22,7 +22,7 @@ ABOUT_EQUAL = 0.01
 
 def select(z: SampledZ, rank: int) -> tuple[Ints, Ints]:
     check_rank(rank)
-    return best_conditioned(z.values, rank, *worths(z))
+    return best_conditioned(z.filled, rank, *preferences(z))
 
 
 def check_rank(rank: int) -> None:
@@ -30,50 +30,50 @@ def check_rank(rank: int) -> None:
         raise OverBudget(f"The rank has grown to {rank}, past the budget of {MAX_RANK} core tests.")
 
 
-def worths(z: SampledZ) -> tuple[Floats, Floats]:
+def preferences(z: SampledZ) -> tuple[Floats, Floats]:
     """Footnote 2: how much each row, and each column, is wanted apart from conditioning."""
-    rows, columns = (_sampled(z.trials.sum(axis=axis, dtype=float)) for axis in (1, 0))
+    rows, columns = (_tie_breaks(z.trials.sum(axis=axis, dtype=float)) for axis in (1, 0))
     return rows * z.chances**RARITY, columns
 
 
 def best_conditioned(
-    matrix: Floats, rank: int, row_worths: Floats, column_worths: Floats
+    matrix: Floats, rank: int, row_preferences: Floats, column_preferences: Floats
 ) -> tuple[Ints, Ints]:
-    """Remove from the longer side the line that leaves the greatest σ_rank for its worth.
+    """Remove from the longer side the line that leaves the greatest σ_rank over its preference.
 
     The matrix is first projected onto its leading singular vectors, so every step works in `rank`
     dimensions.
     """
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
     factors = left[:, :rank] * values[:rank], right[:rank].T
-    worth = row_worths, column_worths
+    preference = row_preferences, column_preferences
     kept = [np.arange(size) for size in matrix.shape]
     while max(map(len, kept)) > rank:
         side = int(len(kept[1]) > len(kept[0]))
         # R stands in for the other factor: it gives every combination of lines the same length.
         other = np.asarray(np.linalg.qr(factors[1 - side][kept[1 - side]], mode="r"))
         lines = factors[side][kept[side]] @ other.T
-        kept[side] = np.delete(kept[side], _least_missed(lines, worth[side][kept[side]]))
+        kept[side] = np.delete(kept[side], _best_to_remove(lines, preference[side][kept[side]]))
     return kept[0], kept[1]
 
 
-def _least_missed(lines: Floats, worth: Floats) -> int:
+def _best_to_remove(lines: Floats, preference: Floats) -> int:
     """Removing line x turns the Gram matrix G into G − x x', whose least eigenvalue is σ_rank²."""
     squares, directions = np.linalg.eigh(lines.T @ lines)
     lines = lines @ directions
 
     def scores(which: Ints) -> Floats:
         grams = np.diag(squares) - lines[which, :, None] * lines[which, None, :]
-        return np.linalg.eigvalsh(grams)[:, 0] / worth[which] ** 2
+        return np.linalg.eigvalsh(grams)[:, 0] / preference[which] ** 2
 
     # G's weakest direction puts a ceiling on every score, which rules out all but a few lines.
-    ceilings = (squares[0] - lines[:, 0] ** 2) / worth**2
+    ceilings = (squares[0] - lines[:, 0] ** 2) / preference**2
     favourite = ceilings.argmax(keepdims=True)
     rivals = np.flatnonzero(ceilings >= min(scores(favourite)[0], ceilings.max()))
     return int(rivals[scores(rivals).argmax() if len(rivals) > 1 else 0])
 
 
-def _sampled(trials: Floats) -> Floats:
+def _tie_breaks(trials: Floats) -> Floats:
     """From 1 up to 1 + ABOUT_EQUAL, in order of trials and then of shortness. No two are equal."""
     places = np.argsort(np.argsort(-trials, kind="stable"))
     return 1 + ABOUT_EQUAL * (1 - places / len(trials))

@@ -1,4 +1,4 @@
-"""All that the learner knows: how many episodes began with each sequence."""
+"""How many episodes began with each sequence."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Ints
-from psrviz.learning.codes import Codes
+from psrviz.data.reset.codes import Codes
 from psrviz.systems.sequences import Alphabet
 
 
@@ -29,15 +29,15 @@ class Tally:
 
     def between(self, low: Ints, high: Ints) -> Ints:
         """The episodes with a key from `low` up to, but not including, `high`."""
-        before, through = (self._running[np.searchsorted(self.keys, key)] for key in (low, high))
-        return through - before
+        before, through = np.searchsorted(self.keys, np.array([low, high], self.keys.dtype))
+        return self._running[through] - self._running[before]
 
     @cached_property
     def _running(self) -> Ints:
         return np.append(0, np.cumsum(self.counts))
 
 
-class Counts:
+class PrefixCounts:
     """Every episode is counted under each of its prefixes, and so toward every entry in it."""
 
     def __init__(self, alphabet: Alphabet) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
-from psrviz.learning.codes import split_keys
-from psrviz.learning.counts import Counts
+from psrviz.data.reset.codes import split_keys
+from psrviz.data.reset.prefixes import PrefixCounts
 from psrviz.learning.model import LearnedPsr
 
 LEAST_CHANCE = 1e-12
@@ -28,10 +28,10 @@ class Level:
     """[history, step]: the episodes that went on with each step."""
 
     @cached_property
-    def traffic(self) -> Floats:
+    def visits(self) -> Floats:
         """[history]: the episodes that went on at all."""
-        traffic: Floats = self.onward.sum(axis=1)
-        return traffic
+        visits: Floats = self.onward.sum(axis=1)
+        return visits
 
     @cached_property
     def runs(self) -> list[tuple[int, slice]]:
@@ -47,28 +47,28 @@ class _Links(NamedTuple):
     parents: Ints
     steps: Ints
     counts: Ints
-    traffic: Floats
+    visits: Floats
     """For each of the shorter sequences."""
 
 
-def grow(counts: Counts, most: int) -> list[Level]:
+def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
     """The tree of the histories that the most episodes went on from, up to `most` of them.
 
     Whether a history is in does not hang on what was observed after it, so the cut adds no bias.
     """
     links = _link(counts)
-    traffic = np.concatenate([link.traffic for link in links])
-    too_few = np.partition(traffic, -most - 1)[-most - 1] if len(traffic) > most else 0
+    visits = np.concatenate([link.visits for link in links])
+    too_few = np.partition(visits, -most - 1)[-most - 1] if len(visits) > most else 0
     levels = []
     members, parents, steps = np.zeros((3, 1), int)
     for link, below in zip(links, [*links[1:], None], strict=True):
-        place = np.full(len(link.traffic), -1)
+        place = np.full(len(link.visits), -1)
         place[members] = np.arange(len(members))
         children = np.flatnonzero(place[link.parents] >= 0)
         onward = np.zeros((len(members), len(counts.alphabet.steps)))
         onward[place[link.parents[children]], link.steps[children]] = link.counts[children]
         levels.append(Level(parents, steps, onward))
-        if below is None or not len(members := children[below.traffic[children] > too_few]):
+        if below is None or not len(members := children[below.visits[children] > too_few]):
             break
         members = members[np.argsort(link.steps[members], kind="stable")]
         parents, steps = place[link.parents[members]], link.steps[members]
@@ -89,11 +89,11 @@ def log_likelihood(psr: LearnedPsr, tree: list[Level]) -> float:
     return total
 
 
-def _link(counts: Counts) -> list[_Links]:
+def _link(counts: PrefixCounts) -> list[_Links]:
     links = []
     for length, (above, below) in enumerate(pairwise(counts.tallies), 1):
         keys, steps = split_keys(counts.alphabet, below.keys, length)
         parents = np.searchsorted(above.keys, keys)
-        traffic = np.bincount(parents, below.counts, len(above.keys)).astype(float)
-        links.append(_Links(parents, steps, below.counts, traffic))
+        visits = np.bincount(parents, below.counts, len(above.keys)).astype(float)
+        links.append(_Links(parents, steps, below.counts, visits))
     return links

@@ -1,13 +1,11 @@
 from collections import Counter
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psrviz.errors import OverBudget
-from psrviz.learning.codes import Codes, extend_keys, split_keys
-from psrviz.learning.counts import Counts, Tally
+from psrviz.data.reset.codes import Codes, extend_keys, split_keys
+from psrviz.data.reset.prefixes import PrefixCounts, Tally
 from psrviz.systems.sequences import Alphabet
 
 ALPHABET = Alphabet(("a", "b"), ("x", "y", "z"))
@@ -28,7 +26,7 @@ def actions(sequence):
 
 @given(sequences(4), sequences(2), sequences(2))
 def test_an_episode_counts_toward_every_entry_that_it_contains(episodes, histories, tests):
-    counts = Counts(ALPHABET)
+    counts = PrefixCounts(ALPHABET)
     for episode, times in Counter(episodes).items():
         counts.add([Tally(keys(episode[:i]), np.array([times])) for i in range(len(episode) + 1)])
     rows, columns = Codes.of(ALPHABET, histories), Codes.of(ALPHABET, tests)
@@ -41,15 +39,19 @@ def test_an_episode_counts_toward_every_entry_that_it_contains(episodes, histori
     assert (counts.resets, counts.steps) == (len(episodes), sum(map(len, episodes)))
 
 
-@given(st.lists(STEPS, max_size=22).map(tuple), STEPS)
+@given(st.lists(STEPS, max_size=40).map(tuple), STEPS)
 def test_keys_gain_and_lose_a_step(sequence, step):
     longer = keys((*sequence, step))
-    assert extend_keys(ALPHABET, keys(sequence), len(sequence), *step) == longer
+    assert extend_keys(ALPHABET, keys(sequence), len(sequence), *np.array(step)[:, None]) == longer
     shorter, last = split_keys(ALPHABET, longer, len(sequence) + 1)
     assert (shorter, last) == (keys(sequence), ALPHABET.steps.index(step))
 
 
-def test_an_episode_too_long_for_a_key_is_refused():
-    half = Codes.of(ALPHABET, [((1, 2),) * 12])
-    with pytest.raises(OverBudget, match="24 steps, past the budget of 23"):
-        half.then(half)
+def test_an_episode_past_62_bits_is_counted():
+    episode = ((1, 2), (0, 1)) * 30
+    counts = PrefixCounts(ALPHABET)
+    counts.add([Tally(keys(episode[:i]), np.array([7])) for i in range(61)])
+    rows = Codes.of(ALPHABET, [episode[:2], episode[:20], episode[:58]])
+    columns = Codes.of(ALPHABET, [episode[:2], ((1, 2), (0, 0)), episode[:40], ((0, 0),)])
+    assert counts.successes(rows, columns).tolist() == [[7, 0, 7, 0], [7, 0, 7, 0], [7, 0, 0, 0]]
+    assert counts.trials(rows, columns).tolist() == [[7, 7, 7, 0], [7, 7, 7, 0], [7, 7, 0, 0]]

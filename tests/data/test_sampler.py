@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
+from psrviz.data.reset import sampler
+from psrviz.data.reset.codes import Codes
+from psrviz.data.reset.prefixes import PrefixCounts
+from psrviz.data.reset.sampler import Sampler
 from psrviz.errors import OverBudget
-from psrviz.learning import sampler
-from psrviz.learning.codes import Codes
-from psrviz.learning.counts import Counts
-from psrviz.learning.sampler import Sampler
 from psrviz.systems.catalogue import built_in
 
 
 def sample(system, plans, episodes):
-    counts = Counts(system.alphabet)
+    counts = PrefixCounts(system.alphabet)
     counts.add(Sampler(system, np.random.default_rng(0)).run(np.array(plans), np.array(episodes)))
     return counts
 

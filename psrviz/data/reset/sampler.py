@@ -7,9 +7,9 @@ multinomial draw, so a billion episodes cost no more than the sequences that the
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
+from psrviz.data.reset.codes import extend_keys
+from psrviz.data.reset.prefixes import Tally
 from psrviz.errors import OverBudget
-from psrviz.learning.codes import extend_keys
-from psrviz.learning.counts import Tally
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 20_000_000

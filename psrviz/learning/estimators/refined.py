@@ -8,37 +8,38 @@ import numpy as np
 from scipy.linalg import qr
 
 from psrviz.arrays import Floats
-from psrviz.learning.estimators import Evidence, invertible, weighted
-from psrviz.learning.hidden import Hidden, maximise
+from psrviz.data.reset.prefixes import PrefixCounts
+from psrviz.learning.estimators.hidden import Hidden, maximise
+from psrviz.learning.estimators.linear import Evidence, invertible, weighted
+from psrviz.learning.estimators.tree import busiest_histories, log_likelihood
 from psrviz.learning.model import LearnedPsr
-from psrviz.learning.tree import grow, log_likelihood
 from psrviz.systems.system import System
 
 TREE_CELLS = 150_000
 """Histories × steps in the tree. This bounds the cost, whatever n is."""
 
-BLUR = 1e-5
+SMOOTHING = 1e-5
 """Added to every arc of the first guess, since EM never revives an arc of 0."""
 
 
-def refined(evidence: Evidence) -> LearnedPsr:
+def refined(evidence: Evidence, prefixes: PrefixCounts) -> LearnedPsr:
     fit, states = weighted(evidence)
-    tree = grow(evidence.counts, TREE_CELLS // len(evidence.alphabet.steps))
-    positive = _as_psr(maximise(_between_corners(fit, states), tree), fit)
+    tree = busiest_histories(prefixes, TREE_CELLS // len(evidence.alphabet.steps))
+    positive = _as_psr(maximise(_first_guess(fit, states), tree), fit)
     # Some systems have no positive model of their dimension, so the weighted fit may be better.
     # It is also freer to follow the noise, which is worth about half a unit for each parameter.
-    handicap = len(evidence.alphabet.steps) * evidence.rank**2 / 2
-    if positive and log_likelihood(positive, tree) > log_likelihood(fit, tree) - handicap:
+    penalty = len(evidence.alphabet.steps) * evidence.rank**2 / 2
+    if positive and log_likelihood(positive, tree) > log_likelihood(fit, tree) - penalty:
         return positive
     return fit
 
 
-def _between_corners(fit: LearnedPsr, states: Floats) -> Hidden:
-    """A first guess: take the most extreme prediction vectors for the hidden states."""
+def _first_guess(fit: LearnedPsr, states: Floats) -> Hidden:
+    """Take the most extreme prediction vectors for the hidden states."""
     corners = states[qr(states.T, mode="r", pivoting=True)[1][: fit.size]]
     back = np.linalg.pinv(corners)
     start, arcs = fit.start @ back, corners @ np.asarray(fit.operators) @ back
-    return Hidden(start.clip(0) + BLUR, arcs.clip(0) + BLUR / fit.size).scaled()
+    return Hidden(start.clip(0) + SMOOTHING, arcs.clip(0) + SMOOTHING / fit.size).scaled()
 
 
 def _as_psr(hidden: Hidden, like: LearnedPsr) -> LearnedPsr | None:

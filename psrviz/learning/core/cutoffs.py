@@ -6,13 +6,13 @@ Neither rule goes below AD's cutoff: a deterministic system has no noise, but st
 import numpy as np
 
 from psrviz.discovery.loop import rounding_cutoff
-from psrviz.learning.submatrix import SampledZ
+from psrviz.learning.core.submatrix import SampledZ
 
 
 def chebyshev_cutoff(z: SampledZ, certainty: float) -> float:
     """The paper's: the mean error of an entry, by Chebyshev's inequality, times ‖Z‖∞."""
-    errors = np.sqrt(1 / (4 * (1 - certainty) * z.trials))
-    return max(float(errors.mean() * z.values.sum(axis=1).max()), rounding_cutoff(z))
+    errors = np.sqrt(1 / (4 * (1 - certainty) * z.trials[~z.missing]))
+    return max(float(errors.mean() * z.filled.sum(axis=1).max()), rounding_cutoff(z))
 
 
 def noise_cutoff(z: SampledZ) -> float:
@@ -21,6 +21,7 @@ def noise_cutoff(z: SampledZ) -> float:
     Tests with the same actions share their trials, so what one gains in a row another loses. That
     can double the variance across columns, and without the 2 the rank of paint is often too high.
     """
-    variances = z.values * (1 - z.values) / z.trials
+    # A missing entry is as uncertain as one with a single trial.
+    variances = z.filled * (1 - z.filled) / np.maximum(z.trials, 1)
     reach = np.sqrt(variances.sum(axis=1).max()) + np.sqrt(2 * variances.sum(axis=0).max())
     return max(float(reach), rounding_cutoff(z))

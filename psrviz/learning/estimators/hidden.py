@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.learning.tree import Level
+from psrviz.learning.estimators.tree import Level
 
 PRIOR = 1e-3
 """Episodes imagined on every arc, so that the model never rules a step out."""
@@ -72,20 +72,20 @@ def gradient(model: Hidden, tree: list[Level]) -> tuple[float, Hidden]:
         beliefs.append(belief)
         chances.append(belief @ one_step.T)
 
-    # `pull` is [history, state]: the slope, in a history's belief, of all that came after it.
-    likelihood, slopes, pull = 0.0, np.zeros_like(arcs), np.zeros((0, k))
+    # `backward` is [history, state]: the slope, in a history's belief, of all that came after it.
+    likelihood, slopes, backward = 0.0, np.zeros_like(arcs), np.zeros((0, k))
     for depth, level in reversed(list(enumerate(tree))):
         likelihood += float(np.vdot(level.onward, np.log(chances[depth])))
         ratios = level.onward / chances[depth]
         slopes += (ratios.T @ beliefs[depth])[:, :, None]
-        below, pull = pull, ratios @ one_step - level.traffic[:, None]
+        below, backward = backward, ratios @ one_step - level.visits[:, None]
         if depth + 1 < len(tree):
             children = tree[depth + 1]
             passed = below / chances[depth][children.parents, children.steps][:, None]
             for step, run in children.runs:
                 slopes[step] += sources[depth][run].T @ below[run]
-                pull[children.parents[run]] += passed[run] @ arcs[step].T
-    return likelihood, Hidden(pull[0] + tree[0].traffic, slopes.reshape(model.arcs.shape))
+                backward[children.parents[run]] += passed[run] @ arcs[step].T
+    return likelihood, Hidden(backward[0] + tree[0].visits, slopes.reshape(model.arcs.shape))
 
 
 def _totals(arcs: Floats) -> Floats:

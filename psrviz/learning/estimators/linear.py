@@ -1,10 +1,11 @@
 """From counts and a core to a PSR, by linear algebra: the paper's inversion, and a weighted fit."""
 
+from itertools import compress
+
 import numpy as np
 
 from psrviz.arrays import EPSILON, Floats
-from psrviz.learning.codes import Codes
-from psrviz.learning.collector import Collector
+from psrviz.data.counts import Counts
 from psrviz.learning.model import LearnedPsr
 from psrviz.systems.sequences import Seq
 
@@ -25,25 +26,21 @@ class Evidence:
     are the core tests, then every `a o` and `a o q`. Outside the core rows there may be no trials.
     """
 
-    def __init__(
-        self, collector: Collector, tests: tuple[Seq, ...], histories: tuple[Seq, ...]
-    ) -> None:
-        self.counts, self.alphabet = collector.counts, collector.counts.alphabet
+    def __init__(self, counts: Counts, tests: tuple[Seq, ...], histories: tuple[Seq, ...]) -> None:
+        self.alphabet = counts.alphabet
         self.tests, self.histories, self.rank = tests, histories, len(tests)
         steps = self.alphabet.steps
         needed = [(step, *test) for step in steps for test in ((), *tests)]
         places = {test: j for j, test in enumerate(dict.fromkeys((*tests, *needed)))}
-        columns = Codes.of(self.alphabet, places)
-        collector.collect(Codes.of(self.alphabet, histories), columns)
-        collector.collect(Codes.of(self.alphabet, [()]), Codes.of(self.alphabet, tests))
+        counts.collect(histories, places)
+        counts.collect([()], tests)
 
         extended = [(*history, step) for history in histories for step in steps]
         candidates = list(dict.fromkeys((*histories, (), *extended)))
-        rows = Codes.of(self.alphabet, candidates)
-        rows = rows[self.counts.seen(rows) > 0]
-        self.successes = self.counts.successes(rows, columns)
-        self.trials = self.counts.trials(rows, columns)
-        self.values = self.successes / np.maximum(self.trials, 1)
+        entries = counts.entries(list(compress(candidates, counts.seen(candidates))), places)
+        self.successes, self.trials = entries.successes, entries.trials
+        self.values = np.nan_to_num(entries.values)
+        """A missing entry has no trials, and so no weight."""
         self.null_row = candidates.index(())
         self._needed = [places[test] for test in needed]
 
@@ -67,7 +64,7 @@ def inverse(evidence: Evidence) -> LearnedPsr:
 
 
 def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
-    """Fit every entry with a matrix of the core's rank, trusting each as its variance deserves.
+    """Fit every entry with a matrix of the core's rank, weighting each by its inverse variance.
 
     With the PSR come the fitted prediction vectors, as [row, core test], of the well-tried rows.
     """

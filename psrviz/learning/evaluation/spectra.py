@@ -7,8 +7,9 @@ import numpy as np
 
 from psrviz.arrays import EPSILON, Floats
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.learning.cutoffs import chebyshev_cutoff, noise_cutoff
-from psrviz.learning.run import Learning
+from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
+from psrviz.learning.dl import Learning
+from psrviz.systems.system import System
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class Spectra:
     """Roughly the n at which the largest of them comes out. It may be past the limit on n."""
 
 
-def spectra(run: Learning, index: int) -> Spectra:
+def spectra(run: Learning, index: int, truth: System) -> Spectra:
     """For `run.iterations[index]`."""
     z, cutoff = run.submatrices[index], run.iterations[index].cutoff
     with single_threaded_blas():
-        exact = run.system.matrix(z.histories, z.tests)
+        exact = truth.matrix(z.histories, z.tests)
         values = np.linalg.svd(exact, compute_uv=False).astype(float)
     real = values[values > values[0] * max(exact.shape) * EPSILON]
     hidden = real[real <= cutoff]

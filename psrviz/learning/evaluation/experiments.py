@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import isnan, nan
 
-import numpy as np
-
+from psrviz.data.sampling import SampleOptions, sample
 from psrviz.discovery.analytical import discover
 from psrviz.discovery.dimension import dimensions
 from psrviz.errors import InputError
-from psrviz.learning.error import prediction_error
-from psrviz.learning.myopic import myopic
-from psrviz.learning.published import (
+from psrviz.learning.evaluation.error import prediction_error
+from psrviz.learning.evaluation.published import (
     DL_WALK,
     FIRST_SAMPLES,
     PUBLISHED,
@@ -19,19 +17,24 @@ from psrviz.learning.published import (
     SAMPLES,
     Columns,
 )
-from psrviz.learning.run import MAX_SAMPLES, Learning, LearningOptions, learned
+from psrviz.learning.options import MAX_SAMPLES
+from psrviz.learning.run import Learning, LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
 
-AS_PUBLISHED = LearningOptions(SAMPLES, cutoff="chebyshev", estimator="inverse", walk=DL_WALK)
-BEST = LearningOptions(SAMPLES, cutoff="noise", estimator="refined", walk=DL_WALK)
-RESET_LEARNING = LearningOptions(10**8, estimator="inverse", known_core=True, walk=RESET_WALK)
+AS_PUBLISHED = LearningOptions(SAMPLES, cutoff="chebyshev", estimator="inverse")
+REFINED = LearningOptions(SAMPLES, cutoff="noise", estimator="refined")
+RESET_LEARNING = LearningOptions(10**8, estimator="inverse", known_core=True)
 
-MYOPIC_STEPS = 200_000
-MYOPIC_STREAM = 2
-"""Keeps the myopic learner's walk apart from the one that it is judged on."""
+MYOPIC_STEPS = 10_000_000
+
+WARNING = (
+    "The paper warns that its errors for reset learning and for myopic learning cannot be compared "
+    "directly: only the first may reset the system."
+)
 
 DIFFERENCES = (
+    WARNING,
     "The paper's n is a lower bound and it reports no sample totals, so errors cannot be matched "
     "like for like. The resets used here are shown.",
     "The paper gives no certainty for its Chebyshev cutoff, and no strength for its bias toward "
@@ -40,11 +43,12 @@ DIFFERENCES = (
     "one whose smallest singular value is largest.",
     f"The paper gives no n for reset learning. Here it is {RESET_LEARNING.samples:,}.",
     "The paper quotes its myopic errors from earlier work, without the number of steps. Here the "
-    f"myopic learner gets {MYOPIC_STEPS:,}.",
+    f"myopic learner gets {MYOPIC_STEPS:,}, with a rate that is halved at even intervals.",
     "Learned states and predictions are clipped to [0, 1]. The paper does not say if it clips.",
     f"Each figure is one run. As in the paper, errors are over {RESET_WALK:,} steps with a known "
     f"core and {DL_WALK:,} for DL({SAMPLES}).",
-    "“Best” is not in the paper: it is the noise cutoff with the refined estimator, at the same n.",
+    "“Refined” is not in the paper. It is the noise cutoff with a fit of hidden states by "
+    "likelihood, at the same n.",
 )
 
 
@@ -67,9 +71,9 @@ class Row:
     """By the paper's method."""
     resets: int
     """What its DL(1000) cost."""
-    best: Columns
+    refined: Columns
     """As `computed`, but with the last two columns by the noise cutoff and refined estimator."""
-    best_resets: int
+    refined_resets: int
 
 
 def curve(
@@ -83,7 +87,7 @@ def curve(
     for doubling in range(doublings + 1):
         samples = FIRST_SAMPLES << doubling
         variants = (replace(options, samples=samples, seed=options.seed + i) for i in range(seeds))
-        tests, errors = zip(*(outcome(learned(system, each)) for each in variants), strict=True)
+        tests, errors = zip(*(outcome(learn_with(system, each)) for each in variants), strict=True)
         yield CurvePoint(samples, tuple(found / dimension for found in tests), errors)
 
 
@@ -93,9 +97,13 @@ def table_1(seed: int = 0) -> Iterator[Row]:
 
 def table_row(domain: str, seed: int = 0) -> Row:
     system = built_in(domain)
-    reset, paper, best = (
-        learned(system, replace(options, seed=seed))
-        for options in (RESET_LEARNING, AS_PUBLISHED, BEST)
+    reset, paper, refined = (
+        learn_with(system, replace(options, seed=seed), walk)
+        for options, walk in (
+            (RESET_LEARNING, RESET_WALK),
+            (AS_PUBLISHED, DL_WALK),
+            (REFINED, DL_WALK),
+        )
     )
     computed = Columns(
         dimensions(system).dimension,
@@ -105,9 +113,9 @@ def table_row(domain: str, seed: int = 0) -> Row:
         discover(system).complete,
         *outcome(paper),
     )
-    tests, error = outcome(best)
+    tests, error = outcome(refined)
     improved = replace(computed, tests_found=tests, error=error)
-    return Row(domain, PUBLISHED[domain], computed, paper.resets, improved, best.resets)
+    return Row(domain, PUBLISHED[domain], computed, paper.resets, improved, refined.resets)
 
 
 def outcome(run: Learning) -> tuple[int, float]:
@@ -118,20 +126,22 @@ def outcome(run: Learning) -> tuple[int, float]:
 
 
 def myopic_error(system: System, seed: int) -> float:
-    walk = system.walk(MYOPIC_STEPS, np.random.default_rng([seed, MYOPIC_STREAM]))
-    psr = myopic(system.alphabet, discover(system).iterations[-1].core_tests, walk)
+    from psrviz.learning.estimators.myopic import myopic  # loads Numba
+
+    walk = sample(system, SampleOptions(MYOPIC_STEPS, seed=seed))
+    psr = myopic(discover(system).iterations[-1].core_tests, walk)
     return prediction_error(system, psr, RESET_WALK, seed)
 
 
 def cells(row: Row) -> dict[str, tuple[str, str]]:
     """From a column's heading to its published and its computed text."""
-    published, computed, best = map(_texts, (row.published, row.computed, row.best))
+    published, computed, refined = map(_texts, (row.published, row.computed, row.refined))
     return {
         **{heading: (published[heading], computed[heading]) for heading in published},
         "DL resets": ("", scientific(row.resets)),
-        "Best tests": ("", best["DL tests"]),
-        "Best error": ("", best["DL error"]),
-        "Best resets": ("", scientific(row.best_resets)),
+        "Refined tests": ("", refined["DL tests"]),
+        "Refined error": ("", refined["DL error"]),
+        "Refined resets": ("", scientific(row.refined_resets)),
     }
 
 

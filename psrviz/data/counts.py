@@ -1,0 +1,48 @@
+"""The one interface through which a learner reads its data."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from psrviz.arrays import Bools, Floats, Ints
+from psrviz.systems.sequences import Alphabet, Seq
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Estimates of P(t | h), each as successes over trials. An entry with no trials is missing."""
+
+    successes: Ints
+    """[history, test]: how often t followed h."""
+    trials: Ints | Floats
+    """[history, test]: how often t's actions followed h. A log's are weighted, so not whole."""
+    chances: Floats
+    """[history]: the estimate of P(h's observations | h's actions)."""
+
+    @property
+    def missing(self) -> Bools:
+        return self.trials == 0
+
+    @property
+    def values(self) -> Floats:
+        """[history, test]: the estimate, or NaN where the entry is missing."""
+        empty = np.full(self.trials.shape, np.nan)
+        return np.divide(self.successes, self.trials, out=empty, where=~self.missing)
+
+
+class Counts(Protocol):
+    """A source of entries of Z: a simulator with reset, or a log."""
+
+    @property
+    def alphabet(self) -> Alphabet: ...
+
+    def collect(self, histories: Collection[Seq], tests: Collection[Seq]) -> None:
+        """Get enough trials of these entries. A log has no more to get."""
+
+    def seen(self, histories: Collection[Seq]) -> Bools:
+        """Which histories have occurred often enough to have a row."""
+
+    def entries(self, histories: Collection[Seq], tests: Collection[Seq]) -> Entries:
+        """What has been counted so far."""

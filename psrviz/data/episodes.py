@@ -1,0 +1,105 @@
+"""What was done and seen, step by step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+import numpy as np
+
+from psrviz.arrays import Ints
+from psrviz.errors import InputError
+from psrviz.systems.sequences import Alphabet, Seq
+
+NO_ACTION = "tick"
+"""The one action of a log that has none."""
+
+MAX_STEPS = 20_000_000
+
+
+def check_steps(steps: int) -> None:
+    if steps > MAX_STEPS:
+        raise InputError(f"A log can have at most {MAX_STEPS:,} steps. Use a part of it.")
+
+
+@dataclass(frozen=True, eq=False)
+class Episodes:
+    """Sequences of actions and observations: several from one start, or one long trajectory.
+
+    `read_log` and `record` make them. ``len`` counts the episodes, and indexing or iterating gives
+    each as a list of ``[action, observation]`` names.
+
+    Attributes
+    ----------
+    actions, observations : tuple of str
+        The distinct symbols.
+    steps : int
+        The number of steps in all the episodes.
+    notes : tuple of str
+        What the reader did that the user should know of.
+    """
+
+    alphabet: Alphabet
+    taken: Ints
+    """[time]: the action of each step, as an index, with the episodes end to end."""
+    seen: Ints
+    """[time]: the observation that followed it."""
+    bounds: Ints
+    """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
+    name: str = "log"
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        actions, observations = self.alphabet.shape
+        episodes, steps = len(self), self.steps
+        return f"<Episodes: {episodes=}, {steps=}, {actions=}, {observations=}>"
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, index: int) -> list[list[str]]:
+        return self.alphabet.pairs(self.sequence(index))
+
+    def __iter__(self) -> Iterator[list[list[str]]]:
+        return map(self.__getitem__, range(len(self)))
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return self.alphabet.actions
+
+    @property
+    def observations(self) -> tuple[str, ...]:
+        return self.alphabet.observations
+
+    @property
+    def steps(self) -> int:
+        return len(self.seen)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def symbols(self) -> Ints:
+        """[time]: each step as an index into `alphabet.steps`."""
+        return self.taken * len(self.observations) + self.seen
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for equal logs, wherever they came from."""
+        parts = repr(self.alphabet).encode(), self.symbols.tobytes(), self.bounds.tobytes()
+        return sha256(b"".join(parts)).hexdigest()
+
+    def sequence(self, index: int, most: int | None = None) -> Seq:
+        """One episode as indices, or its first `most` steps."""
+        index = range(len(self))[index]
+        span = slice(self.bounds[index], self.bounds[index + 1])
+        return tuple(
+            zip(self.taken[span][:most].tolist(), self.seen[span][:most].tolist(), strict=True)
+        )
+
+    def spans(self, starts: Ints, stops: Ints) -> "Episodes":
+        """The steps from each start up to its stop, each as an episode."""
+        bounds = np.append(0, np.cumsum(stops - starts))
+        times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
+        return Episodes(self.alphabet, self.taken[times], self.seen[times], bounds, self.name)

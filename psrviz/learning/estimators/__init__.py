@@ -1,0 +1,1 @@
+"""From counts and a core to the parameters of a PSR."""

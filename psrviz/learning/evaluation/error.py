@@ -1,0 +1,47 @@
+"""The paper's error measure (section 4.2), on a walk of uniformly random actions."""
+
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.learning.dl import Learning
+from psrviz.systems.scoring import squared_error
+from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
+
+WALK = 10_000
+"""L: the steps over which the error is measured."""
+
+WALK_STREAM = 1
+"""Keeps the walk's random numbers apart from the sampler's under the same seed."""
+
+
+def scored(run: Learning, truth: System, walk: int = WALK) -> Learning:
+    """The run with its error, if it has a PSR."""
+    if run.psr is None:
+        return run
+    return replace(run, error=prediction_error(truth, run.psr, walk, run.options.seed))
+
+
+def prediction_error(system: System, psr: System, length: int, seed: int) -> float:
+    walk = error_walk(system, length, seed)
+    return squared_error(_predictions(system, walk), _predictions(psr, walk))
+
+
+@lru_cache(maxsize=8)
+def error_walk(system: System, length: int, seed: int) -> Seq:
+    """Every model of a system is judged on the same walk for one seed."""
+    return system.walk(length, np.random.default_rng([seed, WALK_STREAM]))
+
+
+def _predictions(model: System, walk: Seq) -> Floats:
+    """[time, o], for the action that was taken; in pieces, since a state may be long."""
+    states, pieces = model.follow(walk), []
+    for start in range(0, len(walk), 1000):
+        actions = [a for a, _ in walk[start : start + 1000]]
+        chances = model.next_step(np.array(list(islice(states, len(actions)))))
+        pieces.append(chances[np.arange(len(actions)), actions])
+    return np.concatenate(pieces)
