@@ -157,9 +157,11 @@ def text(label: str, help: str) -> str:
     return _field("", Option("text", label, help, f"at most {MAX_CHARACTERS:,} characters", _text))
 
 
-def file(label: str, help: str) -> str:
-    """A reference to one of the user's files, which a page reads through its request."""
-    return _field("", Option("file", label, help, "one of your files", _text))
+def file(
+    label: str, help: str, default: str = "", built_in: Mapping[str, str] | None = None
+) -> str:
+    """A reference to one of the user's files, or else one of the names in `built_in`."""
+    return _field(default, Option("file", label, help, "one of your files", _text, built_in or {}))
 
 
 def random_seed(help: str = "Fixes every random choice.") -> int:

@@ -24,6 +24,8 @@ class Frame:
     """The frame's name within its chapter."""
     at_work: str = ""
     """The area to light up."""
+    grid: str = ""
+    """A grid-template for this frame alone. Areas that it does not name are hidden."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Scene:
     """Steps a second."""
     prompt: str = ""
     """Goes before the footnote, where cells can be selected."""
+    source: str = ""
+    """The domain and the method, for a saved figure to name."""
+
+
+def varied(name: str, variants: Sequence[Any], opening: int = 0) -> Any:
+    """Stands in for a panel's content or a caption: one variant for each stop of a slider."""
+    return {"slider": name, "variants": list(variants), "opening": opening}
 
 
 Question = Mapping[str, Any]

@@ -1,6 +1,6 @@
 """Rich text for the player, as a tree. Strings only ever become text nodes, never markup."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Node = list[Any]
@@ -45,6 +45,12 @@ def button(label: str, message: Mapping[str, object], style: str = "", key: str 
     """Pressing it, or `key`, sends `message` to the page. An export leaves it out."""
     style += " leaves" * ("page" in message)
     return node("button", style, label, send=message, **({"data-key": key} if key else {}))
+
+
+def slider(name: str, label: str, stops: Sequence[str], opening: int = 0) -> Node:
+    """Picks among the variants that `scene.varied` prepared under this name, with no server."""
+    track = node("input", "", type="range", max=len(stops) - 1, slides=[name, stops, opening])
+    return node("label", "slider", label, track, node("output", ""))
 
 
 def choice(name: str, label: str, options: Mapping[str, str], chosen: str = "") -> Node:

@@ -3,7 +3,7 @@
 import gzip
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from psrviz.errors import InputError, quoted
 from psrviz.figures.matrix import Matrix
@@ -11,6 +11,20 @@ from psrviz.player.packing import pack
 from psrviz.player.scene import Answer, Frame, Question, Scene
 
 Answerer = Callable[[Question], Answer]
+
+Place = Mapping[str, str]
+"""Where the player is, as the URL has it: `iteration`, `step`, `time` and so on."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file of the run on show. It is made only when it is asked for."""
+
+    label: str
+    ending: str
+    """Of the file's name, such as ".psr.json". A key of the place in braces is filled in."""
+    make: Callable[[Place], str | bytes]
+    """It has to pickle. An InputError from it is shown to the user."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +37,7 @@ class View:
     """Numbers from the run, by name, for lesson cards to quote."""
     token: str
     """Whoever knows it may fetch the scene, so it cannot be guessed."""
+    downloads: tuple[Download, ...] = ()
 
     @classmethod
     def of(cls, scene: Scene, answer: Answerer | None = None, /, **facts: object) -> "View":
@@ -30,6 +45,9 @@ class View:
         places["tabs"] = {name for names in scene.areas.values() for name in names}
         compressed = gzip.compress(pack(scene), compresslevel=1)
         return cls(compressed, places, answer, facts, secrets.token_urlsafe(16))
+
+    def offering(self, *downloads: Download) -> "View":
+        return replace(self, downloads=(*self.downloads, *downloads))
 
     @property
     def packed(self) -> bytes:
