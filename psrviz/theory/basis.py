@@ -10,6 +10,7 @@ POWERS = range(1, 13)
 
 
 def in_another_basis(operator: Floats, seed: int) -> Floats:
+    """The operator after a random change of basis."""
     basis = np.eye(len(operator)) + np.random.default_rng(seed).uniform(-1, 1, operator.shape)
     return np.linalg.solve(basis, operator @ basis).astype(float)
 
@@ -21,8 +22,12 @@ def negative_trace(model: System) -> tuple[Step, int, float] | None:
     every basis leaves a negative parameter.
     """
     for step in model.alphabet.steps:
-        eigenvalues = np.linalg.eigvals(model.operators[step])
-        traces = [float(np.sum(eigenvalues**power).real) for power in POWERS]
-        if min(traces) < -1e-6:
-            return step, POWERS[int(np.argmin(traces))], min(traces)
+        operator = model.operators[step]
+        traces, rounding = (
+            np.array([np.trace(np.linalg.matrix_power(matrix, power)) for power in POWERS])
+            for matrix in (operator, np.abs(operator))
+        )
+        traces[traces > -1e-6 * np.maximum(1, rounding)] = 0
+        if traces.any():
+            return step, POWERS[int(traces.argmin())], float(traces.min())
     return None

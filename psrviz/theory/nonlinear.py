@@ -1,4 +1,4 @@
-"""Nonlinear PSRs (section 5). Their only state is their own predictions, which they are handed."""
+"""Nonlinear PSRs (section 5). Their state is a few predictions, with a nonlinear update."""
 
 from abc import ABC, abstractmethod
 
@@ -10,27 +10,31 @@ from psrviz.systems.sequences import Seq, Step
 
 
 class NonlinearPsr(ABC):
+    """A model whose state is p(N | h), the predictions of its tests N."""
+
     tests: list[str]
     start: Floats
 
     @abstractmethod
-    def chance(self, state: Floats, step: Step) -> float:
-        """f_ao(p(N | h))."""
+    def probability(self, state: Floats, step: Step) -> float:
+        """P(o | h, a), given the state after h."""
 
     @abstractmethod
-    def advance(self, state: Floats, step: Step) -> Floats: ...
+    def advance(self, state: Floats, step: Step) -> Floats:
+        """The state after one more step."""
 
     def follow(self, history: Seq) -> Floats:
+        """The state at each time, as [time, test]."""
         states = [self.start]
         for step in history:
             states.append(self.advance(states[-1], step))
         return np.array(states)
 
     def predict(self, state: Floats, test: Seq) -> float:
-        """f_t(p(N | h)), by the chain rule."""
+        """P(t | h), by the chain rule."""
         probability = 1.0
         for step in test:
-            probability *= self.chance(state, step)
+            probability *= self.probability(state, step)
             state = self.advance(state, step)
         return probability
 
@@ -50,7 +54,7 @@ class TwoTestFloatReset(NonlinearPsr):
         self.tests = [system.alphabet.code(test) for test in tests]
         self.start = self.series[0]
 
-    def chance(self, state: Floats, step: Step) -> float:
+    def probability(self, state: Floats, step: Step) -> float:
         action, observation = step
         of_one = 0.0 if action == self.FLOAT else float(state[0])
         return of_one if observation else 1 - of_one
@@ -63,13 +67,13 @@ class TwoTestFloatReset(NonlinearPsr):
 
 
 class CompactRegister(NonlinearPsr):
-    """For i from 1 to k, the chance that i left turns end by showing 1; and the sure test."""
+    """For i from 1 to k, the probability that i left turns end in a 1; and a constant 1."""
 
     def __init__(self, k: int) -> None:
         self.tests = [*(f"L×{i} shows 1" for i in range(1, k + 1)), "anything"]
         self.start = np.append(np.zeros(k), 1)
 
-    def chance(self, state: Floats, step: Step) -> float:
+    def probability(self, state: Floats, step: Step) -> float:
         shown = self._moved(state, step[0])[-2]
         return float(shown if step[1] else state[-1] - shown)
 
@@ -79,7 +83,7 @@ class CompactRegister(NonlinearPsr):
         return moved
 
     def _moved(self, state: Floats, action: int) -> Floats:
-        """k left turns change nothing, so the last of the bits is the one on show."""
+        """The state after the action, before its observation. The last bit is the visible one."""
         bits, sure = state[:-1], state[-1]
         left, right, flip = (
             np.roll(bits, -1),

@@ -6,21 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.selection import SLACK, Points, pick
-from psrviz.errors import InputError
+from psrviz.errors import InputError, quoted
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 
 MAX_WORDS = 2_000
-MAX_ACTIONS = 40
 NOISE = 1e-10
 
 
 @dataclass(frozen=True)
 class Oom:
+    """An interpretable OOM or IO-OOM."""
+
     unions: list[list[Seq]]
-    """Together, every possible outcome of one sequence of actions, each once."""
+    """Its characteristic events. Under one sequence of actions, just one of their tests succeeds."""
     system: System
     """Its state is the probability of each union."""
 
@@ -34,30 +36,40 @@ def uncontrolled(system: System, action: int) -> System:
     return fixed
 
 
-def outcomes_of(psr: Psr, actions: Sequence[int]) -> tuple[list[Seq], Floats]:
-    """The possible tests with just these actions, and their weights as [test, core test]."""
-    if len(actions) > MAX_ACTIONS:
-        raise InputError(
-            f"A sequence of {len(actions)} actions is past the limit of {MAX_ACTIONS}."
-        )
+def richest_action(system: System) -> int:
+    """The action that, taken for ever, leaves the system of the highest dimension."""
+    actions = range(len(system.actions))
+    return max(actions, key=lambda action: dimensions(uncontrolled(system, action)).dimension)
+
+
+def outcomes_of(psr: Psr, actions: Sequence[int]) -> list[Seq]:
+    """The possible tests with just these actions."""
     words: list[Seq] = [()]
     for action in reversed(actions):
-        words = [((action, o), *word) for o in range(len(psr.observations)) for word in words]
-        possible = np.abs(psr.outcomes(words)).max(axis=1) > 1e-13
-        words = [word for word, can in zip(words, possible, strict=True) if can]
-        if len(words) > MAX_WORDS:
-            raise InputError(f"Those actions have more outcomes than the limit of {MAX_WORDS:,}.")
-    return words, psr.outcomes(words)
+        longer = [((action, o), *word) for o in range(len(psr.observations)) for word in words]
+        if len(words := _possible(psr, longer)) > MAX_WORDS:
+            raise InputError(
+                f"The actions {quoted(' '.join(psr.actions[a] for a in actions))} have more "
+                f"outcomes than the limit of {MAX_WORDS:,}. Try fewer."
+            )
+    return words
 
 
-def rank_of(weights: Floats) -> int:
-    return int(np.linalg.matrix_rank(weights, rtol=NOISE))
+def to_oom(psr: Psr) -> Oom | None:
+    """The OOM of a PSR with one action (Theorem 8), or None if rounding prevents it.
+
+    Its events are made of the leaves of the tree of the core tests' prefixes. Each core test is a
+    sum of leaves, so they span the state; and they are far fewer than the words of one length.
+    """
+    inner = {test[:i] for test in psr.tests for i in range(len(test))}
+    leaves = {(*prefix, step) for prefix in inner for step in psr.alphabet.steps} - inner
+    return interpretable(psr, _possible(psr, sorted(leaves)))
 
 
-def interpretable(psr: Psr, actions: Sequence[int]) -> Oom | None:
-    """The IO-OOM on this sequence of actions, or None if its outcomes cannot span the state."""
-    words, weights = outcomes_of(psr, actions)
-    if rank_of(weights) < psr.size:
+def interpretable(psr: Psr, words: Sequence[Seq]) -> Oom | None:
+    """The OOM whose events are unions of these tests, or None if they do not span the state."""
+    weights = psr.outcomes(words)
+    if np.linalg.matrix_rank(weights, rtol=NOISE) < psr.size:
         return None
     left = np.linalg.svd(weights, full_matrices=False)[0]
     seeds = sorted(pick(Points(left, np.arange(len(left)), np.eye(psr.size)), SLACK["pivoted"]))
@@ -74,16 +86,8 @@ def interpretable(psr: Psr, actions: Sequence[int]) -> Oom | None:
     return Oom(unions, System(psr.alphabet, psr.start @ basis, operators, name="OOM", states=names))
 
 
-def to_oom(psr: Psr) -> Oom:
-    """Theorem 8: with one action, the words of some length always span the state."""
-    for length in range(1, psr.size + 1):
-        if oom := interpretable(psr, [0] * length):
-            return oom
-    raise InputError("In doubles, this system's words cannot be told apart well enough.")
-
-
-def confused(seen: Floats, next_steps: Floats) -> tuple[int, int, int] | None:
-    """Two rows that are alike in `seen` and most unlike in `next_steps`, and the column where."""
+def indistinguishable(seen: Floats, next_steps: Floats) -> tuple[int, int, int] | None:
+    """The two rows, equal in `seen`, that differ most in `next_steps`; and in which column."""
     worst, found = NOISE**0.5, None
     for i in range(len(seen)):
         alike = np.flatnonzero(np.abs(seen[:i] - seen[i]).max(axis=1) < NOISE)
@@ -92,3 +96,8 @@ def confused(seen: Floats, next_steps: Floats) -> tuple[int, int, int] | None:
             j, column = np.unravel_index(gaps.argmax(), gaps.shape)
             worst, found = gaps.max(), (int(alike[j]), i, int(column))
     return found
+
+
+def _possible(psr: Psr, words: list[Seq]) -> list[Seq]:
+    possible = np.abs(psr.outcomes(words)).max(axis=1) > 1e-13
+    return [word for word, can in zip(words, possible, strict=True) if can]

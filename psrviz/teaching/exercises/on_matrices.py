@@ -1,130 +1,164 @@
-"""Exercises on a submatrix of Z: its rank, and its independent columns."""
+"""Exercises on a part of Z: its rank, and its independent columns."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from psrviz.arrays import Floats, Ints
 from psrviz.discovery.analytical import Discovery
-from psrviz.discovery.core import standing
-from psrviz.discovery.factors import possible_tests
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError, quoted
-from psrviz.figures.matrix import Edge, Matrix, edges, exact
-from psrviz.figures.ranks import ranks
+from psrviz.errors import InputError
+from psrviz.figures.heatmap import Lines, heatmap
+from psrviz.figures.outlines import with_columns_outlined
 from psrviz.figures.spectrum import Extent, spectrum
+from psrviz.figures.theme import Figure, cell_text
 from psrviz.player.scene import Answer, Question
-from psrviz.systems.sequences import Seq
-from psrviz.systems.system import System
-from psrviz.teaching.exercises.common import Exercise, read_numbers, view_of
-from psrviz.views.settings import Settings
-from psrviz.views.view import cell_of, window_of
-from psrviz.views.words import combination, count, number
+from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.teaching.exercises.marking import Key, read_columns, toggled
+from psrviz.teaching.exercises.problem import Picture, Problem, Table
+from psrviz.views.view import numbers_in
+from psrviz.views.words import count
+
+MATRIX = "Matrix Z"
+SPARE_LINES = 3
+"""Rows, and columns, on show beyond the core's."""
+MAX_CONDITION = 1e6
+"""Past this, independence cannot be told from rounding safely, let alone by eye."""
 
 
-def _readable(system: System, at: Iteration) -> tuple[Edge, Edge]:
-    """As much of Z as can show its values. That includes the core, so the rank is the same."""
-    rows, columns = edges(at)
-    most = max(15, at.rank * 5 // 4 + 1)
-    if at.columns > most:
-        columns = columns.only(np.flatnonzero(possible_tests(system, at.histories, at.tests)))
-    return rows.thinned(most), columns.thinned(most)
+@dataclass(frozen=True)
+class _Part:
+    """An iteration's core, with a few of its other rows and columns."""
+
+    alphabet: Alphabet
+    at: Iteration
+    histories: list[Seq]
+    tests: list[Seq]
+    values: Floats
+
+    @classmethod
+    def of(cls, run: Discovery, seed: int, first: int) -> "_Part":
+        usable = [at for at in run.iterations if at.condition < MAX_CONDITION]
+        if not usable:
+            raise InputError(f"In {run.system.name}, the columns of Z are too nearly dependent.")
+        at, rng = usable[(first + seed) % len(usable)], np.random.default_rng(seed)
+        rows = _with_spares(at.core_rows, np.arange(at.rows), rng)
+        histories = list(at.histories.subset(rows))
+        values = run.system.matrix(histories, at.tests)
+        columns = _with_spares(at.core_columns, np.flatnonzero(values.max(axis=0) > 1e-3), rng)
+        tests = list(at.tests.subset(columns))
+        return cls(run.system.alphabet, at, histories, tests, values[:, columns])
+
+    def figure(self) -> Figure:
+        rows = Lines.of("history", self.alphabet, self.histories, "histories")
+        return heatmap(self.values, rows, Lines.of("test", self.alphabet, self.tests, "tests"))
+
+    def table(self) -> Table:
+        rows, columns = ([self.alphabet.code(s, 60) for s in e] for e in (self.histories, self.tests))
+        cells = [[cell_text(value, 4) for value in row] for row in self.values.tolist()]
+        return Table("Histories down, tests across", rows, columns, cells)
 
 
-def next_rank(run: Discovery, settings: Settings) -> Exercise:
-    at = run.iterations[(1 + settings.seed) % len(run.iterations)]
-    guess = read_numbers(settings.answer, 1)
-    before, correct = at.previous_rank or 0, guess == [at.rank] if guess else None
-    rows, columns = _readable(run.system, at)
-    matrix = Matrix(partial(exact, run.system), rows, columns, room=(22, 46), selectable=False)
-    whole = (len(rows.shown), len(columns.shown)) == (at.rows, at.columns)
-    part = "Z" if whole else "a telling part of Z"
-    last = f", and the last rank was {before}" * bool(before)
-    shown = run.iterations[: at.number]
-    side = (
-        {
-            "Singular values": spectrum(
-                at.singular_values, Extent.of([at.singular_values], [at.cutoff]), at.cutoff
-            )
-        }
-        if correct or settings.hints >= 3
-        else {"Ranks so far": ranks(shown, at.number - 1, None, top=run.system.size)}
-    )
-    if not guess or correct:
-        feedback = f"{count(at.rank, 'singular value is', 'singular values are')} above the cutoff."
-    elif guess[0] < before:
-        feedback = f"The last core is still in Z, so the rank cannot fall below {before}."
-    elif guess[0] > run.system.size:
-        feedback = f"Z = B U, so its rank cannot pass the number of states, {run.system.size}."
-    elif guess[0] > at.rank:
-        feedback = (
-            "That is too many: more of these columns are combinations of others than you think."
-        )
-    else:
-        feedback = (
-            f"That is too few: no {number(guess[0])} columns can be combined into all the rest."
-        )
-    return Exercise(
-        f"This is {part} at iteration {at.number}{last}. What is its rank?",
-        view_of(run, {"Matrix Z": matrix.drawn if correct else matrix.unselected, **side}),
+def _with_spares(core: Ints, candidates: Ints, rng: np.random.Generator) -> Ints:
+    spares = rng.permutation(np.setdiff1d(candidates, core))
+    return np.union1d(core, spares[: SPARE_LINES + rng.integers(3)])
+
+
+def next_rank(run: Discovery, seed: int) -> Problem:
+    part = _Part.of(run, seed, first=1)
+    at, states = part.at, run.system.size
+    rank, before = at.rank, at.previous_rank or 0
+    fallen = f"The last core is still in Z, so the rank cannot fall below {before}."
+    above = count(rank, "singular value is", "singular values are")
+    bands = [
+        [min(before, rank), False, fallen if before else "A rank is never negative."],
+        [rank, False, "That is too few: so few columns cannot be combined into all the rest."],
+        [rank + 1, True, f"{above} above the cutoff."],
+        [states + 1, False, "That is too many: more of these columns are combinations of others."],
+        [None, False, f"Z = B U, so its rank cannot pass the number of states, {states}."],
+    ]
+    last = f" The last iteration found rank {before}." if before else ""
+    return Problem(
+        f"This part of Z, at iteration {at.number}, has the rank of the whole.{last} What is it?",
         (
-            "Equal rows count once, and columns of zeros not at all.",
-            f"It is from {max(before, 1)} to {min(run.system.size, at.rows)}. One action's "
-            "one-step tests always sum to 1.",
+            "Equal rows count once, and so do columns that are multiples of each other.",
+            "One action's one-step tests sum to 1. The rank is at most the number of states, "
+            f"{states}.",
             "Count the singular values above the cutoff.",
         ),
-        correct,
-        feedback,
+        {"kind": "number", "whole": True, "bands": bands},
+        str(rank),
+        partial(_draw_rank, part),
+        part.table(),
     )
 
 
-def independent_columns(run: Discovery, settings: Settings) -> Exercise:
-    at, alphabet = run.iterations[settings.seed % len(run.iterations)], run.system.alphabet
-    histories, tests = (list(e.candidates.subset(e.shown)) for e in _readable(run.system, at))
-    picked = list(
-        dict.fromkeys(alphabet.parse(part) for part in settings.answer.split(";") if part.strip())
-    )
-    if stray := [test for test in picked if test not in tests]:
-        raise InputError(f"{quoted(alphabet.spell(stray[0]))} is not a column of this matrix.")
-    z = run.system.matrix(histories, picked)
-    correct = True if len(picked) == at.rank else None
-    feedback = "These are independent, and every other column is a combination of them."
-    if len(picked) < at.rank:
-        feedback = "Independent so far, but some column is not yet a combination of these." * bool(
-            picked
-        )
-    for j, test in enumerate(picked):
-        found = standing(test, z[:, j], tuple(picked[:j]), z[:, :j])
-        if found.residual <= 10 * at.cutoff:
-            correct = False
-            sum_ = combination(alphabet, found.weights)
-            feedback = (
-                f"Column {alphabet.code(test)} adds nothing: it is {sum_}. Click it to take it out."
-            )
-            break
-    matrix = Matrix(
-        partial(exact, run.system),
-        Edge.of(alphabet, histories),
-        Edge.of(alphabet, tests, picked),
-        room=(22, 60),
-    )
-    return Exercise(
-        "Click columns to pick core tests: independent of each other, and enough to make all the "
+def _draw_rank(part: _Part, _answer: str, revealed: bool) -> Picture:
+    panels = {MATRIX: part.figure()}
+    if revealed:
+        values, cutoff = part.at.singular_values, part.at.cutoff
+        panels["Singular values"] = spectrum(values, Extent.of([values], [cutoff]), cutoff)
+    return Picture(dict(panels))
+
+
+def independent_columns(run: Discovery, seed: int) -> Problem:
+    part = _Part.of(run, seed, first=0)
+    at, alphabet = part.at, part.alphabet
+    names = [alphabet.code(test, 1000) for test in part.tests]
+    key = {
+        "kind": "columns",
+        "names": names,
+        "spellings": _spellings(alphabet, part.tests),
+        "columns": part.values.T.tolist(),
+        "rank": at.rank,
+    }
+    core = [names[part.tests.index(test)] for test in at.core_tests]
+    return Problem(
+        "Pick core tests: columns that are independent of each other, and enough to make all the "
         "rest.",
-        view_of(run, {"Matrix Z": matrix.drawn}, partial(_toggle, matrix, picked)),
         (
-            "Start with any column that is not all 0. Then add one that is not a multiple of it.",
+            "Start with any column. Then add one that is not a combination of those you have.",
             f"The rank is {at.rank}, so you need just that many.",
-            f"One answer among many includes {alphabet.code(at.core_tests[-1])}.",
+            f"One right answer includes {core[-1]}.",
         ),
-        correct,
-        feedback,
+        key,
+        "; ".join(core),
+        partial(_draw_columns, part, key),
+        part.table(),
     )
 
 
-def _toggle(matrix: Matrix, picked: list[Seq], question: Question) -> Answer:
-    if "cell" not in question:
-        return {"panels": {"Matrix Z": window_of(matrix, question).drawn}}
-    tests = matrix.columns.candidates
-    test = tests[cell_of(matrix, question)[1]]
-    toggled = [t for t in picked if t != test] if test in picked else [*picked, test]
-    return {"send": {"set": {"answer": "; ".join(map(tests.alphabet.write, toggled))}}}
+def _spellings(alphabet: Alphabet, tests: list[Seq]) -> dict[str, int]:
+    """Each form in which the app prints a test, and the same without spaces if that is unique."""
+    printed = {
+        form: j
+        for j, test in enumerate(tests)
+        for form in (
+            alphabet.write(test),
+            alphabet.spell(test),
+            " ".join(alphabet.code((step,)) for step in test),
+            alphabet.code(test, 1000),
+        )
+    }
+    unspaced: dict[str, set[int]] = {}
+    for form, j in printed.items():
+        unspaced.setdefault(form.replace(" ", ""), set()).add(j)
+    return {form: min(each) for form, each in unspaced.items() if len(each) == 1} | printed
+
+
+def _draw_columns(part: _Part, key: Key, answer: str, _revealed: bool) -> Picture:
+    try:
+        picked = read_columns(key, answer)
+    except InputError:
+        picked = []
+    drawn = with_columns_outlined(part.figure(), picked)
+    for lines, size in zip(("rows", "columns"), part.values.shape, strict=True):
+        drawn["layout"]["meta"][lines]["ids"] = list(range(size))  # which makes cells selectable
+    return Picture({f"{MATRIX}: click a column to pick it": drawn}, partial(_click, key, answer))
+
+
+def _click(key: Key, answer: str, question: Question) -> Answer:
+    if "cell" not in question or (column := numbers_in(question, "cell", 2)[1]) >= len(key["names"]):
+        raise InputError("There is no such cell in this matrix.")
+    return {"send": {"set": {"answer": toggled(key, answer, column)}}}

@@ -1,121 +1,161 @@
 """Exercises with a numerical answer: a cutoff, and the next prediction vector."""
 
+from functools import partial
+
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 from psrviz.figures import bars
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import BLUE
-from psrviz.learning.run import LearningOptions, learning_snapshots
-from psrviz.learning.evaluation.spectra import spectra
-from psrviz.teaching.exercises.common import MAX_RANK, Exercise, read_numbers, view_of
-from psrviz.views.settings import Settings
-from psrviz.views.words import number, vector
+from psrviz.figures.theme import BLUE, cell_text
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Step
+from psrviz.teaching.exercises.marking import read_numbers
+from psrviz.teaching.exercises.problem import Picture, Problem, Table
+from psrviz.views.words import count, number, vector
+
+TRIALS = 10_000, 1_000, 100_000
+MOST_VALUES = 20
+WALKS, WALK_LENGTH = 24, 8
+PRINTED = 5e-4
+"""The most that a number on show differs from the one that it stands for."""
+TOLERANCE, MAX_TOLERANCE = 0.006, 0.05
 
 
-def place_cutoff(run: Discovery, settings: Settings) -> Exercise:
-    for sampled in learning_snapshots(run.system, LearningOptions(10_000, settings.seed)):
-        if len(sampled.iterations) == 2:  # Z1 is too small to have much of a floor
-            break
-    if not sampled.iterations:
-        raise InputError(str(sampled.stopped))
-    z, truth = sampled.submatrices[-1], spectra(sampled, -1, run.system)
-    values = z.singular_values
-    noise = max(float(np.linalg.norm(z.values - run.system.matrix(z.histories, z.tests), 2)), 1e-9)
-    # Noise moves no singular value by more than its norm. Near it, either choice is fair.
-    clear = int(np.count_nonzero(truth.true_values > 2 * noise))
-    guess = read_numbers(settings.answer, 1)
-    if guess and guess[0] <= 0:
-        raise InputError("A cutoff is a number above 0.")
-    kept = int(np.count_nonzero(values > guess[0])) if guess else 0
-    correct = clear <= kept <= truth.true_rank if guess else None
-    if kept > truth.true_rank:
-        feedback = (
-            f"That keeps {kept}, but the true rank is {truth.true_rank}: the rest is noise, so "
-            "raise it."
-        )
-    elif kept < clear:
-        feedback = f"That keeps {kept}, and throws away a value far above the noise, so lower it."
-    else:
-        feedback = (
-            f"That keeps {kept} and no noise; the rings are the true values. The noise rule says "
-            f"{number(truth.noise, 2)}."
-        )
-    drawn = spectrum(
-        values,
-        Extent(min(len(values), 20), -5, 2),
-        guess[0] if guess else None,
-        truth=truth.true_values[: truth.true_rank] if correct else None,
-    )
-    return Exercise(
-        "These are the singular values of a Z estimated from 10,000 trials a cell. Where would "
-        "you put the cutoff?",
-        view_of(run, {"Singular values": drawn}),
+def place_cutoff(run: Discovery, seed: int) -> Problem:
+    at, rng = run.iterations[:2][-1], np.random.default_rng(seed)
+    exact = run.system.matrix(at.histories, at.tests).clip(0, 1)
+    trials = TRIALS[seed % len(TRIALS)]
+    if np.any((exact > 1e-9) & (exact < 1 - 1e-9)):
+        noisy, how = rng.binomial(trials, exact) / trials, f"from {trials:,} trials a cell"
+    else:  # trials of a deterministic system have no noise
+        error = 0.5 / np.sqrt(trials)
+        noisy = rng.normal(exact, error)
+        how = f"with an error of about {number(error, 2)} added to each cell"
+    values, truth = (np.linalg.svd(z, compute_uv=False).astype(float) for z in (noisy, exact))
+    # Noise moves no singular value by more than its norm, so one above it is real. One that is
+    # not twice as high is hard to tell from the floor, and may be kept or dropped.
+    noise = float(np.linalg.norm(noisy - exact, 2))
+    real = int(np.count_nonzero(values > noise))
+    clear = int(np.count_nonzero(values > 2 * noise))
+    padded = np.append(np.maximum(values, 1e-12), 1e-12)
+    low, high = float(padded[real]), float(padded[max(clear, 1) - 1])
+    reach = f"the noise reaches {number(noise, 3)}"
+    bands = [
+        [1e-300, None, "A cutoff is a number above 0."],
+        [low, False, f"That keeps a value that may be noise alone, since {reach}: raise it."],
+        [high, True, f"All that it keeps is real, since {reach}. The rings are the true values."],
+        [None, False, "That throws away a value far above the noise, so lower it."],
+    ]
+    shown = values[:MOST_VALUES]
+    return Problem(
+        f"These are the singular values of a Z measured {how}. Where would you put the cutoff?",
         (
-            "Noise makes a floor of values of about one size. The true ones stand above it.",
-            "A cell is off by about 1 / √10,000 = 0.01 at most, and the floor is a small "
-            "multiple of that.",
-            f"Try a little under {number(values[max(clear, 1) - 1], 2)}.",
+            "Noise makes a floor of small values. The real ones stand above it.",
+            f"A cell is off by up to about {number(0.5 / np.sqrt(trials), 2)}, and the floor is a "
+            "small multiple of that.",
+            f"Try a little under {number(high, 3)}.",
         ),
-        correct,
-        feedback,
+        {"kind": "number", "whole": False, "bands": bands},
+        f"{np.sqrt(max(low, noise) * high):.3g}",
+        partial(_draw_cutoff, values, truth[: at.rank]),
+        Table(
+            "Singular values, largest first",
+            [""],
+            [str(i + 1) for i in range(len(shown))],
+            [[number(round(value, 9), 3) for value in shown]],
+        ),
     )
 
 
-def next_prediction(run: Discovery, settings: Settings) -> Exercise:
+def _draw_cutoff(values: Floats, truth: Floats, answer: str, revealed: bool) -> Picture:
+    try:
+        cutoff = max(0, *read_numbers(answer, 1)) or None
+    except InputError:
+        cutoff = None
+    extent = Extent(min(len(values), MOST_VALUES), -5, 2)
+    drawn = spectrum(values, extent, cutoff, truth=truth if revealed else None)
+    return Picture({"Singular values": drawn})
+
+
+def next_prediction(run: Discovery, seed: int) -> Problem:
     psr, alphabet = run.psr, run.system.alphabet
     assert psr
-    walk = run.system.walk(12, np.random.default_rng(settings.seed))
-    states = np.array(list(psr.follow(walk)))
-    if len(states) == 1:
-        raise InputError("This domain's PSR fails at once, so there is no update to work out.")
-    # The best exercise is a step that might not have happened, with an unfamiliar result.
-    novelty = np.minimum(
-        *(np.abs(states[1:] - known).sum(axis=1) for known in (states[:-1], psr.start))
-    )
-    unsure = [
-        state @ psr.one_step[step] < 0.95 for state, step in zip(states[:-1], walk, strict=False)
+    updates = _updates(run, psr)
+    before, step = updates[seed % len(updates)]
+    M, m = psr.operators[step], psr.one_step[step]
+    above, below = before @ M, float(before @ m)
+    after = above / below
+    known = [
+        [after.tolist(), True, f"It is {vector(after, psr.size)}."],
+        [above.tolist(), False, "That is p M alone. Divide by the probability of the step, p · m."],
+        [(M @ before / below).tolist(), False, "You used the rows of M. Use its columns."],
     ]
-    t = int(((novelty + 1e-6) * np.where(unsure, 1, 1e-3)).round(12).argmax())
-    before, after, step = states[t], states[t + 1], walk[t]
-    above, below = before @ psr.operators[step], before @ psr.one_step[step]
-    guess = np.array(read_numbers(settings.answer, psr.size))
-    # Allow for working from the rounded figures on show.
-    slack = (
-        0.006
-        + 5e-4
-        * (np.abs(psr.operators[step]).sum(axis=0) + np.abs(psr.one_step[step]).sum())
-        / below
-    )
-    correct = bool(np.all(np.abs(guess - after) <= np.minimum(slack, 0.05))) if guess.size else None
-    if not guess.size or correct:
-        feedback = f"It is {vector(after, MAX_RANK)}."
-    elif np.allclose(guess, above, atol=0.01):
-        feedback = "That is p M alone. Divide by the probability of the step, p · m."
-    elif np.allclose(guess, psr.operators[step] @ before / below, atol=0.01):
-        feedback = "You multiplied by the rows of M. Each new prediction uses one of its columns."
-    else:
-        j = int(np.abs(guess - after).argmax())
-        way = "high" if guess[j] > after[j] else "low"
-        feedback = f"Entry {j + 1} is too {way}. It is p times column {j + 1} of M, over p · m."
-    shown = bars.vector([alphabet.code(test) for test in psr.tests], before, BLUE)
-    return Exercise(
-        f"The prediction vector is p = {vector(before, MAX_RANK)}. What is it after "
-        f"{alphabet.spell((step,))}? Two decimals will do.",
-        view_of(
-            run,
-            {
-                "Parameters of this step": parameters(psr, step, (16, 36)),
-                "Prediction vector p": shown,
-            },
-        ),
+    codes = [alphabet.code(test) for test in psr.tests]
+    numbers = np.column_stack([before, m, M]).round(9)
+    return Problem(
+        f"The prediction vector is p = {vector(before, psr.size)}. What is it after "
+        f"{alphabet.spell((step,))}? Give {count(psr.size, 'number')}, to two decimals.",
         (
             "The update is p M divided by p · m.",
             f"p · m, the probability of this step, is {number(below)}.",
-            f"p M is {vector(above, MAX_RANK)}.",
+            f"p M is {vector(above, psr.size)}.",
         ),
-        correct,
-        feedback,
+        {
+            "kind": "vector",
+            "known": known,
+            "tolerance": _tolerance(psr, before, step).tolist(),
+            "advice": "It is p times that column of M, over p · m.",
+        },
+        ", ".join(f"{value:.2f}" for value in after.clip(0) + 0.0),
+        partial(_draw_update, psr, before, step),
+        Table(
+            "The prediction vector, and this step's parameters",
+            codes,
+            ["p", "m", *(f"M {j + 1}" for j in range(psr.size))],
+            [[cell_text(value, 4) for value in row] for row in numbers.tolist()],
+        ),
+    )
+
+
+def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
+    """Different (prediction vector, step) pairs that can be worked by hand, the best first."""
+    system, rng = run.system, np.random.default_rng(0)
+    outcomes, found = system.outcomes(psr.tests).T, {}
+    for _ in range(WALKS):
+        walk = system.walk(max(WALK_LENGTH, 2 * psr.size), rng)
+        vectors = np.array(list(system.follow(walk))) @ outcomes
+        for before, after, step in zip(vectors, vectors[1:], walk, strict=False):
+            updated = psr.advance(before, step)
+            if updated is None or not np.allclose(updated, after, rtol=0, atol=1e-6):
+                continue
+            # Best are a step that might not have happened, and a result that is not on show.
+            faults = (
+                _tolerance(psr, before, step).max() >= MAX_TOLERANCE,
+                np.allclose(after, before, atol=0.02) or np.allclose(after, psr.start, atol=0.02),
+                before @ psr.one_step[step] > 0.95,
+            )
+            found[step, *before.round(2)] = tuple(map(bool, faults)), before, step
+    if not found:
+        raise InputError(f"The PSR of {system.name} is incomplete. {run.verdict}")
+    return [(before, step) for _, before, step in sorted(found.values(), key=lambda f: f[0])]
+
+
+def _tolerance(psr: Psr, before: Floats, step: Step) -> Floats:
+    """For each entry: two decimals, and the effect of working from the rounded numbers on show."""
+    M, m = np.abs(psr.operators[step]), np.abs(psr.one_step[step])
+    inherited = PRINTED * (M.sum(axis=0) + m.sum()) / (before @ psr.one_step[step])
+    return np.minimum(TOLERANCE + inherited, MAX_TOLERANCE)
+
+
+def _draw_update(psr: Psr, before: Floats, step: Step, _answer: str, _revealed: bool) -> Picture:
+    codes = [psr.alphabet.code(test) for test in psr.tests]
+    return Picture(
+        {
+            "Parameters of this step": parameters(psr, step, (16, 36)),
+            "Prediction vector p": bars.vector(codes, before, BLUE),
+        }
     )

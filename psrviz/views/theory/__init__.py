@@ -1,41 +1,108 @@
-"""One demonstration for each claim of the theory paper."""
+"""One demonstration for each claim of Singh, James and Rudary (2004)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from psrviz.discovery.analytical import Discovery
-from psrviz.views.settings import Settings
-from psrviz.views.theory import compact, dynamics, history_based, linear, observable, orbit
+from psrviz.options import Options
+from psrviz.views.theory import factors, io_oom, linear, markov, matrix, nonlinear, oom, orbit
 from psrviz.views.view import View
 
 
 @dataclass(frozen=True)
 class Demonstration:
+    """A chapter of the Theory page."""
+
     path: str
     title: str
-    view: Callable[[Discovery, Settings], View]
-    """From a complete run of AD on the domain."""
-    controls: tuple[str, ...]
-    """The settings that it reads."""
+    view: Callable[[Discovery, Any], View]
+    """From a run of AD with repair, and an instance of `options`."""
+    options: type[Options]
     example: str
-    only: tuple[str, ...] = ()
-    """The domains that it works on, if that is not all."""
+    """The domain that shows the claim best."""
+    claim: str
+    source: str
+    """Where the paper makes the claim."""
+
+    only = ()
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        return tuple(self.options.declared())
 
 
 DEMONSTRATIONS = (
-    Demonstration("matrix", "The matrix D", dynamics.matrix_view, ("length",), "float-reset"),
-    Demonstration("factors", "D = B U", dynamics.factors_view, ("length",), "paint"),
-    Demonstration("markov", "Markov models", history_based.view, ("order",), "float-reset"),
-    Demonstration("linear", "Linear PSRs", linear.view, ("test", "drop"), "float-reset"),
-    Demonstration("orbit", "More than any HMM", orbit.view, ("seed",), "probability-clock"),
+    Demonstration(
+        "matrix",
+        "The matrix Z",
+        matrix.view,
+        matrix.LengthOptions,
+        "float-reset",
+        "One matrix of predictions describes a system, and its rank is the system's dimension.",
+        "section 2",
+    ),
+    Demonstration(
+        "factors",
+        "Z = B U",
+        factors.view,
+        matrix.LengthOptions,
+        "paint",
+        "A POMDP's dimension is at most its number of states.",
+        "Theorem 2",
+    ),
+    Demonstration(
+        "markov",
+        "Markov models",
+        markov.view,
+        markov.MarkovOptions,
+        "float-reset",
+        "A window on the past has a bounded rank, and for some systems no window is long enough.",
+        "Theorem 1",
+    ),
+    Demonstration(
+        "linear",
+        "Linear PSRs",
+        linear.view,
+        linear.LinearOptions,
+        "float-reset",
+        "A system of dimension k has a linear PSR of k tests, and none of fewer.",
+        "Theorem 6",
+    ),
+    Demonstration(
+        "orbit",
+        "More than any HMM",
+        orbit.view,
+        orbit.OrbitOptions,
+        "probability-clock",
+        "Some systems have a small PSR, but no POMDP or HMM of any size.",
+        "section 3.2",
+    ),
     Demonstration(
         "nonlinear",
         "Nonlinear PSRs",
-        compact.view,
-        ("test", "seed"),
+        nonlinear.view,
+        nonlinear.NonlinearOptions,
         "float-reset",
-        compact.DOMAINS,
+        "With a nonlinear update, a PSR can be exponentially smaller.",
+        "Theorem 7",
     ),
-    Demonstration("oom", "OOMs", observable.oom_view, ("action", "seed"), "probability-clock"),
-    Demonstration("io-oom", "IO-OOMs", observable.io_oom_view, ("actions",), "io-oom"),
+    Demonstration(
+        "oom",
+        "OOMs",
+        oom.view,
+        oom.OomOptions,
+        "probability-clock",
+        "With no choice of action, observable operator models (OOMs) and PSRs are equivalent.",
+        "Theorem 8",
+    ),
+    Demonstration(
+        "io-oom",
+        "IO-OOMs",
+        io_oom.view,
+        io_oom.IoOomOptions,
+        "io-oom",
+        "With a choice of action, some systems have a PSR but no interpretable OOM.",
+        "Theorem 9",
+    ),
 )

@@ -1,6 +1,7 @@
 """What the demonstrations share."""
 
 from collections.abc import Mapping, Sequence
+from decimal import ROUND_UP, Context
 
 import numpy as np
 
@@ -10,26 +11,46 @@ from psrviz.player.scene import Content, Frame, Scene
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
-from psrviz.views.settings import Settings
+from psrviz.views.words import number
 
 MAX_DIMENSION = 130
+ROUNDING = 1e-9
+"""Two predictions that differ by less are taken to agree."""
 
 Slide = tuple[str, str, Mapping[str, Content]]
 """A heading, a caption and the panels."""
 
 
 def exact_psr(run: Discovery) -> Psr:
+    """The run's PSR, if it is complete and small enough to draw."""
+    name = run.system.name
     if not (run.psr and run.complete):
-        raise InputError(f"This needs an exact PSR of the domain. {run.verdict}")
+        raise InputError(f"This chapter needs a complete PSR of {name}. {run.verdict}")
     if run.psr.size > MAX_DIMENSION:
         raise InputError(
-            f"The dimension, {run.psr.size}, is past this page's limit of {MAX_DIMENSION}."
+            f"The dimension of {name}, {run.psr.size}, is past this chapter's limit of "
+            f"{MAX_DIMENSION}."
         )
     return run.psr
 
 
-def walk(system: System, settings: Settings, length: int) -> Seq:
-    return system.walk(length, np.random.default_rng(settings.seed))
+def walk(system: System, seed: int, length: int) -> Seq:
+    return system.walk(length, np.random.default_rng(seed))
+
+
+def typed_test(system: System, text: str, limit: int) -> Seq:
+    test = system.alphabet.parse(text)
+    if len(test) > limit:
+        raise InputError(f"A test of {len(test)} steps is past this chapter's limit of {limit}.")
+    return test
+
+
+def agreement(gap: float) -> str:
+    """Completes "They …", given their largest difference."""
+    bound = number(float(Context(1, ROUND_UP).create_decimal(repr(float(gap)))), 1)
+    if gap > ROUNDING:
+        return f"differ by up to {bound}, because rounding has grown"
+    return f"agree to within {bound}" if gap else "agree to the last digit"
 
 
 def scene(

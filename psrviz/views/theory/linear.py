@@ -1,87 +1,112 @@
-"""A linear PSR regenerates D; with a core test missing, it cannot."""
+"""A linear PSR regenerates Z; with a core test missing, it cannot."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.core import Core
 from psrviz.errors import InputError
 from psrviz.figures.heatmap import Lines, Scale, heatmap
-from psrviz.figures.matrix import MOST_LINES
-from psrviz.player.text import block, node, paragraph, strong, subscripted
+from psrviz.options import Options, text, whole
+from psrviz.player.text import Node, block, node, paragraph, strong, subscripted
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
-from psrviz.theory.dynamics import longest_length, sequences
-from psrviz.views.settings import Settings
-from psrviz.views.theory.common import Slide, exact_psr, scene
+from psrviz.systems.system import System
+from psrviz.theory.dynamics import corner
+from psrviz.views.theory.common import ROUNDING, Slide, agreement, exact_psr, scene, typed_test
 from psrviz.views.view import View
 from psrviz.views.words import count, number, probability
 
-MAX_TEST = 10
-BROKEN = 1e-9
-MADE, WRONG, WEIGHTS, PRODUCT = "D from the PSR", "Its errors", "Weights so far", "The product"
+MAX_TEST, LINES = 10, 16
+MADE, WRONG, WEIGHTS, PRODUCT = "Z from the PSR", "Its errors", "Weights so far", "The product"
 
 
-def view(run: Discovery, settings: Settings) -> View:
-    system, psr, alphabet = run.system, exact_psr(run), run.system.alphabet
-    if settings.drop > psr.size or (settings.drop and psr.size == 1):
-        raise InputError(f"There is no test {settings.drop} to spare: the core has {psr.size}.")
-    if settings.drop:
-        kept = psr.tests[: settings.drop - 1] + psr.tests[settings.drop :]
-        psr = Core(system, kept, psr.histories).psr()
-    test = alphabet.parse(settings.test) or _example(exact_psr(run))
-    if len(test) > MAX_TEST:
-        raise InputError(f"A test of {len(test)} steps is past this page's limit of {MAX_TEST}.")
-    histories, tests = sequences(system, max(1, longest_length(alphabet, 24)), MOST_LINES)
-    # The core and its extensions are where a missing test is sure to show.
-    histories = sorted({*histories, *exact_psr(run).histories}, key=lambda s: (len(s), s))
-    tests = sorted({*tests, *exact_psr(run).tests}, key=lambda s: (len(s), s))
+@dataclass(frozen=True)
+class LinearOptions(Options):
+    test: str = text("Type a test: a o a o", "The test whose weights are built.")
+    drop: int = whole(0, 0, 10_000, "Core", "The core test to take away, from 1; 0 for none.")
+
+
+def shown_psr(run: Discovery, options: LinearOptions) -> Psr:
+    """The run's PSR, or the nearest one without the test that is dropped."""
+    psr, drop = exact_psr(run), options.drop
+    if drop > psr.size or (drop and psr.size == 1):
+        raise InputError(f"There is no test {drop} to spare: the core has {psr.size}.")
+    if not drop:
+        return psr
+    return Core(run.system, psr.tests[: drop - 1] + psr.tests[drop:], psr.histories).psr()
+
+
+def view(run: Discovery, options: LinearOptions) -> View:
+    system, whole_psr, psr = run.system, exact_psr(run), shown_psr(run, options)
+    alphabet = system.alphabet
+    test = typed_test(system, options.test, MAX_TEST) or _example(whole_psr)
+    # A missing test is sure to show in the core block.
+    histories, tests = (
+        sorted({*core, *short[: max(1, LINES - len(core))]}, key=lambda s: (len(s), s))
+        for core, short in zip(
+            (whole_psr.histories, whole_psr.tests), corner(system, LINES), strict=True
+        )
+    )
     made = psr.matrix(histories, tests)
     errors = made - system.matrix(histories, tests)
-    broken = int(np.count_nonzero(np.abs(errors) > BROKEN))
-    if settings.drop:
-        caption = (
-            f"With one core test taken away, {broken:,} of {errors.size:,} entries are wrong, by "
-            f"up to {number(np.abs(errors).max(), 2)}: {count(psr.size, 'test')} cannot give a "
-            f"matrix of rank {psr.size + 1} (Lemma 5)."
-        )
-    else:
-        caption = (
-            f"From {count(psr.size, 'core test')}, the PSR regenerates all {errors.size:,} "
-            f"entries of D to within {number(max(np.abs(errors).max(), 1e-16), 1)} (Lemma 4). "
-            "Step through to build one test's weights, then take a core test away."
-        )
+    broken = int(np.count_nonzero(np.abs(errors) > ROUNDING))
     lines = Lines.of("history", alphabet, histories), Lines.of("test", alphabet, tests)
+    given = Scale(sentence="After {row}, the PSR gives {column} {value}")
     off = Scale.signed(np.append(errors, 1e-3), "P({column} | {row}) is off by {value}")
     fixed = {
-        MADE: heatmap(made, *lines, room=(16, 26)),
+        MADE: heatmap(made, *lines, given, (16, 26)),
         WRONG: heatmap(errors, *lines, off, (16, 26)),
     }
     suffixes = [test[i:] for i in reversed(range(len(test)))]
     weights = psr.outcomes(suffixes).round(12)
     scale = Scale.signed(weights, "In the weights of {row}, core test {column} has {value}", 3)
+    axes = Lines.of("suffix", alphabet, suffixes), Lines.of("core test", alphabet, psr.tests)
+    caption = _caption(psr, errors, broken, bool(options.drop))
     slides: list[Slide] = []
     for i, suffix in enumerate(suffixes):
-        codes = [alphabet.code((step,)) for step in suffix]
-        factors = [*(subscripted("M", code) for code in codes[:-1]), subscripted("m", codes[-1])]
         known = np.where(np.arange(len(suffixes))[:, None] <= i, weights, np.nan)
-        axes = Lines.of("suffix", alphabet, suffixes), Lines.of("core test", alphabet, psr.tests)
         panels = {
             WEIGHTS: heatmap(known, *axes, scale, (10, 16)),
-            PRODUCT: block(
-                node("div", "formula", subscripted("m", "t"), " = ", *factors),
-                paragraph(
-                    f"For t = {alphabet.code(suffix, 40)}, p(Q|∅) · m is ",
-                    strong(probability(psr.start @ weights[i]), "psr"),
-                    "; the system gives ",
-                    strong(probability(system.start @ system.outcome(suffix)), "system"),
-                    ".",
-                ),
-            ),
+            PRODUCT: _product(system, suffix, float(psr.start @ weights[i])),
         }
         slides.append((f"Factor {i + 1} of {len(test)}", caption, fixed | panels))
     areas = {"made": [MADE], "wrong": [WRONG], "weights": [WEIGHTS], "product": [PRODUCT]}
-    grid = '"made wrong weights" 2fr "made wrong product" 1fr / 1fr 1fr 1.1fr'
+    grid = '"made wrong weights" 1.5fr "made wrong product" 1fr / 1fr 1fr 1.1fr'
     return View.of(scene(system, grid, areas, slides, -1), rank=psr.size, broken=broken)
+
+
+def _caption(psr: Psr, errors: Floats, broken: int, dropped: bool) -> str:
+    tests, worst = count(psr.size, "core test"), float(np.abs(errors).max())
+    if not dropped:
+        return (
+            f"From {tests}, the PSR regenerates all {errors.size:,} entries on show: it and the "
+            f"system {agreement(worst)}. Step through to build one test's weights."
+        )
+    return (
+        f"With one core test taken away, {broken:,} of {errors.size:,} entries are visibly wrong, "
+        f"and the worst by {number(worst, 2)}: {count(psr.size, 'test')} cannot give a matrix of "
+        f"rank {psr.size + 1}."
+    )
+
+
+def _product(system: System, test: Seq, predicted: float) -> Node:
+    *first, last = (system.alphabet.code((step,)) for step in test)
+    factors = [*(subscripted("M", code) for code in first), subscripted("m", last)]
+    predicted = round(predicted, 10)
+    return block(
+        node("div", "formula", subscripted("m", "t"), " = ", *factors),
+        paragraph(
+            f"For t = {system.alphabet.code(test, 40)}, p(Q|∅) · m is ",
+            strong(number(predicted), "psr"),
+            None if 0 <= predicted <= 1 else ", which is no probability",
+            "; the system gives ",
+            strong(probability(system.start @ system.outcome(test)), "system"),
+            ".",
+        ),
+    )
 
 
 def _example(psr: Psr) -> Seq:

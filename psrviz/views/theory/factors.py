@@ -1,0 +1,82 @@
+"""Z = B U: why the rank is at most the number of states, and when it is less."""
+
+from collections.abc import Sequence
+
+from psrviz.arrays import Floats
+from psrviz.discovery.analytical import Discovery
+from psrviz.figures.heatmap import PROBABILITY, Lines, Scale, heatmap
+from psrviz.figures.theme import GREENS, PURPLES, Figure
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
+from psrviz.theory import dynamics
+from psrviz.views.theory.common import Slide, exact_psr, scene
+from psrviz.views.theory.matrix import LengthOptions
+from psrviz.views.view import View
+from psrviz.views.words import count
+
+LABELLED_LINES, MOST_LINES = 14, 320
+
+
+def view(run: Discovery, options: LengthOptions) -> View:
+    system, psr = run.system, exact_psr(run)
+    if options.length:
+        histories, tests = dynamics.sequences(system, options.length, MOST_LINES)
+    else:
+        histories, tests = dynamics.corner(system, LABELLED_LINES)
+    assert run.dimensions
+    rank_U, state = run.dimensions.rank_U, "belief" if isinstance(system, Pomdp) else "state"
+    captions = (
+        f"Each row of Z is a {state}, from B, times U, which predicts each test from each state. "
+        f"So Z's rank cannot pass the {count(system.size, 'state')}. Point at a cell to see its "
+        "row and column in the others.",
+        _why_so_few(system, psr.tests, rank_U),
+        f"The {count(psr.size, 'core history', 'core histories')} give independent rows, so this "
+        "small block has the rank of all of Z, and the predictions of its tests are a PSR.",
+    )
+    parts = (histories, tests), (histories, psr.tests), (psr.histories, psr.tests)
+    slides = [_slide(system, *part, text) for part, text in zip(parts, captions, strict=True)]
+    areas = {"z": ["Z"], "b": ["= B"], "u": ["× U"]}
+    shown = scene(system, '"z b u" 1fr / 1.25fr 1fr 1.25fr', areas, slides)
+    return View.of(shown, rank=psr.size, states=system.size, rank_U=rank_U)
+
+
+def _why_so_few(system: System, core: tuple[Seq, ...], rank_U: int) -> str:
+    verb = "needs" if system.size == 1 else "need"
+    needs = f"{count(system.size, 'state')} {verb} {count(len(core), 'core test')}"
+    if len(core) < rank_U:
+        return f"{needs}, though U has rank {rank_U}: no history leads to some mixtures of states."
+    if len(core) == system.size:
+        model = "POMDP" if isinstance(system, Pomdp) else "system's own state"
+        return f"{needs}: the rows of U are independent, so a PSR is no smaller than the {model}."
+    alike: dict[tuple[float, ...], list[str]] = {}
+    for name, row in zip(system.states, system.outcomes(core).T.round(12), strict=True):
+        alike.setdefault(tuple(row), []).append(name)
+    if len(twins := max(alike.values(), key=len)) > 1:
+        names = ", ".join(twins[:6])
+        return f"{needs}: {names} have the same row in U, so no test tells them apart."
+    return f"{needs}: some states' rows of U are combinations of the others'."
+
+
+def _slide(system: System, histories: Sequence[Seq], tests: Sequence[Seq], caption: str) -> Slide:
+    beliefs, outcomes = system.states_after(histories), system.outcomes(tests).T
+    rows = Lines.of("history", system.alphabet, histories)
+    columns = Lines.of("test", system.alphabet, tests)
+    states = Lines("state", system.states, system.states)
+
+    def drawn(values: Floats, down: Lines, across: Lines, scale: Scale) -> Figure:
+        if values.min() < -1e-9:
+            scale = Scale.signed(values, scale.sentence)
+        return heatmap(values, down, across, scale, (18, 20))
+
+    weight = Scale(GREENS, sentence="After {row}, state {column} has the weight {value}")
+    outcome = Scale(PURPLES, sentence="State {row} gives {column} {value}")
+    panels = {
+        "Z": drawn(beliefs @ outcomes, rows, columns, PROBABILITY),
+        "= B": drawn(beliefs, rows, states, weight),
+        "× U": drawn(outcomes, states, columns, outcome),
+    }
+    top = max(panel["layout"]["margin"]["t"] for panel in panels.values())
+    for panel in panels.values():  # so that the rows of Z and B line up
+        panel["layout"]["margin"]["t"] = top
+    return f"This part of Z has rank {dynamics.rank(system, histories, tests)}", caption, panels

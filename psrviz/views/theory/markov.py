@@ -1,0 +1,96 @@
+"""n-th-order Markov models: what a window on the past can and cannot predict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from psrviz.discovery.analytical import Discovery
+from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.orders import errors_by_order
+from psrviz.options import Options, whole
+from psrviz.player.text import Node, block, node, paragraph, strong
+from psrviz.systems.psr import Psr
+from psrviz.systems.system import System
+from psrviz.theory.markov import Markov, counterexample, is_exact, markov_models
+from psrviz.views.theory.common import ROUNDING, Slide, exact_psr, scene, walk
+from psrviz.views.view import View
+from psrviz.views.words import count, number, probability
+
+WALK, DEFAULT_ORDER, LABELLED_ROWS = 5_000, 6, 22
+ROWS, ERRORS, RANK = "One row for each context", "Error on one random walk", "Its rank"
+
+
+@dataclass(frozen=True)
+class MarkovOptions(Options):
+    order: int = whole(
+        0,
+        0,
+        30,
+        "Order",
+        f"The most steps that a model remembers. With 0, up to {DEFAULT_ORDER} if that fits.",
+        {0: "Order: what fits"} | {n: f"Up to order {n}" for n in range(1, 13)},
+    )
+
+
+def view(run: Discovery, options: MarkovOptions) -> View:
+    system, psr, alphabet = run.system, exact_psr(run), run.system.alphabet
+    models = markov_models(system, options.order or DEFAULT_ORDER, refuse=bool(options.order))
+    steps = walk(system, 0, WALK)
+    truth = system.next_step(np.array(list(system.follow(steps))))
+    errors = [model.error(truth, steps) for model in models]
+    columns = Lines.of("test", alphabet, [(step,) for step in alphabet.steps], "next step")
+    scale = Scale(sentence="After anything that ends in {row}, the model gives {column} {value}")
+    curve = errors_by_order(errors)
+    slides: list[Slide] = []
+    for n, model in enumerate(models):
+        window = count(n, "step")
+        contexts = Lines.of("context", alphabet, model.contexts, f"last {window}")
+        table = model.probabilities.reshape(len(model.contexts), -1)
+        panels = {
+            ROWS: heatmap(table, contexts, columns, scale),
+            ERRORS: curve | {"cursor": n},
+            RANK: _rank(model),
+        }
+        sees = f"only the last {window}" if n else "none"
+        caption = f"The best model that sees {sees} of the history. {_verdict(system, psr, model)}"
+        slides.append((f"Order n = {n}", caption, panels))
+    areas = {"rows": [ROWS], "errors": [ERRORS], "rank": [RANK]}
+    grid = '"rows errors" 2.2fr "rows rank" 1fr / 1.3fr 1fr'
+    legible = max(model.order for model in models[:3] if len(model.contexts) <= LABELLED_ROWS)
+    shown = scene(system, grid, areas, slides, -1 if options.order else legible)
+    return View.of(shown, order=len(models) - 1, error=number(errors[-1], 2))
+
+
+def _verdict(system: System, psr: Psr, model: Markov) -> str:
+    found, code = counterexample(system, psr.histories, model), system.alphabet.code
+    if found.gap > ROUNDING:
+        digits = max(4, 2 - int(np.log10(found.gap)))
+        first, second = (
+            f"{probability(p, digits)} after {code(history, 30)}"
+            for p, history in zip(found.probabilities, found.histories, strict=True)
+        )
+        return (
+            f"It is not exact, since what came earlier still matters: {code((found.step,))} has "
+            f"probability {first}, but {second}."
+        )
+    if is_exact(system, psr.histories, model):
+        return "Here that is exact: nothing earlier matters."
+    return "It is not exact, though the differences found are too small to print."
+
+
+def _rank(model: Markov) -> Node:
+    rows = model.rows()
+    distinct = len(np.unique(rows.round(8) + 0, axis=0))
+    return block(
+        paragraph(
+            "The model's own Z has ",
+            strong(count(distinct, "distinct row")),
+            " and ",
+            strong(f"rank {rows.shape[1]}"),
+            ". The bound is (|A| |O|)",
+            node("sup", "", "n"),
+            " = ",
+            strong(f"{model.bound:,}"),
+            ".",
+        )
+    )
