@@ -22,7 +22,7 @@ class Oom:
     """An interpretable OOM or IO-OOM."""
 
     unions: list[list[Seq]]
-    """Its characteristic events. Under one sequence of actions, just one of their tests succeeds."""
+    """Its characteristic events. Under their actions, just one of all these tests succeeds."""
     system: System
     """Its state is the probability of each union."""
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 def test_the_matrix_and_its_sums(visit):
     app = visit("/matrix")
-    app.page.mouse.click(*app.cell("D; its first row is the vector d", 1, 3))
+    app.page.mouse.click(*app.cell("Matrix Z", 1, 3))
     app.says("Same actions: 0.5 + 0.5 = 1")
     app.choose("Up to length", "Up to length 3")
     app.says("with rank 4")
@@ -11,7 +11,7 @@ def test_the_matrix_and_its_sums(visit):
 
 def test_the_factors_are_linked_by_pointing(visit):
     app = visit("/factors")
-    app.page.mouse.move(*app.cell("D", 2, 2))
+    app.page.mouse.move(*app.cell("Z", 2, 2))
     expect(app.player.locator(".band")).to_have_count(4)
     app.press("ArrowRight")
     app.says("sound, painted, covered have the same row in U")

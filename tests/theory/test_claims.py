@@ -5,16 +5,17 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
 
 import psrviz
 from psrviz import InputError
 from psrviz.discovery.core import Core
 from psrviz.systems.catalogue import EXAMPLES
-from psrviz.systems.tracking import track
 from psrviz.theory import dynamics, oom
 from psrviz.theory.basis import in_another_basis, negative_trace
-from psrviz.theory.markov import markov_models
+from psrviz.theory.markov import counterexample, is_exact, markov_models
 from psrviz.theory.nonlinear import CompactRegister, TwoTestFloatReset
+from tests.support import models
 
 RANK = np.linalg.matrix_rank
 
@@ -72,9 +73,9 @@ def test_a_markov_models_rank_is_within_the_bound(name, order):
 
 def test_no_markov_order_is_exact_on_float_reset_but_one_is_on_the_cycle():
     def errors(name, order):
-        system, psr = solved(name)
+        system, _ = solved(name)
         steps = walk(system, 5000)
-        truth = track(system, psr, steps).next_steps()[0]
+        truth = system.next_step(np.array(list(system.follow(steps))))
         return [model.error(truth, steps) for model in markov_models(system, order)]
 
     floating = errors("float-reset", 6)
@@ -87,11 +88,39 @@ def test_no_markov_order_is_exact_on_float_reset_but_one_is_on_the_cycle():
         )
 
 
+@settings(max_examples=25)
+@given(models())
+def test_an_order_is_exact_just_when_no_two_histories_with_one_ending_disagree(model):
+    system = psrviz.from_arrays(*model)
+    core = psrviz.discover(system, repair=True).psr.histories
+    histories = dynamics.sequences(system, 4)[0]
+    next_steps = system.next_step(system.states_after(histories))
+    for markov in markov_models(system, 1):
+        by_ending = {}
+        for history, prediction in zip(histories, next_steps, strict=True):
+            if len(history) >= markov.order:
+                by_ending.setdefault(history[len(history) - markov.order :], []).append(prediction)
+        exact = all(np.ptp(group, axis=0).max() < 1e-12 for group in by_ending.values())
+        found = counterexample(system, core, markov)
+        assert is_exact(system, core, markov) == exact == (found.gap < 1e-12)
+        truth = system.matrix(found.histories, [(found.step,)])[:, 0]
+        assert truth == pytest.approx(found.probabilities)
+
+
+def test_no_short_window_is_exact_on_a_long_lock_that_no_walk_opens():
+    system, psr = solved("lock-40")
+    assert not any(is_exact(system, psr.histories, model) for model in markov_models(system, 3))
+
+
+def test_the_rank_of_a_long_cycle_is_followed_to_its_dimension():
+    assert dynamics.ranks_by_length(psrviz.load("cycle-50"), 50)[-1] == 50
+
+
 def test_a_first_order_model_is_the_mean_over_a_long_walk():
     system, _ = solved("float-reset")
     steps, model = walk(system, 20_000), markov_models(system, 1)[1]
     after_float = [b[1] for a, b in pairwise(steps) if a == (0, 0) and b[0] == 1]
-    assert model.chances[model.contexts.index(((0, 0),)), 1, 1] == pytest.approx(
+    assert model.probabilities[model.contexts.index(((0, 0),)), 1, 1] == pytest.approx(
         np.mean(after_float), abs=0.025
     )
 
@@ -142,7 +171,7 @@ def test_a_compact_models_state_is_its_own_predictions():
 
 
 @pytest.mark.parametrize(
-    ("name", "action"), [("probability-clock", 0), ("cycle-5", 0), ("network", 0), ("shuttle", 2)]
+    ("name", "action"), [("probability-clock", 0), ("cycle-50", 0), ("network", 0), ("shuttle", 2)]
 )
 def test_a_psr_becomes_an_oom_and_back(name, action):
     system = oom.uncontrolled(psrviz.load(name), action)
@@ -167,9 +196,10 @@ def test_no_action_sequence_gives_io_oom_an_io_oom():
     next_steps = system.matrix(histories, [(step,) for step in system.alphabet.steps])
     assert psr.size == 4
     for actions in (each for length in range(1, 5) for each in product((0, 1), repeat=length)):
-        words, weights = oom.outcomes_of(psr, actions)
-        assert (oom.rank_of(weights), oom.interpretable(psr, actions)) == (3, None)
-        alike = oom.confused(system.matrix(histories, words), next_steps)[:2]
+        words = oom.outcomes_of(psr, actions)
+        assert dynamics.rank(system, psr.histories, words) == 3
+        assert oom.interpretable(psr, words) is None
+        alike = oom.indistinguishable(system.matrix(histories, words), next_steps)[:2]
         assert alike == ((1, 2), (0, 2))[actions[0]]  # s2 and s3 under a; s1 and s3 under b
 
 
@@ -177,9 +207,10 @@ def test_tiger_has_an_io_oom_on_listening_but_not_on_opening():
     system, psr = solved("tiger")
     lines = dynamics.sequences(system, 2)
     np.testing.assert_allclose(
-        oom.interpretable(psr, [0]).system.matrix(*lines), system.matrix(*lines)
+        oom.interpretable(psr, oom.outcomes_of(psr, [0])).system.matrix(*lines),
+        system.matrix(*lines),
     )
-    assert oom.interpretable(psr, [1]) is None
+    assert oom.interpretable(psr, oom.outcomes_of(psr, [1])) is None
 
 
 def test_sizes_that_would_not_fit_are_refused_with_the_limit():

@@ -94,7 +94,9 @@ def _mark_vector(key: Key, answer: str) -> Mark:
             return Mark(*rest)
     errors = values - key["known"][0][0]
     j = int(np.argmax(np.abs(errors) > key["tolerance"]))
-    return Mark(False, f"Entry {j + 1} is too {'high' if errors[j] > 0 else 'low'}. {key['advice']}")
+    return Mark(
+        False, f"Entry {j + 1} is too {'high' if errors[j] > 0 else 'low'}. {key['advice']}"
+    )
 
 
 def _mark_columns(key: Key, answer: str) -> Mark:

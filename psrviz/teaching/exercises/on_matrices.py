@@ -9,7 +9,7 @@ from psrviz.arrays import Floats, Ints
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError
-from psrviz.figures.heatmap import Lines, heatmap
+from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.outlines import with_columns_outlined
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure, cell_text
@@ -51,11 +51,13 @@ class _Part:
         return cls(run.system.alphabet, at, histories, tests, values[:, columns])
 
     def figure(self) -> Figure:
-        rows = Lines.of("history", self.alphabet, self.histories, "histories")
-        return heatmap(self.values, rows, Lines.of("test", self.alphabet, self.tests, "tests"))
+        rows = Labels.of("history", self.alphabet, self.histories, "histories")
+        return heatmap(self.values, rows, Labels.of("test", self.alphabet, self.tests, "tests"))
 
     def table(self) -> Table:
-        rows, columns = ([self.alphabet.code(s, 60) for s in e] for e in (self.histories, self.tests))
+        rows, columns = (
+            [self.alphabet.code(s, 60) for s in e] for e in (self.histories, self.tests)
+        )
         cells = [[cell_text(value, 4) for value in row] for row in self.values.tolist()]
         return Table("Histories down, tests across", rows, columns, cells)
 
@@ -159,6 +161,8 @@ def _draw_columns(part: _Part, key: Key, answer: str, _revealed: bool) -> Pictur
 
 
 def _click(key: Key, answer: str, question: Question) -> Answer:
-    if "cell" not in question or (column := numbers_in(question, "cell", 2)[1]) >= len(key["names"]):
+    if "cell" not in question or (column := numbers_in(question, "cell", 2)[1]) >= len(
+        key["names"]
+    ):
         raise InputError("There is no such cell in this matrix.")
     return {"send": {"set": {"answer": toggled(key, answer, column)}}}

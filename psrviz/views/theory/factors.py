@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
-from psrviz.figures.heatmap import PROBABILITY, Lines, Scale, heatmap
+from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, heatmap
 from psrviz.figures.theme import GREENS, PURPLES, Figure
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
@@ -60,11 +60,11 @@ def _why_so_few(system: System, core: tuple[Seq, ...], rank_U: int) -> str:
 
 def _slide(system: System, histories: Sequence[Seq], tests: Sequence[Seq], caption: str) -> Slide:
     beliefs, outcomes = system.states_after(histories), system.outcomes(tests).T
-    rows = Lines.of("history", system.alphabet, histories)
-    columns = Lines.of("test", system.alphabet, tests)
-    states = Lines("state", system.states, system.states)
+    rows = Labels.of("history", system.alphabet, histories)
+    columns = Labels.of("test", system.alphabet, tests)
+    states = Labels("state", system.states, system.states)
 
-    def drawn(values: Floats, down: Lines, across: Lines, scale: Scale) -> Figure:
+    def drawn(values: Floats, down: Labels, across: Labels, scale: Scale) -> Figure:
         if values.min() < -1e-9:
             scale = Scale.signed(values, scale.sentence)
         return heatmap(values, down, across, scale, (18, 20))

@@ -7,7 +7,7 @@ import numpy as np
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError, quoted
 from psrviz.figures import bars
-from psrviz.figures.heatmap import Lines, heatmap
+from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.theme import ORANGE, restyled
 from psrviz.options import Options, text
 from psrviz.systems.sequences import Names, Seq
@@ -57,8 +57,8 @@ def _failure(run: Discovery, words: list[Seq], caption: str, rank: int) -> View:
     labels = [_name(system, history) for history in histories]
     tests = [*((step,) for step in alphabet.steps), *(t for t in psr.tests if len(t) > 1)]
     seen, truth = system.matrix(histories, words), system.matrix(histories, tests)
-    rows = Lines("history", labels, labels)
-    panels = {SEEN: heatmap(seen, rows, Lines.of("test", alphabet, words), room=(16, 26))}
+    rows = Labels("history", labels, labels)
+    panels = {SEEN: heatmap(seen, rows, Labels.of("test", alphabet, words), room=(16, 26))}
     if pair := indistinguishable(seen, truth):
         *two, column = pair
         test, values = alphabet.spell(tests[column]), truth[two, column]
@@ -73,7 +73,7 @@ def _failure(run: Discovery, words: list[Seq], caption: str, rank: int) -> View:
         panels["The core tests"] = heatmap(
             system.matrix(histories, psr.tests),
             rows,
-            Lines.of("test", alphabet, psr.tests),
+            Labels.of("test", alphabet, psr.tests),
             room=(16, 20),
         )
     areas = {area: [name] for area, name in zip(("seen", "fails"), panels, strict=True)}

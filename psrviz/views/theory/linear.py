@@ -8,7 +8,7 @@ from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.core import Core
 from psrviz.errors import InputError
-from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.options import Options, text, whole
 from psrviz.player.text import Node, block, node, paragraph, strong, subscripted
 from psrviz.systems.psr import Psr
@@ -53,7 +53,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
     made = psr.matrix(histories, tests)
     errors = made - system.matrix(histories, tests)
     broken = int(np.count_nonzero(np.abs(errors) > ROUNDING))
-    lines = Lines.of("history", alphabet, histories), Lines.of("test", alphabet, tests)
+    lines = Labels.of("history", alphabet, histories), Labels.of("test", alphabet, tests)
     given = Scale(sentence="After {row}, the PSR gives {column} {value}")
     off = Scale.signed(np.append(errors, 1e-3), "P({column} | {row}) is off by {value}")
     fixed = {
@@ -63,7 +63,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
     suffixes = [test[i:] for i in reversed(range(len(test)))]
     weights = psr.outcomes(suffixes).round(12)
     scale = Scale.signed(weights, "In the weights of {row}, core test {column} has {value}", 3)
-    axes = Lines.of("suffix", alphabet, suffixes), Lines.of("core test", alphabet, psr.tests)
+    axes = Labels.of("suffix", alphabet, suffixes), Labels.of("core test", alphabet, psr.tests)
     caption = _caption(psr, errors, broken, bool(options.drop))
     slides: list[Slide] = []
     for i, suffix in enumerate(suffixes):

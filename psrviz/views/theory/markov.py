@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.discovery.analytical import Discovery
-from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.orders import errors_by_order
 from psrviz.options import Options, whole
 from psrviz.player.text import Node, block, node, paragraph, strong
@@ -38,13 +38,13 @@ def view(run: Discovery, options: MarkovOptions) -> View:
     steps = walk(system, 0, WALK)
     truth = system.next_step(np.array(list(system.follow(steps))))
     errors = [model.error(truth, steps) for model in models]
-    columns = Lines.of("test", alphabet, [(step,) for step in alphabet.steps], "next step")
+    columns = Labels.of("test", alphabet, [(step,) for step in alphabet.steps], "next step")
     scale = Scale(sentence="After anything that ends in {row}, the model gives {column} {value}")
     curve = errors_by_order(errors)
     slides: list[Slide] = []
     for n, model in enumerate(models):
         window = count(n, "step")
-        contexts = Lines.of("context", alphabet, model.contexts, f"last {window}")
+        contexts = Labels.of("context", alphabet, model.contexts, f"last {window}")
         table = model.probabilities.reshape(len(model.contexts), -1)
         panels = {
             ROWS: heatmap(table, contexts, columns, scale),

@@ -9,7 +9,7 @@ from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 from psrviz.figures import ranks
-from psrviz.figures.matrix import Edge, Matrix, exact
+from psrviz.figures.matrix import Matrix, MatrixAxis, exact
 from psrviz.figures.outlines import with_outlines
 from psrviz.options import Options, whole
 from psrviz.player.scene import Answer, Question
@@ -43,7 +43,7 @@ def view(run: Discovery, options: LengthOptions) -> View:
         raise InputError(f"This chapter needs the dimension of {system.name}. {run.verdict}")
     length = options.length or dynamics.longest_length(system.alphabet, LABELLED_TESTS)
     histories, tests = dynamics.sequences(system, length)
-    rows, columns = (Edge.of(system.alphabet, lines) for lines in (histories, tests))
+    rows, columns = (MatrixAxis.of(system.alphabet, lines) for lines in (histories, tests))
     matrix = Matrix(partial(exact, system), rows, columns)
     found = dynamics.ranks_by_length(system, run.dimension)
     rank = found[:length][-1]

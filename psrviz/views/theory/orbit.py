@@ -7,7 +7,7 @@ import numpy as np
 from psrviz.discovery.analytical import Discovery
 from psrviz.figures import timeline
 from psrviz.figures.cloud import cloud, plane, with_path
-from psrviz.figures.heatmap import Lines, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.theme import BLUE, GREEN, Figure
 from psrviz.options import Options, random_seed
 from psrviz.systems.pomdp import Pomdp
@@ -82,4 +82,6 @@ def _parameters(psr: Psr, step: Step, seed: int) -> Figure:
     if seed:
         operator, names = in_another_basis(operator, seed), [f"w{i + 1}" for i in range(psr.size)]
     scale = Scale.signed(operator, "From {row} to {column}: {value}")
-    return heatmap(operator, Lines("from", names, names), Lines("to", names, names), scale, (12, 16))
+    return heatmap(
+        operator, Labels("from", names, names), Labels("to", names, names), scale, (12, 16)
+    )
