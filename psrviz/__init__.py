@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from psrviz.discovery.analytical import Discovery, discover
-from psrviz.errors import InputError
+from psrviz.errors import InputError, RoundingWarning
 from psrviz.learning.run import Learning, learn
 from psrviz.systems.catalogue import load
+from psrviz.systems.converters import from_gymnasium, from_hmm
 from psrviz.systems.from_arrays import from_arrays
 from psrviz.systems.psr import Psr, load_psr
 from psrviz.systems.system import System
@@ -22,9 +23,12 @@ __all__ = [
     "InputError",
     "Learning",
     "Psr",
+    "RoundingWarning",
     "System",
     "discover",
     "from_arrays",
+    "from_gymnasium",
+    "from_hmm",
     "learn",
     "load",
     "load_psr",

@@ -1,11 +1,26 @@
-"""The two ways in which work ends early, each with a message meant for the user."""
+"""Errors and warnings, each with a message meant for the user, and help in wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used. `line` is set when it is in a file."""
+    """Something that the user gave cannot be used.
+
+    Parameters
+    ----------
+    reason : str
+        The cause, in words for the user.
+    line : int, optional
+        Where it is, if it is in a file.
+
+    Examples
+    --------
+    >>> import psrviz
+    >>> psrviz.load("tiger").predict("listen")
+    Traceback (most recent call last):
+    psrviz.errors.InputError: The last action, 'listen', has no observation after it.
+    """
 
     def __init__(self, reason: str, line: int | None = None) -> None:
         super().__init__(reason if line is None else f"Line {line}: {reason}")
@@ -18,6 +33,30 @@ class InputError(ValueError):
 
 class OverBudget(Exception):
     """Valid work that would pass a stated budget. What was finished before it still stands."""
+
+
+class RoundingWarning(UserWarning):
+    """A PSR's result is unreliable, because an unlikely history has amplified rounding errors.
+
+    Parameters
+    ----------
+    step : int
+        How many steps of the history had been taken when rounding took over.
+
+    Examples
+    --------
+    >>> RoundingWarning(31).step
+    31
+    """
+
+    def __init__(self, step: int) -> None:
+        super().__init__(step)
+        self.step = step
+
+    def __str__(self) -> str:
+        return (
+            f"Rounding has taken over from step {self.step}, so the PSR is unreliable from there."
+        )
 
 
 def quoted(text: str) -> str:
@@ -33,3 +72,8 @@ def suggestion(word: str, names: Iterable[str]) -> str:
         return f"Did you mean {quoted(by_lower[close[0]])}?"
     listed = [quoted(name) for name in list(by_lower.values())[:12]]
     return f"Expected one of {', '.join(listed)}{', …' if len(by_lower) > 12 else '.'}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 row, 2 rows."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from psrviz.arrays import Ints
 from psrviz.discovery.candidates import Side
-from psrviz.discovery.core import Core, Standing, standing
+from psrviz.discovery.core import Core, Dependence, dependence
 from psrviz.discovery.dimension import Dimensions, dimensions
 from psrviz.discovery.factors import ExactZ
 from psrviz.discovery.loop import Iteration, Rules, iterate, rounding_cutoff
@@ -19,6 +19,7 @@ from psrviz.discovery.verdict import Verdict, judge
 from psrviz.discovery.witness import DISAGREEMENT, Witness, find_witness
 from psrviz.errors import OverBudget
 from psrviz.options import Options, choice, flag, number
+from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
@@ -35,8 +36,8 @@ class DiscoveryOptions(Options):
     select: str = choice("balanced", SLACK, "Selection rule", "How the core is picked from Z.")
     tolerance: float | None = number(
         None,
-        lambda share: share >= 0,
-        "a number from 0 up",
+        lambda share: 0 <= share <= 1e9,
+        "a number from 0 to 1e9",
         "Cutoff",
         "The cutoff, as a share of the largest singular value. By default, the level of rounding.",
         {None: "rounding"} | {share: f"{share:g} × σ1" for share in TOLERANCES},
@@ -46,7 +47,7 @@ class DiscoveryOptions(Options):
     def rules(self, system: System) -> Rules[ExactZ]:
         def cutoff(z: ExactZ) -> float:
             if self.tolerance is None:
-                return rounding_cutoff(z)
+                return rounding_cutoff(z, system.size)
             return self.tolerance * float(z.singular_values[0])
 
         def select(z: ExactZ, rank: int) -> tuple[Ints, Ints]:
@@ -58,7 +59,24 @@ class DiscoveryOptions(Options):
 
 @dataclass(frozen=True)
 class Discovery:
-    """A run of AD. While it is still going, it has iterations and nothing else."""
+    """A run of AD, as `discover` returns it.
+
+    Attributes
+    ----------
+    iterations : tuple of Iteration
+        Each has `rows`, `columns`, `rank`, `cutoff`, `singular_values` and `condition`.
+    psr : Psr or None
+        None if the core block is singular, or the run has not finished.
+    verdict : Verdict
+        Whether the core is complete and, if not, why. Print it.
+    witness : Witness or None
+        A shortest sequence that the PSR gets wrong.
+
+    Examples
+    --------
+    >>> discover("tiger")
+    <Discovery on tiger, ranks [2, 2]. Complete. AD found 2 of 2 core tests.>
+    """
 
     system: System
     options: DiscoveryOptions
@@ -69,18 +87,22 @@ class Discovery:
     witness: Witness | None = None
 
     def __repr__(self) -> str:
-        return f"<Discovery on {self.system.name}, ranks {self.ranks}. {self.verdict}>"
+        verdict = self.verdict or "Unfinished."
+        return f"<Discovery on {self.system.name}, ranks {self.ranks}. {verdict}>"
 
     @property
     def ranks(self) -> list[int]:
+        """The rank of Z at each iteration."""
         return [iteration.rank for iteration in self.iterations]
 
     @property
     def dimension(self) -> int | None:
+        """The system's linear dimension, found without AD."""
         return self.dimensions.dimension if self.dimensions else None
 
     @property
     def complete(self) -> bool:
+        """Whether there are as many independent core tests as the dimension."""
         return self.verdict is not None and self.verdict.ending == "complete"
 
     def stopped(self, reason: str) -> "Discovery":
@@ -89,17 +111,40 @@ class Discovery:
 
 
 def discover(
-    system: System,
+    system: Domain,
     *,
     extend: Side = DiscoveryOptions.extend,
     select: str = DiscoveryOptions.select,
     tolerance: float | None = DiscoveryOptions.tolerance,
     repair: bool = DiscoveryOptions.repair,
 ) -> Discovery:
-    """Run AD and ADL. The cutoff is `tolerance` times the largest singular value."""
-    return deque(
-        discovering(system, DiscoveryOptions(extend, select, tolerance, repair)), maxlen=1
-    ).pop()
+    """Find a system's core tests by analytical discovery (AD), and its PSR from them (ADL).
+
+    Parameters
+    ----------
+    system : System, str or path
+    extend : {"front", "back"}
+        The end at which tests gain a step.
+    select : {"balanced", "pivoted", "shortest"}
+        How the core is picked: by conditioning, by length, or by both.
+    tolerance : float, optional
+        The cutoff, as a share of the largest singular value. By default, the level of rounding.
+    repair : bool
+        Whether to feed each witness back and go on, when the stopping rule fires early.
+
+    Returns
+    -------
+    Discovery
+
+    Examples
+    --------
+    >>> discover("cycle-5").ranks
+    [1, 1]
+    >>> discover("cycle-5", repair=True).complete
+    True
+    """
+    options = DiscoveryOptions(extend, select, tolerance, repair)
+    return deque(discovering(load(system), options), maxlen=1).pop()
 
 
 def discovering(system: System, options: DiscoveryOptions) -> Iterator[Discovery]:
@@ -110,7 +155,7 @@ def discovering(system: System, options: DiscoveryOptions) -> Iterator[Discovery
         try:
             while True:
                 for last, z in loop:
-                    del z  # or it would outlive the making of the next
+                    del z  # frees it before the next one is filled
                     yield (run := replace(run, iterations=(*run.iterations, last)))
                 judged, worst = _conclude(run)
                 if not (options.repair and worst) or (last.fed_back and not last.grew):
@@ -137,16 +182,21 @@ def _conclude(run: Discovery) -> tuple[Discovery, Witness | None]:
     return run, {"noise": None, "stopped": witness}.get(verdict.ending, worst)
 
 
-def standings(system: System, at: Iteration, row: int, column: int) -> tuple[Standing, Standing]:
+def dependences(
+    system: System, at: Iteration, row: int, column: int
+) -> tuple[Dependence, Dependence]:
     """Why a row of an iteration's Z, and a column, were kept or dropped."""
     z = ExactZ(system, at.histories, at.tests)
     # R stands in for a tall factor: it gives every combination of columns the same length.
     rows = z.outcomes.triangle() @ z.beliefs[np.append(at.core_rows, row)].T
     columns = z.beliefs.triangle() @ z.outcomes[np.append(at.core_columns, column)].T
     return (
-        standing(at.histories[row], rows[:, -1], at.core_histories, rows[:, :-1]),
-        standing(at.tests[column], columns[:, -1], at.core_tests, columns[:, :-1]),
+        dependence(at.histories[row], rows[:, -1], at.core_histories, rows[:, :-1]),
+        dependence(at.tests[column], columns[:, -1], at.core_tests, columns[:, :-1]),
     )
+
+
+standings = dependences
 
 
 def first_difference(one: Discovery, other: Discovery) -> tuple[int, str] | None:

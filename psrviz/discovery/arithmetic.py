@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from psrviz.arrays import Floats, Ints
-from psrviz.systems.pomdp import ArcOperators, Distributions, Pomdp
+from psrviz.systems.distributions import Distributions
+from psrviz.systems.pomdp import ArcOperators, Pomdp
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import Operators, System
 
@@ -88,22 +89,13 @@ class Residues(Arithmetic):
 
     def __init__(self, pomdp: Pomdp) -> None:
         super().__init__(pomdp)
-        source, self.arcs = pomdp.source, pomdp.arcs
-        numbers = [Fraction(numeral) for numeral in source.start.numerals]
-        residues = np.array([n.numerator % PRIME for n in numbers])
-        residues = residues * _inverse(np.array([n.denominator % PRIME for n in numbers])) % PRIME
-
-        def scaled(table: Distributions) -> Ints:
-            sums = np.zeros(table.row[-1] + 1, np.int64)
-            np.add.at(sums, table.row, residues[table.number])
-            return np.asarray(residues[table.number] * _inverse(sums % PRIME)[table.row] % PRIME)
-
-        moving, emitting = scaled(source.transitions), scaled(source.emissions)
+        tables, self.arcs = pomdp.tables, pomdp.arcs
+        moving, emitting = _scaled(tables.transitions), _scaled(tables.emissions)
         self.weights = moving[self.arcs.transition] * emitting[self.arcs.emission] % PRIME
         self.operators: Operators = ArcOperators(self.arcs, self.weights, pomdp.size)
         self.closing: Array = np.ones(pomdp.size, np.int64)
         self.start = np.zeros(pomdp.size, np.int64)
-        self.start[source.start.column] = scaled(source.start)
+        self.start[tables.start.column] = _scaled(tables.start)
 
     def random(self, *shape: int) -> Ints:
         return self.rng.integers(1, PRIME, shape)
@@ -146,6 +138,17 @@ class Residues(Arithmetic):
 
 def arithmetic_for(system: System) -> Arithmetic:
     return Residues(system) if isinstance(system, Pomdp) and system.exact else Doubles(system)
+
+
+def _scaled(table: Distributions) -> Ints:
+    """The table's entries modulo PRIME, with each row scaled to sum to 1."""
+    used, which = np.unique(table.number, return_inverse=True)
+    numbers = [Fraction(table.numbers[i]) for i in used]
+    residues = np.array([n.numerator % PRIME for n in numbers])
+    residues = residues * _inverse(np.array([n.denominator % PRIME for n in numbers])) % PRIME
+    sums = np.zeros(table.row[-1] + 1, np.int64)
+    np.add.at(sums, table.row, residues[which])
+    return np.asarray(residues[which] * _inverse(sums % PRIME)[table.row] % PRIME)
 
 
 def _inverse(values: Ints) -> Ints:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
-from psrviz.arrays import EPSILON, Floats
+from psrviz.arrays import EPSILON, Floats, rounding_level
+from psrviz.discovery.exact_psr import psr_in_fractions
 from psrviz.errors import InputError
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq, Step
@@ -38,7 +39,7 @@ class Core:
 
     @property
     def cutoff(self) -> float:
-        return float(self.singular_values.max(initial=0) * max(self.block.shape) * EPSILON)
+        return rounding_level(self.singular_values.max(initial=0), *self.block.shape)
 
     @property
     def rank(self) -> int:
@@ -66,7 +67,11 @@ class Core:
         m = self.weights(system.one_step.reshape(-1, system.size).T).T
         m = m.reshape(*system.alphabet.shape, -1)
         initial = system.start @ self.outcomes
-        return Psr(system.alphabet, self.tests, self.histories, initial, m, _Updates(self, {}))
+        exact = partial(psr_in_fractions, system, self.tests, self.histories)
+        updates = _Updates(self, {})
+        return Psr(
+            system.alphabet, self.tests, self.histories, initial, m, updates, self.block, exact
+        )
 
     @cached_property
     def _lu(self) -> Any:
@@ -90,8 +95,8 @@ class _Updates:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """How one column of Z, or one row, stands to the core's other columns, or rows."""
+class Dependence:
+    """How nearly one row or column of Z is a linear combination of the core's others."""
 
     in_core: bool
     residual: float
@@ -100,11 +105,13 @@ class Standing:
     """The combination of them that comes closest."""
 
 
-def standing(own: Seq, line: Floats, core: tuple[Seq, ...], core_lines: Floats) -> Standing:
-    """`line` is the row or column of `own`; `core_lines` has one such per column."""
+def dependence(own: Seq, vector: Floats, core: tuple[Seq, ...], basis: Floats) -> Dependence:
+    """`vector` is the row or column of `own`, and column j of `basis` is that of `core[j]`."""
     others = [j for j, member in enumerate(core) if member != own]
-    weights = np.linalg.lstsq(core_lines[:, others], line, rcond=EPSILON)[0]
-    residual = float(np.linalg.norm(line - core_lines[:, others] @ weights))
-    return Standing(
-        own in core, residual, {core[j]: w for j, w in zip(others, weights, strict=True)}
-    )
+    weights = np.linalg.lstsq(basis[:, others], vector, rcond=EPSILON)[0]
+    residual = float(np.linalg.norm(vector - basis[:, others] @ weights))
+    by_member = {core[j]: weight for j, weight in zip(others, weights, strict=True)}
+    return Dependence(own in core, residual, by_member)
+
+
+Standing, standing = Dependence, dependence

@@ -15,6 +15,9 @@ from psrviz.systems.system import System
 MAX_FACTOR = 60_000_000
 """Numbers in either factor: 480 MB."""
 
+MAX_STEPS = 100_000
+"""Actions × observations. Each has its own operator, applied in every iteration."""
+
 DENSE_ENTRIES = 100_000
 """Up to here Z gets an SVD of its own, which shows the floor of rounding errors."""
 
@@ -68,6 +71,10 @@ class ExactZ:
     def __init__(self, system: System, histories: Candidates, tests: Candidates) -> None:
         if len(system.actions) * len(system.observations) * system.size > MAX_FACTOR:
             raise _too_large()
+        if (steps := len(system.actions) * len(system.observations)) > MAX_STEPS:
+            raise OverBudget(
+                f"Actions × observations is {steps:,}, past the budget of {MAX_STEPS:,}."
+            )
         self.beliefs = Factor(len(histories), system.size, _beliefs(system, histories))
         self.outcomes = Factor(len(tests), system.size, _outcomes(system, tests))
         possible = self.beliefs.slot >= 0

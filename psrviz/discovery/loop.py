@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.arrays import Floats, Ints, rounding_level
 from psrviz.discovery.candidates import Candidates, Side
 from psrviz.systems.sequences import Alphabet, Seq
 
@@ -77,7 +77,7 @@ class Iteration:
 
     @property
     def invertible(self) -> bool:
-        return self.rank > 0 and self.condition * self.rank * EPSILON < 1
+        return self.rank > 0 and rounding_level(self.condition, self.rank) < 1
 
     @property
     def grew(self) -> bool:
@@ -119,9 +119,12 @@ def iterate(
         witness = ()
 
 
-def rounding_cutoff(z: Submatrix) -> float:
-    """AD's default: a singular value below this may be nothing but rounding."""
-    return float(z.singular_values[0] * max(len(z.histories), len(z.tests)) * EPSILON)
+def rounding_cutoff(z: Submatrix | Iteration, states: int = 0) -> float:
+    """AD's default cutoff: a singular value below this may be nothing but rounding.
+
+    An exact entry is a sum over the states, which can be off by `states` / 4 roundings.
+    """
+    return rounding_level(z.singular_values[0], len(z.histories), len(z.tests), states / 4)
 
 
 def _extend(

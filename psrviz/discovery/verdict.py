@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from psrviz.arrays import EPSILON
 from psrviz.discovery.arithmetic import PRIME, Array, Residues
 from psrviz.discovery.candidates import ITSELF, Candidates
 from psrviz.discovery.core import TRUSTED_CONDITION
 from psrviz.discovery.dimension import Dimensions
-from psrviz.discovery.loop import Iteration
+from psrviz.discovery.loop import Iteration, rounding_cutoff
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 
@@ -37,7 +36,7 @@ class Verdict:
 
 def judge(system: System, last: Iteration, dimensions: Dimensions) -> Verdict:
     rank, dimension = last.rank, dimensions.dimension
-    rounding = last.singular_values[0] * max(last.rows, last.columns) * EPSILON
+    rounding = rounding_cutoff(last, system.size)
     visible = int(np.count_nonzero(last.singular_values > rounding))
     if isinstance(system, Pomdp) and system.exact:
         independent, hidden = _exact_ranks(Residues(system), last)

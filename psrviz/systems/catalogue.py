@@ -11,9 +11,13 @@ from typing import BinaryIO
 
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.systems.families import FAMILIES, probability_clock
+from psrviz.systems.files import FilePath, read_file
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.reader import read_pomdp
 from psrviz.systems.system import System
+
+Domain = System | FilePath
+"""A system, or what `load` makes one of."""
 
 MAX_MEGABYTES = 64
 
@@ -54,21 +58,40 @@ def is_built_in(name: str) -> bool:
     return name in EXAMPLES or _member(name) is not None
 
 
-def load(domain: str | os.PathLike[str]) -> System:
-    """A built-in by name, or a .pomdp, .mdp or gzipped file by path."""
+def load(domain: Domain) -> System:
+    """Open a built-in system, or a model file.
+
+    Parameters
+    ----------
+    domain : str, path or System
+        A name that `psrviz domains` lists, or a .pomdp, .mdp or gzipped file.
+        A System is returned as it is.
+
+    Returns
+    -------
+    System
+
+    Examples
+    --------
+    >>> load("tiger").actions
+    ('listen', 'open-left', 'open-right')
+    """
+    if isinstance(domain, System):
+        return domain
+    if not isinstance(domain, str | os.PathLike):
+        kind = type(domain).__name__
+        raise InputError(f"Expected a system, a built-in's name or a path, not {kind}.")
     if isinstance(domain, str) and is_built_in(domain):
         return built_in(domain)
     path = Path(domain)
     try:
-        with path.expanduser().open("rb") as file:
-            return read_stream(file, path.name)
-    except OSError as error:
-        hint = (
-            "" if path.suffix else f" It is no built-in either. {suggestion(path.name, EXAMPLES)}"
-        )
-        raise InputError(
-            f"Cannot read {quoted(str(path)[-60:])}: {error.strerror}.{hint}"
-        ) from None
+        data = read_file(path, MAX_MEGABYTES)
+    except InputError as error:
+        if path.suffix or len(path.parts) > 1:
+            raise
+        hint = suggestion(path.name, EXAMPLES)
+        raise InputError(f"{error} It is no built-in either. {hint}") from None
+    return read_stream(io.BytesIO(data), path.name)
 
 
 def read_stream(file: BinaryIO, name: str) -> Pomdp:

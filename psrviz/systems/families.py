@@ -19,8 +19,10 @@ class Family(NamedTuple):
 def cycle(n: int) -> str:
     moves = "\n".join(f"T: tick : s{i} : s{(i + 1) % n} 1" for i in range(n))
     return f"""\
-# A clock that shows 1 once in {n} ticks, and 0 otherwise. Its dimension is {n}, but from 4
-# states up AD sees only zeros for two iterations and stops at rank 1. Watch it fail, and repair it.
+# A clock that shows 1 once in {n} ticks, and 0 otherwise.
+#
+# Its dimension is {n}, but from 4 states up AD sees only zeros for two iterations and stops at
+# rank 1. Watch it fail, and repair it.
 #
 # cycle-5 is the counterexample of James and Singh (2004), section 6.
 
@@ -44,8 +46,9 @@ def lock(n: int) -> str:
     )
     return f"""\
 # A combination lock that opens after {n} correct turns in a row. A wrong turn starts it again,
-# and it shows nothing on the way. AD stops early on all but the shortest locks, and the witness
-# is the combination.
+# and it shows nothing on the way.
+#
+# AD stops early on all but the shortest locks, and the witness is the combination.
 
 states: {" ".join(f"s{i}" for i in range(n + 1))}
 actions: left right
@@ -71,6 +74,7 @@ def rotate_register(k: int) -> str:
     )
     return f"""\
 # A register of {k} bits that rotates either way. Only the leftmost bit can be seen, or flipped.
+#
 # A linear PSR needs a test for each of its {2**k} states; a nonlinear one needs only {k + 1}.
 #
 # From Rudary and Singh (2004), as described by Singh, James and Rudary (2004), Theorem 7.
@@ -103,7 +107,7 @@ def probability_clock() -> System:
         name="probability-clock",
         description=(
             "Each a turns the state by one radian, so it never comes back to where it was; each b "
-            "starts it again. The dimension is 3, yet no HMM of any size gives these "
+            "starts it again.\n\nThe dimension is 3, yet no HMM of any size gives these "
             "probabilities, so there is no belief.\n\nJaeger's probability clock."
         ),
     )

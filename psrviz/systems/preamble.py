@@ -5,32 +5,28 @@ from collections import Counter
 import numpy as np
 
 from psrviz.arrays import Ints
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, counted, quoted
+from psrviz.systems.distributions import as_float, check_members
 from psrviz.systems.sequences import Names
 from psrviz.systems.statements import Statement
 from psrviz.systems.table import Numerals, Table, is_number
-
-MAX_MEMBERS = {"states": 20_000, "actions": 1_000, "observations": 20_000}
-MAX_ROWS = 2_000_000
-"""States × actions."""
 
 
 def read_names(statement: Statement) -> Names:
     """A count, or a list of names."""
     key, words, line = statement.key, statement.words, statement.line
-    counted = len(words) == 1 and is_number(words[0])
-    if not words or (counted and not (words[0].isdecimal() and int(words[0]))):
+    is_count = len(words) == 1 and is_number(words[0])
+    if not words or (is_count and not (words[0].isdecimal() and int(words[0]))):
         raise InputError(f"'{key}:' needs a whole number from 1, or a list of names.", line)
-    count = int(words[0]) if counted else len(words)
-    if count > MAX_MEMBERS[key]:
-        raise InputError(f"{count:,} {key} are past the limit of {MAX_MEMBERS[key]:,}.", line)
+    count = int(words[0]) if is_count else len(words)
+    check_members(key, count, line)
     for word, times in Counter(words).items():
         if times > 1 or word == "*":
-            fault = "stands for every member, so it cannot be a name" * (word == "*")
+            fault = "stands for every member, so it is no name" if word == "*" else "is repeated"
             last = len(words) - 1 - words[::-1].index(word)
-            reason = f"Among the {key}, {quoted(word)} {fault or 'is repeated'}."
+            reason = f"Among the {key}, {quoted(word)} {fault}."
             raise InputError(reason, statement.line_of(last))
-    return Names(key[:-1], map(str, range(count)) if counted else words)
+    return Names(key[:-1], map(str, range(count)) if is_count else words)
 
 
 def read_numbers(statement: Statement, skip: int, numerals: Numerals) -> Ints:
@@ -50,7 +46,7 @@ def read_start(statement: Statement | None, states: Names, numerals: Numerals) -
         numbers = read_numbers(statement, 0, numerals)
         if len(numbers) != len(states):
             raise InputError(
-                f"'start:' has {len(numbers)} number{'s' * (len(numbers) > 1)} and needs "
+                f"'start:' has {counted(len(numbers), 'number')} and needs "
                 f"{len(states)}, one per state. To list states, write 'start include:'.",
                 statement.line,
             )
@@ -70,7 +66,19 @@ def _is_vector(statement: Statement, states: Names) -> bool:
     words = statement.words
     if statement.key != "start" or not any(map(is_number, words)):
         return False
+    if len(words) == 1 and len(states) > 1 and states.find(words[0]) is not None:
+        return False
     if not all(word in states.indices for word in words):
         return all(map(is_number, words)) or is_number(words[0])
     # Every word could be a state. Several, all 0 or 1, could as well be probabilities.
     return len(words) > 1 and set(words) <= {"0", "1"}
+
+
+def read_discount(statement: Statement | None, notes: list[str]) -> float | None:
+    if statement is None:
+        return None
+    word = "".join(statement.words)
+    if len(statement.words) == 1 and is_number(word) and 0 <= as_float(word) <= 1:
+        return as_float(word)
+    notes.append(f"Skipped the discount (line {statement.line}), which is no number from 0 to 1.")
+    return None

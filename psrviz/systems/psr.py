@@ -1,22 +1,60 @@
-"""Linear PSRs, and the JSON in which they are saved."""
+"""Linear PSRs: exact ones, and learned ones that clip."""
 
-import os
-from pathlib import Path
+import warnings
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import orjson
 
 from psrviz.arrays import Floats
-from psrviz.errors import InputError
-from psrviz.systems.sequences import Alphabet, Seq
-from psrviz.systems.system import Operators, System
+from psrviz.errors import InputError, RoundingWarning, counted, quoted
+from psrviz.systems import rounding
+from psrviz.systems.files import FilePath, read_file, write_file
+from psrviz.systems.sequences import Alphabet, Seq, Step, Written
+from psrviz.systems.system import Operators, System, Trace
 
 FORMAT, VERSION = "psrviz-psr", 1
 
+LEAST_DIVISOR = 1e-6
+"""A learned PSR gives no step less probability than this when it updates."""
+
+OUT_OF_RANGE = 1e-9
+"""A prediction no further than this outside [0, 1] does not count as clipped."""
+
 
 class Psr(System):
-    """A system whose state is the prediction vector p(Q | h) (theory paper, equation 3)."""
+    """A system whose state is the prediction vector p(Q | h) (theory paper, equation 3).
+
+    Each update divides by the step's probability, so unlikely histories amplify rounding.
+    A small discovered PSR is then followed in exact fractions. Any other gives a
+    `RoundingWarning` that names the step from which it is unreliable.
+
+    Parameters
+    ----------
+    alphabet : Alphabet
+    tests, histories : tuple of sequences
+        The core, as indices.
+    initial : array [test]
+    m : array [a, o, test]
+    M : array [a, o, test, test]
+        Column j of M[a, o] is m_aoq for core test j.
+    block : array [history, test], optional
+        P(Q_T | Q_H), if the weights were solved against it.
+    in_fractions : callable, optional
+        Gives the same PSR in exact arithmetic, or None.
+
+    Examples
+    --------
+    >>> import psrviz
+    >>> psr = psrviz.discover("tiger").psr
+    >>> round(psr.predict("listen hear-left", history="listen hear-left"), 3)
+    0.745
+    """
+
+    clipped = False
+    """Whether the filter clips its state, as a learned PSR does."""
 
     def __init__(
         self,
@@ -26,21 +64,30 @@ class Psr(System):
         initial: Floats,
         m: Floats,
         M: Operators,
+        block: Floats | None = None,
+        in_fractions: Callable[[], System | None] | None = None,
     ) -> None:
-        """`m` is [a, o, test]. Column j of M[a, o] is m_aoq for core test j."""
-        states = tuple(f"q{j + 1}" for j in range(len(tests)))
+        states = tuple(f"q{j + 1}" for j in range(len(initial)))
         super().__init__(alphabet, initial, M, m[0].sum(axis=0), name="PSR", states=states)
         # Only in an exact PSR is m_ao the product of M_ao and one closing column.
         self.one_step = m
         self.tests = tests
         self.histories = histories
+        self._block, self._in_fractions = block, in_fractions
+
+    def __repr__(self) -> str:
+        tests = "; ".join(map(self.alphabet.spell, self.tests[:4]))[:160]
+        more = "; …" if len(self.tests) > 4 else ""
+        return f"<{type(self).__name__} of {counted(self.size, 'core test')}: {tests}{more}>"
 
     @property
     def core_tests(self) -> list[list[list[str]]]:
+        """Q_T, each test as a list of [action, observation]."""
         return [self.alphabet.pairs(test) for test in self.tests]
 
     @property
     def core_histories(self) -> list[list[list[str]]]:
+        """Q_H, each history as a list of [action, observation]."""
         return [self.alphabet.pairs(history) for history in self.histories]
 
     @property
@@ -48,12 +95,74 @@ class Psr(System):
         """p(Q | null history)."""
         return self.start
 
-    def m(self, test: str) -> Floats:
-        """The weights m_t, with P(t | h) = p(Q | h) · m_t."""
+    def m(self, test: Written) -> Floats:
+        """The weights m_t, with P(t | h) = p(Q | h) · m_t.
+
+        Parameters
+        ----------
+        test : sequence
+
+        Returns
+        -------
+        array [core test]
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> psr = psrviz.discover("tiger").psr
+        >>> print(round(psr.initial @ psr.m("listen hear-left"), 6))
+        0.5
+        """
         return self.outcome(self.alphabet.parse(test))
 
     def M(self, action: str, observation: str) -> Floats:
+        """The update matrix M_ao, with p(Q | h a o) = p(Q | h) M_ao / (p(Q | h) · m_ao).
+
+        Parameters
+        ----------
+        action, observation : str
+
+        Returns
+        -------
+        array [core test, core test]
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> psrviz.discover("tiger").psr.M("listen", "hear-left").shape
+        (2, 2)
+        """
         return np.array(self.operators[self.alphabet.parse([[action, observation]])[0]])
+
+    def predict(self, test: Written, history: Written = "") -> float:
+        value, trace = self.unclipped(self.alphabet.parse(test), self.alphabet.parse(history))
+        if trace.rounded_at is not None:
+            warnings.warn(RoundingWarning(trace.rounded_at), stacklevel=2)
+        elif not (self.clipped or -rounding.UNRELIABLE < value < 1 + rounding.UNRELIABLE):
+            reason = "This PSR's prediction left [0, 1] and was clipped, so the PSR is not exact."
+            warnings.warn(reason, stacklevel=2)
+        return float(np.clip(np.nan_to_num(value), 0, 1))
+
+    def unclipped(self, test: Seq, history: Seq) -> tuple[float, Trace]:
+        """p(Q | h) · m_t, which a wrong PSR may put outside [0, 1], and how far it is reliable."""
+        value, trace = self._evaluate(history, test)
+        self.check_followed(trace, history)
+        return value, trace
+
+    def trace(self, sequence: Seq) -> Trace:
+        return self._evaluate(sequence, ())[1]
+
+    def _evaluate(self, history: Seq, test: Seq) -> tuple[float, Trace]:
+        return rounding.evaluate(self, self.error_scale, lambda: self._exact, history, test)
+
+    @cached_property
+    def error_scale(self) -> rounding.ErrorScale:
+        block = self.matrix(self.histories, self.tests) if self._block is None else self._block
+        return rounding.ErrorScale.of(block, self.size)
+
+    @cached_property
+    def _exact(self) -> System | None:
+        return self._in_fractions() if self._in_fractions else None
 
     def parameters(self) -> dict[str, Any]:
         """The value of the `psr` key in JSON."""
@@ -67,33 +176,107 @@ class Psr(System):
     def to_json(self) -> bytes:
         names = "actions", "observations", "core_tests", "core_histories"
         fields = {name: getattr(self, name) for name in names}
+        if self.clipped:
+            fields["clipped"] = True
         return to_json({"format": FORMAT, "version": VERSION, **fields, "psr": self.parameters()})
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.to_json())
+    def save(self, path: FilePath) -> None:
+        """Write the PSR as JSON, for `load_psr`.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Examples
+        --------
+        >>> import psrviz, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     psrviz.discover("tiger").psr.save(f"{folder}/tiger.json")
+        """
+        write_file(path, self.to_json())
+
+
+class LearnedPsr(Psr):
+    """A PSR of estimates. It clips its state and its predictions, and so can follow any history."""
+
+    clipped = True
+
+    def _evaluate(self, history: Seq, test: Seq) -> tuple[float, Trace]:
+        """Rounding is not followed, since the error of the estimates dwarfs it."""
+        states = np.array(list(self.follow(history)))
+        chances = self.step_predictions(states, history).clip(LEAST_DIVISOR, 1)
+        trace = Trace(states, chances / chances.sum(axis=1, keepdims=True))
+        return float(states[-1] @ self.outcome(test)), trace
+
+    def advance(self, state: Floats, step: Step) -> Floats:
+        advanced = self._update(state, step).clip(0, 1)
+        # No update leads away from a state of zeros, so the filter starts again.
+        return advanced if np.count_nonzero(advanced) else self.start
+
+    def clips(self, state: Floats, step: Step) -> bool:
+        updated = self._update(state, step)
+        in_range = updated.min() >= -OUT_OF_RANGE and 0 < updated.max() <= 1 + OUT_OF_RANGE
+        return not (in_range and state @ self.one_step[step] >= LEAST_DIVISOR)
+
+    def advance_all(self, states: Floats, step: Step) -> Floats:
+        """`advance` for states given as rows."""
+        divisors = np.maximum(states @ self.one_step[step], LEAST_DIVISOR)
+        advanced = (states @ self.operators[step] / divisors[:, None]).clip(0, 1)
+        return np.where(advanced.any(axis=1, keepdims=True), advanced, self.start)
+
+    def _update(self, state: Floats, step: Step) -> Floats:
+        divisor = max(state.dot(self.one_step[step]), LEAST_DIVISOR)
+        updated: Floats = state.dot(self.operators[step]) / divisor
+        return updated
 
 
 def to_json(value: object) -> bytes:
     return orjson.dumps(value, default=np.ascontiguousarray, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def load_psr(path: str | os.PathLike[str]) -> Psr:
-    """Read what `Psr.save` or the explorer's download wrote."""
+def load_psr(path: FilePath) -> Psr:
+    """Read what `Psr.save` or the explorer's download wrote.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Psr
+        The same predictor that was saved: a learned one still clips.
+
+    Examples
+    --------
+    >>> import psrviz, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     psrviz.discover("tiger").psr.save(f"{folder}/tiger.json")
+    ...     load_psr(f"{folder}/tiger.json")
+    <Psr of 2 core tests: listen hear-left; listen hear-right>
+    """
+    return read_psr(read_file(path))
+
+
+def read_psr(data: bytes) -> Psr:
+    """The PSR in the bytes of a saved file."""
     try:
-        saved = orjson.loads(Path(path).read_text(encoding="utf-8-sig"))
-        if (saved["format"], saved["version"]) != (FORMAT, VERSION):
+        saved = orjson.loads(data.decode("utf-8-sig"))
+        if saved["format"] != FORMAT:
+            raise InputError(f"its format is {quoted(str(saved['format']))}, not '{FORMAT}'")
+        if saved["version"] != VERSION:
             raise InputError(f"it is not version {VERSION} of {FORMAT}; try a newer psrviz")
-        alphabet = Alphabet(tuple(saved["actions"]), tuple(saved["observations"]))
+        alphabet = Alphabet(*(tuple(map(str, saved[key])) for key in ("actions", "observations")))
         tests = tuple(map(alphabet.parse, saved["core_tests"]))
         histories = tuple(map(alphabet.parse, saved["core_histories"]))
         initial, m, M = (np.array(saved["psr"][k], float) for k in ("initial", "predict", "update"))
     except KeyError as error:
         raise InputError(f"Cannot load that PSR: it has no key {error}.") from None
-    except (OSError, ValueError, TypeError) as error:
+    except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"Cannot load that PSR: {error}") from None
     k = len(tests)
     shapes = (k,), (*alphabet.shape, k), (*alphabet.shape, k, k)
     for array, shape in zip((initial, m, M), shapes, strict=True):
         if array.shape != shape or not np.isfinite(array).all():
             raise InputError(f"Cannot load that PSR: expected finite numbers in shape {shape}.")
-    return Psr(alphabet, tests, histories, initial, m, M)
+    kind = LearnedPsr if saved.get("clipped") else Psr
+    return kind(alphabet, tests, histories, initial, m, M)

@@ -3,16 +3,27 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
+from math import prod
 
 import numpy as np
 
-from psrviz.arrays import Ints
-from psrviz.errors import InputError, quoted
-from psrviz.systems.pomdp import Arcs, Distributions, Pomdp, Source
-from psrviz.systems.preamble import MAX_MEMBERS, MAX_ROWS, read_names, read_numbers, read_start
+from psrviz.arrays import Floats, Ints
+from psrviz.errors import InputError, counted, quoted
+from psrviz.systems import comments
+from psrviz.systems.distributions import (
+    MAX_MEMBERS,
+    Distributions,
+    Tables,
+    as_float,
+    check_rows,
+    join,
+)
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.preamble import read_discount, read_names, read_numbers, read_start
+from psrviz.systems.rewards import Rewards
 from psrviz.systems.sequences import Alphabet, Names
 from psrviz.systems.statements import FIELDS, KEYS, Statement, statements
-from psrviz.systems.table import ZERO, Numerals, Table, check_entries, is_number
+from psrviz.systems.table import ZERO, Numerals, Table, is_number
 
 Field = int | None
 """A member's index, or None for `*`."""
@@ -22,9 +33,22 @@ Rows = Callable[[list[Field]], tuple[Ints, Ints]]
 
 KEYWORDS = ("uniform", "identity", "reset")
 
+OTHER_FORMATS = {
+    "POMDPX, or other XML": r"\A\s*<(\?xml|pomdpx|!--)",
+    "JSON": r"\A\s*[{\[]",
+    "a PRISM model": r"(?m)\A(\s*//.*$)*\s*(pomdp|mdp|dtmc|ctmc|const|module|observables)\s+[^\s:]",
+}
+"""How models in other formats begin."""
+
 
 def read_pomdp(text: str, name: str = "model") -> Pomdp:
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    for kind, pattern in OTHER_FORMATS.items():
+        if re.search(pattern, text[:2000]):
+            raise InputError(
+                f"This is {kind}, which psrviz does not read. It reads Cassandra's .pomdp format; "
+                "convert the model, or pass its arrays to psrviz.from_arrays."
+            )
     reader = _Reader(on_arcs=re.search(r"\bOO\s*:", text) is not None)
     for statement in statements(text):
         reader.read(statement)
@@ -39,6 +63,9 @@ class _Reader:
         self.names: dict[str, Names] = {}
         self.skipped: dict[str, int] = {}
         self.postponed: list[Statement] = []
+        self.rewards = Rewards()
+        self.reward_fault = ""
+        self.notes: list[str] = []
         self.line: int | None = None
 
     def read(self, statement: Statement) -> None:
@@ -50,7 +77,7 @@ class _Reader:
         elif key in ("O", "OO"):
             self.postponed.append(statement)  # which arcs exist is known only at the end
         elif key == "R":
-            self._check_reward(statement)
+            self._read_reward(statement)
         elif (declared := key.split()[0]) in KEYS:
             self._declare(declared, statement)
         else:
@@ -58,51 +85,58 @@ class _Reader:
 
     def finish(self, text: str, name: str) -> Pomdp:
         self.line = None
-        states, actions = self._space("states").names, self._space("actions").names
-        notes = [
+        tables = self._tables()
+        states, actions, observations = (
+            comments.read_renamings(text, space.kind, space.names)
+            for space in map(self._space, ("states", "actions", "observations"))
+        )
+        return Pomdp(
+            Alphabet(tuple(actions.values()), tuple(observations.values())),
+            tuple(states.values()),
+            tables,
+            name=name,
+            description=comments.read_description(text),
+            rewards=self._expected_rewards(tables),
+            discount=read_discount(self.preamble.get("discount"), self.notes),
+            map=comments.read_map(text, states),
+            notes=tuple(self.notes),
+            exact=comments.ROUNDED not in text,
+            text=text,
+        )
+
+    def _tables(self) -> Tables:
+        states, actions = self._space("states"), self._space("actions")
+        self.notes += [
             f"Skipped {quoted(key + ':')} (line {line}), which is not part of the format."
             for key, line in list(self.skipped.items())[:20]
         ]
         start, moves = self.start.resolve(), self.transitions.resolve()
-        notes += self.start.check(start, lambda _: "start probabilities")
-        notes += self.transitions.check(moves, lambda row: self._subject("transition", row))
         if "observations" not in self.names and not self.postponed:
-            notes.append("There is no 'observations:', so this is an MDP: the state is observed.")
-            self.names["observations"] = Names("observation", states)
+            self.notes.append(
+                "There is no 'observations:', so this is an MDP: the state is observed."
+            )
+            self.names["observations"] = Names("observation", states.names)
             rows, entered = self._state_rows([None, None])
             self.emissions.replace_rows(rows, entered, np.array(self.numerals["1"]), 0)
-        action, source = np.divmod(moves.row, len(states))
-        entering = action * len(states) + moves.column
-        if self.postponed:
-            emitting = np.arange(len(entering))
-            table = self._arc_table(moves, entering)
-            emissions = table.resolve()
-            notes += table.check(emissions, lambda m: self._subject("observation", entering[m]))
-        else:
-            emitting, emissions = entering, self.emissions.resolve()
-            needed = np.bincount(entering, minlength=len(actions) * len(states)) > 0
-            notes += self.emissions.check(
-                emissions, lambda row: self._subject("observation", row), needed
-            )
-        move, emission = _join(emitting, emissions.row)
-        order = np.lexsort((emissions.column[emission], action[move]))
-        move, emission = move[order], emission[order]
-        arcs = Arcs(
-            action[move],
-            source[move],
-            moves.column[move],
-            emissions.column[emission],
-            move,
-            emission,
-        )
-        return Pomdp(
-            Alphabet(actions, self._space("observations").names),
-            states,
-            arcs,
-            Source(text, start, moves, emissions, tuple(notes), _map(text, states)),
-            name=name,
-            description=_description(text),
-        )
+        seen = self._arc_table(moves) if self.postponed else self.emissions
+        tables = Tables(len(states), start, moves, seen.resolve(), bool(self.postponed))
+        lines = self.start.lines, self.transitions.lines, seen.lines
+        self.notes += tables.check(len(actions), self._subject, lines)
+        return tables
+
+    def _expected_rewards(self, tables: Tables) -> Floats | None:
+        """A fault in the rewards costs only them, since they play no part in Z."""
+        values = self.preamble.get("values")
+        kind = " ".join(values.words).lower().rstrip("s") if values else "reward"
+        if values and kind not in ("reward", "cost"):
+            self.reward_fault = f"line {values.line}: 'values:' takes 'reward' or 'cost'"
+        if self.reward_fault:
+            self.notes.append(f"Skipped the rewards, because of {self.reward_fault}.")
+        if self.reward_fault or not self.rewards.values:
+            return None
+        sizes = len(self.names["actions"]), len(self.names["observations"])
+        expected = self.rewards.expected(tables, *sizes)
+        return 0.0 - expected if kind == "cost" else expected
 
     @cached_property
     def start(self) -> Table:
@@ -118,9 +152,7 @@ class _Reader:
 
     def _table(self, columns: str) -> Table:
         height = len(self._space("states")) * len(self._space("actions"))
-        if height > MAX_ROWS:
-            reason = f"States × actions is {height:,}, past the limit of {MAX_ROWS:,}."
-            raise InputError(reason, self.line)
+        check_rows(height, self.line)
         return Table(height, len(self._space(columns)), self.numerals)
 
     def _space(self, key: str) -> Names:
@@ -163,11 +195,34 @@ class _Reader:
         ]
         return fields, len(names) - len(statement.fields)
 
-    def _check_reward(self, statement: Statement) -> None:
-        """Rewards play no part in Z, but a fault among them may have swallowed something."""
-        for i in range(self._fields(statement)[1], len(statement.words)):
-            if not is_number(word := statement.words[i]):
+    def _read_reward(self, statement: Statement) -> None:
+        spaces, given = self._spaces("R"), len(statement.fields)
+        # An index may run into its value, as in `R: 0 : 1 : 1 : 0-1`.
+        joined = re.fullmatch(r"(\d+)([-+].*)", "".join(statement.words[:1]))
+        if joined and given < len(spaces) and spaces[given].find(joined[0]) is None:
+            statement = statement._replace(words=[*joined.groups(), *statement.words[1:]])
+        fields, skip = self._fields(statement)
+        values, sign = [], ""
+        for i, word in enumerate(statement.words[skip:], skip):
+            if word in ("+", "-") and not sign:
+                sign = word
+                continue
+            if not is_number(word := sign + word):
                 raise InputError(f"Expected a reward, not {quoted(word)}.", statement.line_of(i))
+            values.append(as_float(word))
+            sign = ""
+        if len(fields) == 3 and len(values) == 1:
+            fields.append(None)  # as in an MDP, which has no observations
+        shape = [len(space) for space in spaces[len(fields) :]]
+        if "observations" not in self.names and len(shape) > 1 and len(values) == prod(shape[:-1]):
+            self.rewards.write(fields, [*shape[:-1], None], values)
+        elif len(values) == prod(shape):
+            self.rewards.write(fields, shape, values)
+        else:
+            count = f"{counted(len(values), 'number')} and needs {prod(shape):,}"
+            self.reward_fault = self.reward_fault or f"line {self.line}: 'R:' has {count}"
+        if not all(abs(value) < 1e300 for value in values):
+            self.reward_fault = self.reward_fault or f"line {self.line}: a reward is too large"
 
     def _write(self, table: Table, statement: Statement, rows_of: Rows) -> None:
         fields, skip = self._fields(statement)
@@ -182,7 +237,7 @@ class _Reader:
             head = f"{statement.key}: {' : '.join(statement.fields + statement.words[:skip])}"
             shape = f" ({size} rows of {table.width})" if missing == 2 else ""
             wanted = "a state after the action" if missing > 2 else f"{needed:,}{shape}"
-            count = f"{len(numbers):,} number{'s' * (len(numbers) != 1)}"
+            count = counted(len(numbers), "number")
             raise InputError(f"{quoted(head)} has {count} and needs {wanted}.", line)
         if not missing and None not in fields and rows_of == self._state_rows:
             a, s, column = (field or 0 for field in fields)  # the usual form, kept quick
@@ -222,14 +277,16 @@ class _Reader:
         rows = actions[:, None] * len(self.names["states"]) + states
         return rows.ravel(), np.tile(states, len(actions))
 
-    def _arc_table(self, moves: Distributions, entering: Ints) -> Table:
+    def _arc_table(self, moves: Distributions) -> Table:
         """Observations with a row for each transition, as `OO:` needs."""
+        size = len(self.names["states"])
+        entering = moves.row // size * size + moves.column
         table = Table(len(entering), len(self._space("observations")), self.numerals)
         order = np.argsort(entering, kind="stable")
-        in_order, source = entering[order], moves.row % len(self.names["states"])
+        in_order, source = entering[order], moves.row % size
 
         def rows_of(fields: list[Field]) -> tuple[Ints, Ints]:
-            rows = order[_join(self._state_rows([fields[0], fields[-1]])[0], in_order)[1]]
+            rows = order[join(self._state_rows([fields[0], fields[-1]])[0], in_order)[1]]
             if len(fields) == 3 and fields[1] is not None:
                 rows = rows[source[rows] == fields[1]]
             return rows, moves.column[rows]
@@ -245,28 +302,3 @@ class _Reader:
             f"{kind} probabilities for action {quoted(self.names['actions'].names[action])} "
             f"and state {quoted(self.names['states'].names[state])}"
         )
-
-
-def _join(keys: Ints, in_order: Ints) -> tuple[Ints, Ints]:
-    """Every pair (i, j) with keys[i] == in_order[j]."""
-    keys = keys.astype(in_order.dtype)
-    first = np.searchsorted(in_order, keys)
-    counts = np.searchsorted(in_order, keys, side="right") - first
-    check_entries(int(counts.sum()), None)
-    i = np.repeat(np.arange(len(keys)), counts)
-    j = np.arange(len(i)) + np.repeat(first - np.cumsum(counts) + counts, counts)
-    return i.astype(np.int32), j.astype(np.int32)
-
-
-def _description(text: str) -> str:
-    """The comment that opens the file, as paragraphs."""
-    opening = re.match(r"\s*((?:#.*\n)*)", text[:4000])
-    lines = [line.strip("# \t") for line in opening[1].splitlines()] if opening else []
-    return re.sub(r"(?<!\n)\n(?!\n)", " ", "\n".join(lines)).strip()
-
-
-def _map(text: str, states: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
-    """Comments of the form `# map: a b . c`, if they place every state once."""
-    rows = tuple(tuple(row.split()) for row in re.findall(r"# map:(.*)", text))
-    placed = [name for row in rows for name in row if name != "."]
-    return rows if sorted(placed) == sorted(states) else ()

@@ -1,5 +1,6 @@
 """Histories and tests, and the names that people use for them."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,10 +15,22 @@ Step = tuple[int, int]
 Seq = tuple[Step, ...]
 """A history or a test. The null history is ()."""
 
-Written = str | Iterable[Iterable[str]]
-"""A sequence by name: "a o a o", or [[a, o], [a, o]] as in JSON."""
+Written = str | Iterable[Iterable[object]] | None
+"""A sequence by name: "a o a o", or [[a, o], [a, o]] as in JSON. None is the null history."""
 
 NULL = "∅"
+MAX_REPEATED = 1_000_000
+"""Words in a sequence once its runs, such as ×4, are written out."""
+
+_PLAIN = r'[^\s,;()"×∅]+'
+"""A name that needs no quotation marks."""
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+
+
+def as_name(label: object) -> str:
+    """Any label as text. A tuple reads the same whether it holds Python's numbers or NumPy's."""
+    text = f"({', '.join(map(as_name, label))})" if isinstance(label, tuple) else str(label)
+    return text.encode(errors="replace").decode()
 
 
 class Names:
@@ -35,11 +48,16 @@ class Names:
     def __len__(self) -> int:
         return len(self.names)
 
+    def find(self, word: str) -> int | None:
+        if word not in self.indices and word.isdecimal() and not self.renumbered:
+            word = word.lstrip("0") or "0"
+        return self.indices.get(word)
+
     def index(self, word: str, line: int | None = None) -> int:
-        if word not in self.indices:
+        if (index := self.find(word)) is None:
             hint = suggestion(word, self.names)
             raise InputError(f"Unknown {self.kind} {quoted(word)}. {hint}", line)
-        return self.indices[word]
+        return index
 
 
 @dataclass(frozen=True)
@@ -59,38 +77,47 @@ class Alphabet:
         return tuple(product(range(len(self.actions)), range(len(self.observations))))
 
     def parse(self, written: Written) -> Seq:
-        """Read a sequence, by names or by codes. With one action, the observations will do."""
+        """Read a sequence in any form that `write`, `spell`, `code` and `pairs` give.
+
+        With one action, the observations will do.
+        """
         if isinstance(written, str):
-            known = {*self.actions, *self.observations}
-            words = [
-                part
-                for word in written.split()
-                for part in ([word] if word in known else re.findall(f"[^,;{NULL}]+", word))
-            ]
-        else:
-            words = [str(word) for pair in written for word in pair]
-        actions, observations = self._names
-        if len(self.actions) == 1 and words and words[0] in self._observations_only:
-            words = [word for observation in words for word in (self.actions[0], observation)]
-        elif words and words[0] not in actions.indices and words[0] in self._by_code:
-            coded = Names("step", self._by_code)
-            return tuple(self.steps[coded.index(word)] for word in words)
-        indices = [(observations if i % 2 else actions).index(w) for i, w in enumerate(words)]
-        if len(words) % 2:
-            raise InputError(f"The last action, {quoted(words[-1])}, has no observation after it.")
-        return tuple(zip(indices[::2], indices[1::2], strict=True))
+            return self._steps(self._words(self._tokens.findall(written)))
+        if written is None:
+            return ()
+        if not isinstance(written, Iterable):
+            example = " ".join(self.pairs(((0, 0),))[0])
+            raise InputError(
+                f"A sequence is text such as {quoted(example)}, or a list of [action, observation] "
+                f"pairs, not {quoted(repr(written))}."
+            )
+        return self._steps([word for item in written for word in self._item_words(item)])
+
+    def parse_list(self, text: str) -> tuple[Seq, ...]:
+        """Read sequences with semicolons or line breaks between them. `-` is the null history."""
+        parts = groupby(self._tokens.findall(text), lambda token: token in (";", "\n"))
+        listed = [list(tokens) for is_gap, tokens in parts if not is_gap]
+        dash = "-" not in self._known
+        return tuple(() if dash and x == ["-"] else self._steps(self._words(x)) for x in listed)
+
+    def list_hint(self, text: str) -> str:
+        """A note for a list that seems to have commas where it needs semicolons."""
+        tokens = self._tokens.findall(text.strip())
+        if "," not in tokens or {";", "\n"} & set(tokens):
+            return ""
+        return "That was read as one sequence. Put semicolons between sequences, not commas."
 
     def pairs(self, sequence: Seq) -> list[list[str]]:
         """The sequence as it appears in JSON."""
         return [[self.actions[a], self.observations[o]] for a, o in sequence]
 
     def write(self, sequence: Seq) -> str:
-        """The sequence as `parse` reads it."""
-        return " ".join(name for pair in self.pairs(sequence) for name in pair)
+        """The sequence as plain words, for a text box or a link."""
+        return " ".join(map(self._write_step, sequence))
 
     def spell(self, sequence: Seq) -> str:
         """The sequence for a reader, with long runs counted."""
-        return _runs([" ".join(pair) for pair in self.pairs(sequence)], ", ", "({}) ×{}")
+        return _runs(list(map(self._write_step, sequence)), ", ", "({}) ×{}")
 
     def code(self, sequence: Seq, width: int = 18) -> str:
         """A label short enough for an axis. `legend` explains it."""
@@ -102,17 +129,106 @@ class Alphabet:
         names = zip(sum(self._codes, ()), self.actions + self.observations, strict=True)
         return " · ".join(f"{c} {name}" for c, name in names if c and not c.endswith(name))
 
+    def _write_step(self, step: Step) -> str:
+        names = self.actions[step[0]], self.observations[step[1]]
+        return " ".join(
+            json.dumps(n, ensure_ascii=False) if n in self._quoted else n for n in names
+        )
+
+    def _item_words(self, item: object) -> list[str]:
+        """The words of one item of a list: a pair, a name, or a step as text."""
+        if isinstance(item, str) and item not in self._known:
+            return self._words(self._tokens.findall(item))
+        if isinstance(item, Iterable) and as_name(item) not in self._known:
+            return list(map(as_name, item))
+        return [as_name(item)]
+
+    def _words(self, tokens: list[str]) -> list[str]:
+        """The names and codes, with runs written out."""
+        words: list[str] = []
+        opened: list[int] = []
+        last = 0  # where the latest word, or group in brackets, begins
+        for token in tokens:
+            if token in self._known or re.fullmatch(f'{_PLAIN}|{_QUOTED}|"', token):
+                last = len(words)
+                words.append(self._unquoted(token))
+            elif token == "(":
+                opened.append(len(words))
+            elif token == ")" and opened:
+                last = opened.pop()
+            elif token[0] == "×":
+                times = int(token[1:].strip()[:9] or 0)
+                if not (times and words) or len(words) + len(words[last:]) * times > MAX_REPEATED:
+                    limit = f"in a sequence of up to {MAX_REPEATED // 2:,} steps"
+                    raise InputError(f"Write a run as (action observation) ×4, {limit}.")
+                words += words[last:] * (times - 1)
+        return words
+
+    def _unquoted(self, token: str) -> str:
+        try:
+            name = json.loads(token) if token[0] == '"' else token
+        except ValueError:
+            return token
+        return token if token in self._known and name not in self._known else name
+
+    def _steps(self, words: list[str]) -> Seq:
+        if self._lacks_actions(words):
+            codes = {} if self._known.issuperset(words) else self._by_code
+            return tuple(codes.get(word) or (0, self._member(1, word)) for word in words)
+        steps, rest = [], words[::-1]
+        while rest:
+            word = rest.pop()
+            if self._names[0].find(word) is None and word in self._by_code:
+                steps.append(self._by_code[word])
+                continue
+            action = self._member(0, word)
+            if not rest:
+                raise InputError(f"The last action, {quoted(word)}, has no observation after it.")
+            steps.append((action, self._member(1, rest.pop())))
+        return tuple(steps)
+
+    def _lacks_actions(self, words: list[str]) -> bool:
+        """Whether these are observations alone. Words that can be read as pairs are pairs."""
+        if len(self.actions) > 1 or not words:
+            return False
+        as_pairs = len(words) % 2 == 0 and set(words[::2]) == {self.actions[0]}
+        return not as_pairs and words[0] in self.observations + self._codes[1]
+
+    def _member(self, axis: int, word: str) -> int:
+        """An action (axis 0) or an observation (axis 1), by name, index or code."""
+        names, codes = self._names[axis], self._codes[axis]
+        if names.find(word) is None:
+            if word in codes:
+                return codes.index(word)
+            if "…" in word:
+                raise InputError(f"{quoted(word)} is cut short. Write the sequence in full.")
+        return names.index(word)
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {*self.actions, *self.observations}
+
+    @cached_property
+    def _quoted(self) -> set[str]:
+        """The names that could be misread without quotation marks."""
+        odd = {name for name in self._known if not re.fullmatch(_PLAIN, name)}
+        return odd | ({re.split(r"[\s,;]", name)[0] for name in odd} & self._known)
+
+    @cached_property
+    def _tokens(self) -> re.Pattern[str]:
+        """Names with spaces or punctuation are matched whole, the longest first."""
+        odd = sorted((n for n in self._quoted if re.search(r"\w", n)), key=len, reverse=True)
+        whole = "".join(rf"{re.escape(name)}(?![^\s,;)×])|" for name in odd)
+        return re.compile(rf"{_QUOTED}|{whole}{_PLAIN}|×\s*[0-9]*|[^\s]|\n")
+
     @cached_property
     def _names(self) -> tuple[Names, Names]:
         return Names("action", self.actions), Names("observation", self.observations)
 
     @cached_property
     def _by_code(self) -> dict[str, Step]:
-        return {self.code((step,)): step for step in self.steps}
-
-    @cached_property
-    def _observations_only(self) -> set[str]:
-        return set(self.observations) - set(self.actions)
+        actions, observations = self._codes
+        return {actions[a] + observations[o]: (a, o) for a, o in self.steps}
 
     @cached_property
     def _codes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:

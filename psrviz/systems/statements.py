@@ -16,6 +16,7 @@ STARTS = {"start include", "start exclude"}
 
 _MISSPELLED = {key.lower().rstrip("s"): key for key in KEYS | STARTS}
 _COMMENT_OR_COMMA = re.compile(r"#[^\n]*|,(?=\s|$)")
+_JOINED_STAR = re.compile(r":\s*\*(?=[-+.\d]|uniform\b|identity\b|reset\b)")
 _SEGMENT = re.compile(r"([^:]*)(:?)")
 
 
@@ -42,6 +43,7 @@ class Statement(NamedTuple):
 def statements(text: str) -> Iterator[Statement]:
     """Split at colons, since line breaks mean nothing and any keyword may also be a name."""
     text = _COMMENT_OR_COMMA.sub("", text)
+    text = _JOINED_STAR.sub(r"\g<0> ", text)
     if stray := re.search("[\ufffd\0]", text):
         line = text.count("\n", 0, stray.start()) + 1
         raise InputError("This is not UTF-8 text. Save the file as UTF-8.", line)

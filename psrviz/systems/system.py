@@ -1,14 +1,16 @@
 """The one kind of system. POMDPs, Markov models, OOMs and PSRs all predict through it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, RoundingWarning, counted, quoted
+from psrviz.systems.files import FilePath
 from psrviz.systems.sequences import Alphabet, Seq, Step, Written
 
 
@@ -18,8 +20,42 @@ class Operators(Protocol):
     def __getitem__(self, step: Step, /) -> Any: ...
 
 
+class Trace(NamedTuple):
+    """A system followed along a sequence, for as long as the steps can happen."""
+
+    states: Floats
+    """[time, state], from the start on."""
+    predictions: Floats
+    """[step, o]: P(o) given the earlier steps and this step's action."""
+    rounded_at: int | None = None
+    """The time from which rounding has taken over, if it has."""
+    exact_from: int | None = None
+    """The time from which it would have, but for exact arithmetic."""
+
+
 class System:
-    """P(a1 o1 … an on) = start · G[a1, o1] ⋯ G[an, on] · closing."""
+    """Anything that gives P(a1 o1 … an on) = start · G[a1, o1] ⋯ G[an, on] · closing.
+
+    `load`, `from_arrays`, `from_hmm` and `from_gymnasium` make one. A sequence is written
+    ``"a o a o"`` or ``[[a, o], [a, o]]``.
+
+    Parameters
+    ----------
+    alphabet : Alphabet
+        The names of the actions and observations.
+    start : array [state]
+    operators : array [a, o, state, state]
+    closing : array [state], optional
+        By default all ones.
+    name, description : str
+    states : tuple of str, optional
+
+    Examples
+    --------
+    >>> import psrviz
+    >>> psrviz.load("tiger")
+    <Pomdp tiger: 2 states, 3 actions, 2 observations>
+    """
 
     floor = 1e-12
     """Probabilities up to this are taken for 0: sums of mixed sign leave rounding behind."""
@@ -44,7 +80,8 @@ class System:
         self.states = states or tuple(f"w{i + 1}" for i in range(len(start)))
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name}, size {self.size}>"
+        sizes = map(counted, (self.size, *self.alphabet.shape), ("state", "action", "observation"))
+        return f"<{type(self).__name__} {self.name}: {', '.join(sizes)}>"
 
     @property
     def size(self) -> int:
@@ -75,13 +112,131 @@ class System:
         return np.reshape(vectors, (*self.alphabet.shape, self.size))
 
     def predict(self, test: Written, history: Written = "") -> float:
-        """P(test | history), with both given by name."""
+        """The probability of a test's observations, given its actions and a history.
+
+        Parameters
+        ----------
+        test, history : sequence
+
+        Returns
+        -------
+        float
+            P(test | history), from 0 to 1.
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> round(psrviz.load("tiger").predict("listen hear-left", "listen hear-left"), 3)
+        0.745
+        """
         state = self.state_after(self.alphabet.parse(history))
-        return float(state @ self.outcome(self.alphabet.parse(test)))
+        return float(np.clip(state @ self.outcome(self.alphabet.parse(test)), 0, 1))
+
+    def predictions(self, sequence: Written) -> Floats:
+        """P(o) before each step, given the steps so far and that step's action.
+
+        Parameters
+        ----------
+        sequence : sequence
+            Every step but the last must be possible.
+
+        Returns
+        -------
+        array [step, observation]
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> psrviz.load("tiger").predictions("listen hear-left listen hear-left").round(3)
+        array([[0.5  , 0.5  ],
+               [0.745, 0.255]])
+        """
+        steps = self.alphabet.parse(sequence)
+        trace = self.trace(steps)
+        self.check_followed(trace, steps[:-1])
+        if trace.rounded_at is not None and trace.rounded_at < len(steps):
+            warnings.warn(RoundingWarning(trace.rounded_at), stacklevel=2)
+        return np.nan_to_num(trace.predictions).clip(0, 1)
+
+    def log_likelihood(self, episodes: Iterable[Written]) -> float:
+        """The natural log of P(observations | actions), summed over episodes.
+
+        Parameters
+        ----------
+        episodes : Episodes, or a list of sequences
+            Each begins at the system's start. Actions and observations are matched by name.
+
+        Returns
+        -------
+        float
+            Minus infinity if an episode is impossible.
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> round(psrviz.load("tiger").log_likelihood(["listen hear-left"] * 2), 4)
+        -1.3863
+        """
+        if isinstance(episodes, str) or not isinstance(episodes, Iterable):
+            raise InputError(
+                f"Expected Episodes or a list of sequences, not {quoted(repr(episodes))}."
+            )
+        total = 0.0
+        for steps in map(self.alphabet.parse, episodes):
+            trace = self.trace(steps)
+            if trace.rounded_at is not None and trace.rounded_at < len(steps):
+                warnings.warn(RoundingWarning(trace.rounded_at), stacklevel=2)
+            if len(trace.states) <= len(steps):
+                return -np.inf
+            chances = trace.predictions[np.arange(len(steps)), [o for _, o in steps]]
+            with np.errstate(divide="ignore"):
+                total += float(np.log(chances.clip(0, 1)).sum())
+        return total
+
+    def save(self, path: FilePath) -> None:
+        """Write a POMDP as a standard .pomdp file, which pomdp-solve and `load` both read.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Examples
+        --------
+        >>> import psrviz, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     psrviz.load("float-reset").save(f"{folder}/model.pomdp")
+        ...     psrviz.load(f"{folder}/model.pomdp").predict("reset 1")
+        1.0
+        """
+        raise InputError(
+            f"{self.name} is no POMDP, so it has no .pomdp file. Save its PSR instead."
+        )
 
     def next_step(self, states: Floats) -> Floats:
         """P(o | h, a) as […, a, o], for states given as […, state]."""
-        return np.inner(states, self.one_step)
+        return np.inner(states, self.one_step).clip(0, 1)
+
+    def trace(self, sequence: Seq) -> Trace:
+        states = np.array(list(self.follow(sequence)))
+        return Trace(states, self.step_predictions(states, sequence))
+
+    def step_predictions(self, states: Floats, sequence: Seq) -> Floats:
+        """[step, o], unclipped, for as many steps as have a state before them."""
+        actions = np.array([action for action, _ in sequence[: len(states)]], int)
+        predictions = np.zeros((len(actions), len(self.observations)), states.dtype)
+        for action in np.unique(actions):
+            times = np.flatnonzero(actions == action)
+            predictions[times] = states[times] @ self.one_step[action].T
+        return predictions
+
+    def check_followed(self, trace: Trace, history: Seq) -> None:
+        """Refuse a history that the trace did not get to the end of, and say why."""
+        if (followed := len(trace.states) - 1) >= len(history):
+            return
+        if trace.rounded_at is not None:
+            reason = RoundingWarning(trace.rounded_at)
+            raise InputError(f"{reason} It cannot follow step {followed + 1}.")
+        raise InputError(self._why_impossible(trace.states[-1], history, followed))
 
     def clips(self, state: Floats, step: Step) -> bool:
         """Whether `advance` has to force this update back into range, as a learned model may."""
@@ -171,8 +326,9 @@ class System:
         action, observation = history[at]
         possible = np.flatnonzero(self.one_step[action] @ state > self.floor)
         listed = ", ".join(quoted(self.observations[o]) for o in possible[:8]) or "nothing"
+        nearly = ", to within rounding" if self.floor else ""
         return (
             f"That history is impossible: at step {at + 1}, {quoted(self.actions[action])} "
-            f"gives {quoted(self.observations[observation])} with probability 0. "
+            f"gives {quoted(self.observations[observation])} with probability 0{nearly}. "
             f"There it can give {listed}."
         )

@@ -2,30 +2,20 @@
 
 import re
 from array import array
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
-from psrviz.arrays import Bools, Ints
+from psrviz.arrays import Ints
 from psrviz.errors import InputError, quoted
-from psrviz.systems.pomdp import Distributions
+from psrviz.systems.distributions import ROW_TOLERANCE, Distributions, check_entries
 
-MAX_ENTRIES = 20_000_000
-ROUNDING = 1e-3
-"""How far from 1 a row's sum may be, and still be taken for rounded."""
-
-NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|\d+/0*[1-9]\d*)", re.ASCII)
+NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?0*\d{1,3})?|\d+/0*[1-9]\d*)", re.ASCII)
 ZERO = 0
 
 
 def is_number(word: str) -> bool:
     return len(word) < 400 and NUMBER.fullmatch(word) is not None
-
-
-def check_entries(count: int, line: int | None) -> None:
-    if count > MAX_ENTRIES:
-        raise InputError(f"The model passes the limit of {MAX_ENTRIES:,} probabilities.", line)
 
 
 class Numerals(dict[str, int]):
@@ -37,10 +27,11 @@ class Numerals(dict[str, int]):
 
     def __missing__(self, word: str) -> int:
         if not is_number(word):
-            hint = " Write decimals with a point, and spaces between numbers." * ("," in word)
-            raise InputError(f"Expected a probability, not {quoted(word)}.{hint}")
+            hint = " Write decimals with a point, and spaces between numbers."
+            reason = f"Expected a probability, not {quoted(word)}."
+            raise InputError(reason + hint if "," in word else reason)
         value = Fraction(word) if "/" in word else float(word)
-        if not 0 <= value <= 1 + ROUNDING:
+        if not 0 <= value <= 1 + ROW_TOLERANCE:
             fault = "negative" if value < 0 else "above 1"
             raise InputError(f"The probability {quoted(word)} is {fault}.")
         self[word] = len(self.written) if value else ZERO
@@ -90,22 +81,3 @@ class Table:
         order = np.lexsort((write, place))
         kept = order[(np.diff(place[order], append=-1) != 0) & (number[order] != ZERO)]
         return Distributions(row[kept], column[kept], number[kept], self.numerals.written)
-
-    def check(
-        self, entries: Distributions, subject: Callable[[int], str], needed: Bools | bool = True
-    ) -> list[str]:
-        """Refuse a row that is no distribution; return a note if some were only rounded."""
-        sums = np.bincount(entries.row, entries.written(), len(self.lines))
-        off = np.where(needed | (sums > 0), np.abs(sums - 1), 0)
-        for row in np.flatnonzero(off > ROUNDING * (1 + 1e-9))[:1]:
-            if not self.lines[row]:
-                raise InputError(f"There are no {subject(row)}.")
-            reason = f"The {subject(row)} are wrong: the row sums to {sums[row]:.6g}, not 1."
-            raise InputError(reason, int(self.lines[row]))
-        if rounded := int(np.count_nonzero(off > 1e-12)):
-            row = int(off.argmax())
-            return [
-                f"Scaled {rounded:,} rounded row{'s' * (rounded > 1)} to sum to 1. Furthest off, "
-                f"by {off[row]:.1g}: the {subject(row)} (line {self.lines[row]})."
-            ]
-        return []

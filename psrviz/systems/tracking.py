@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.arrays import Bools, Floats
-from psrviz.systems.psr import Psr
+from psrviz.errors import InputError
+from psrviz.systems.psr import OUT_OF_RANGE, Psr
+from psrviz.systems.rounding import UNRELIABLE, first_past
 from psrviz.systems.sequences import Seq
-from psrviz.systems.system import System
+from psrviz.systems.system import System, Trace
 
 
 @dataclass(frozen=True)
@@ -20,27 +22,51 @@ class Track:
     beliefs: Floats
     """b(h), or the system's own state if it has no belief."""
     predictions: Floats
-    """p(Q | h); NaN once the PSR has failed."""
+    """p(Q | h); NaN once the PSR has failed. A wrong PSR may leave [0, 1]."""
     clipped: Bools
+    rounded_at: int | None = None
+    """The time from which rounding has taken over, so that the PSR's numbers mean nothing."""
+    exact_from: int | None = None
+    """The time from which it would have, had the PSR not been followed in exact fractions."""
 
     @property
     def failed_at(self) -> int | None:
-        """The time of the step that the PSR gave probability 0."""
+        """The time of the step that the PSR gave probability 0. See `rounded_at` first."""
         failed = np.isnan(self.predictions[:, 0])
         return int(failed.argmax()) if failed.any() else None
 
     def next_steps(self) -> tuple[Floats, Floats]:
-        """P(o | h, a) as [time, a, o], by the system and by the PSR."""
+        """P(o | h, a) as [time, a, o], by the system and by the PSR, clipped to [0, 1]."""
         return self.system.next_step(self.beliefs), self.psr.next_step(self.predictions)
+
+    def probabilities(self, test: Seq) -> tuple[Floats, Floats, Bools]:
+        """P(test | h) by the system and by the PSR, and when the PSR's had to be clipped."""
+        raw = self.predictions @ self.psr.outcome(test)
+        outside = np.abs(raw - 0.5) > 0.5 + OUT_OF_RANGE
+        return (self.beliefs @ self.system.outcome(test)).clip(0, 1), raw.clip(0, 1), outside
 
 
 def track(system: System, psr: Psr, history: Seq) -> Track:
-    beliefs = np.array(list(system.follow(history)))
-    if len(beliefs) <= len(history):
-        system.state_after(history)  # says why it is impossible
-    followed = np.array(list(psr.follow(history)))
-    predictions = np.full((len(beliefs), psr.size), np.nan)
+    if psr.alphabet != system.alphabet:
+        raise InputError(f"That PSR's actions and observations are not those of {system.name}.")
+    truth, trace = system.trace(history), psr.trace(history)
+    system.check_followed(truth, history)
+    followed = trace.states
+    predictions = np.full((len(truth.states), psr.size), np.nan)
     predictions[: len(followed)] = followed
-    clipped = np.zeros(len(beliefs), bool)
+    clipped = np.zeros(len(predictions), bool)
     clipped[1 : len(followed)] = list(map(psr.clips, followed[:-1], history))
-    return Track(system, psr, history, beliefs, predictions, clipped)
+    rounded_at = None if psr.clipped else _rounded_at(psr, truth.predictions, trace, history)
+    return Track(
+        system, psr, history, truth.states, predictions, clipped, rounded_at, trace.exact_from
+    )
+
+
+def _rounded_at(psr: Psr, truth: Floats, trace: Trace, history: Seq) -> int | None:
+    """Rounding may spoil the state, the predictions read from it, or a very unlikely step."""
+    largest = np.abs(psr.one_step).max(axis=(0, 1))
+    times = [trace.rounded_at, first_past(psr.error_scale(trace.states) @ largest, UNRELIABLE)]
+    if (failed := len(trace.states)) <= len(history):
+        lost = failed - 1, history[failed - 1][1]
+        times.append(failed if max(truth[lost], abs(trace.predictions[lost])) < 1e-9 else None)
+    return min((time for time in times if time is not None), default=None)

@@ -125,23 +125,23 @@ def test_ten_thousand_states_load_even_as_an_mdp():
     model = read("states: 10000\nactions: 2\nT: * identity")
     assert model.size == len(model.observations) == 10_000
     assert model.operators[1, 9999][9999, 9999] == 1
-    assert "MDP" in model.source.notes[0]
+    assert "MDP" in model.notes[0]
 
 
 def test_numerals_are_kept_as_written():
-    moves = read(CLEAN.replace("0.5 0.5", "0.333333 0.666666")).source.transitions
-    assert [moves.numerals[n] for n in moves.number] == ["0.333333", "0.666666", "1"]
+    moves = read(CLEAN.replace("0.5 0.5", "0.333333 0.666666")).tables.transitions
+    assert [moves.numbers[n] for n in moves.number] == ["0.333333", "0.666666", "1"]
 
 
 @given(models())
 def test_a_model_is_written_and_read_back(model):
     T, O, start = model
-    again = read_pomdp(psrviz.from_arrays(T, O, start).source.text)
+    again = read_pomdp(psrviz.from_arrays(T, O, start).text)
     np.testing.assert_allclose(again.start, start.astype(float))
     for step, operator in operators(T, O).items():
         np.testing.assert_allclose(again.operators[step], operator.astype(float))
-    moves = again.source.transitions
-    assert [Fraction(moves.numerals[n]) for n in moves.number] == T[T != 0].tolist()
+    moves = again.tables.transitions
+    assert [Fraction(moves.numbers[n]) for n in moves.number] == T[T != 0].tolist()
 
 
 SCRAPS = (
@@ -152,7 +152,7 @@ SCRAPS = (
 @settings(max_examples=600)
 @given(st.sampled_from(["tiger", "paint", "float-reset", "io-oom"]), st.data())
 def test_mangled_text_loads_or_gets_a_message(name, data):
-    text = re.sub("#.*", "", psrviz.load(name).source.text)
+    text = re.sub("#.*", "", psrviz.load(name).text)
     words = re.findall(r"[^\s:]+|\s+|:", text.strip())
     scrap = st.sampled_from([*SCRAPS.split(" "), *words, ""]) | st.text(max_size=3)
     for _ in range(data.draw(st.integers(1, 4))):
@@ -208,7 +208,7 @@ def test_reported_faults(name, result):
     else:
         model = psrviz.load(path)
         assert psrviz.discover(model).dimension == result
-        assert bool(model.source.notes) == (name in ("thirds", "48ths"))
+        assert bool(model.notes) == (name in ("thirds", "48ths"))
 
 
 ORIGINALS = (

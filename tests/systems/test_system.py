@@ -87,7 +87,7 @@ def test_a_name_is_never_a_path_and_families_have_limits(name):
 @pytest.mark.parametrize(
     ("arrays", "message"),
     [
-        ((np.eye(2), np.eye(2)), "shapes"),
+        ((np.eye(2), np.eye(3)), "shapes"),
         (([np.eye(2)], [np.eye(2) * 0.5]), "sums to 0.5"),
         (([np.eye(2)], [[[np.nan, 1], [0, 1]]]), "not 'nan'"),
         (([np.eye(2)], [np.eye(2)], [1]), "start must have shape"),

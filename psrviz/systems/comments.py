@@ -1,0 +1,50 @@
+"""What psrviz keeps in the comments of a .POMDP file, where other tools pass over it."""
+
+import json
+import re
+import textwrap
+
+from psrviz.errors import InputError, quoted
+
+ROUNDED = "# rounded: these numbers have no exact decimal form, so ranks are found numerically."
+
+_RENAMED = re.compile(r'^# renamed (\w+): (\S+) is ("(?:[^"\\\n]|\\.)*")[ \t]*$', re.MULTILINE)
+
+
+def read_description(text: str) -> str:
+    """The comment that opens the file, as paragraphs."""
+    opening = re.match(r"\s*((?:#.*\n)*)", text[:4000])
+    lines = [line.strip("# \t") for line in opening[1].splitlines()] if opening else []
+    return re.sub(r"(?<!\n)\n(?!\n)", " ", "\n".join(lines)).strip()
+
+
+def write_comment(text: str) -> list[str]:
+    wrap = textwrap.TextWrapper(98, break_on_hyphens=False).wrap
+    lines = (line for part in text.splitlines() for line in wrap(part) or [""])
+    return [f"# {line}".rstrip() for line in lines]
+
+
+def read_map(text: str, states: dict[str, str]) -> tuple[tuple[str, ...], ...]:
+    """Comments of the form `# map: a b . c`, if they place every state once."""
+    rows = [row.split() for row in re.findall(r"# map:(.*)", text)]
+    if sorted(word for row in rows for word in row if word != ".") != sorted(states):
+        return ()
+    return tuple(tuple(states.get(word, ".") for word in row) for row in rows)
+
+
+def write_renaming(kind: str, word: str, name: str) -> str:
+    return f"# renamed {kind}: {word} is {json.dumps(name)}"
+
+
+def read_renamings(text: str, kind: str, words: tuple[str, ...]) -> dict[str, str]:
+    """The name that each word of the file stands for: itself, unless a comment gives another."""
+    names = dict(zip(words, words, strict=True))
+    for of_kind, word, name in _RENAMED.findall(text):
+        if of_kind == kind and word in names:
+            try:
+                names[word] = json.loads(name).encode().decode() or word
+            except ValueError:
+                raise InputError(f"The {kind} {quoted(word)} is renamed to broken text.") from None
+    if len(set(names.values())) < len(words):
+        raise InputError(f"The '# renamed {kind}:' comments give two {kind}s the same name.")
+    return names

@@ -1,0 +1,38 @@
+"""Reading and writing the user's files, with an InputError for whatever goes wrong."""
+
+import os
+from pathlib import Path
+
+from psrviz.errors import InputError, quoted
+
+FilePath = str | os.PathLike[str]
+
+
+def read_file(path: FilePath, megabytes: int | None = None) -> bytes:
+    """The bytes of a file. One that is past the limit is refused."""
+    try:
+        with _resolved(path).open("rb") as file:
+            data = file.read(-1 if megabytes is None else (megabytes << 20) + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _refusal("read", path, error) from None
+    if megabytes is not None and len(data) > megabytes << 20:
+        raise InputError(f"The file is past the limit of {megabytes} MB.")
+    return data
+
+
+def write_file(path: FilePath, data: bytes) -> None:
+    try:
+        _resolved(path).write_bytes(data)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _refusal("write", path, error) from None
+
+
+def _resolved(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"expected a path, not {type(path).__name__}")
+    return Path(path).expanduser()
+
+
+def _refusal(verb: str, path: FilePath, error: Exception) -> InputError:
+    reason = getattr(error, "strerror", None) or str(error).rstrip(".")
+    return InputError(f"Cannot {verb} {quoted(str(path)[-60:])}: {reason}.")
