@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from psrviz.ui.server import app_arguments
+from psrviz.ui.streamlit_app import app_arguments
 
 app = st.App(**app_arguments())

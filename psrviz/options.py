@@ -169,6 +169,11 @@ def random_seed(help: str = "Fixes every random choice.") -> int:
     return whole(0, 0, inf, "Seed", help)
 
 
+def like(options: type[Options], name: str, default: T) -> T:
+    """An option that is checked and described as another class's is."""
+    return _field(default, options.declared()[name])
+
+
 def _text(given: Any) -> str:
     if not isinstance(given, str) or len(given) > MAX_CHARACTERS:
         raise ValueError

@@ -3,6 +3,9 @@
 import click
 
 from psrviz.cli.common import load_domain
+from psrviz.explorer.context import Launch
+from psrviz.explorer.domains import YOURS
+from psrviz.systems.catalogue import is_built_in
 
 
 @click.command("app")
@@ -17,7 +20,12 @@ def command(
     domain: str | None, host: str, port: int | None, no_browser: bool, lessons: tuple[str, ...]
 ) -> None:
     """Start the explorer."""
+    from psrviz.pages.lessons import lessons_with
     from psrviz.ui.server import serve
 
-    system = load_domain(domain) if domain else None
-    serve(domain or "", system, lessons, host, port, browser=not no_browser)
+    models = {YOURS: load_domain(domain)} if domain else {}
+    if domain and is_built_in(domain):
+        launch = Launch(domain, lessons=lessons_with(lessons))
+    else:
+        launch = Launch(YOURS if models else "", models, lessons_with(lessons))
+    serve(launch, "lessons" if lessons else "", host, port, browser=not no_browser)

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
 from psrviz.cli.common import check_output, flags, load_domain
-from psrviz.cli.discover import discover_with_progress
-from psrviz.cli.learn import learn_with_progress
+from psrviz.cli.progress import spinner
 from psrviz.discovery.analytical import DiscoveryOptions
-from psrviz.learning.run import LearningOptions
+from psrviz.learning.options import LearningOptions
+
+EXPORTED_STEPS = 100
 
 
 @click.command("export")
@@ -21,17 +21,23 @@ from psrviz.learning.run import LearningOptions
 @flags(DiscoveryOptions)
 def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) -> None:
     """Write one HTML file that plays discovery and a tracked walk, with no Python or network."""
-    from psrviz.views.discovery import discovery_view
-    from psrviz.views.files import EXPORTED_STEPS, standalone
-    from psrviz.views.learning import learning_view
+    from psrviz import pages
+    from psrviz.explorer.context import Immediate, Launch
+    from psrviz.explorer.domains import YOURS
+    from psrviz.player.export import export_html
 
     check_output(output, domain)
-    system, seed = load_domain(domain), LearningOptions(seed=seed).seed
-    learned = learn_with_progress(system, LearningOptions(samples, seed)) if samples else None
-    run = discover_with_progress(system, DiscoveryOptions(**options))
-    walk = system.walk(EXPORTED_STEPS, np.random.default_rng(seed))
-    page = standalone(
-        run, discovery_view(run), walk, learning_view(system, learned, run.dimension) if learned else None
-    )
-    output.write_text(page, encoding="utf-8")
+    system, query = load_domain(domain), DiscoveryOptions(**options).query()
+    seeded = LearningOptions(seed=seed).query()
+    addresses = {
+        "Discovery": ("", query),
+        "Tracking": ("track", query | seeded | {"walk": str(EXPORTED_STEPS)}),
+    }
+    if samples:
+        addresses["Learning"] = "learn", LearningOptions(samples, seed).query()
+    context = Immediate(Launch(YOURS, {YOURS: system}))
+    with spinner("Exporting"):
+        views = {name: pages.answer(*address, context).view for name, address in addresses.items()}
+    scenes = {name: view.packed for name, view in views.items() if view}
+    output.write_text(export_html(system.name, scenes), encoding="utf-8")
     click.echo(f"Wrote {output}", err=True)

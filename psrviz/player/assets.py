@@ -1,7 +1,8 @@
-"""The player's JavaScript and styles, and the copy of plotly.js that comes with Plotly."""
+"""The JavaScript and the styles, and the copy of plotly.js that comes with Plotly."""
 
-import re
-from importlib.resources import files
+from base64 import b64encode
+from collections.abc import Callable
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,35 +11,55 @@ import orjson
 from psrviz.figures import theme
 from psrviz.player.glossary import GLOSSARY
 
-MODULES = (
-    "unpack",
-    "text",
-    "nudge",
-    "raster",
-    "plots",
-    "cells",
-    "areas",
-    "keys",
-    "transport",
-    "player",
-)
+PLACE = ("iteration", "step", "time", "frame", "tabs", "slide", "cell", "zoom", "play")
+"""The keys of a URL that say where the player is. They are no part of a request."""
+
+WEB = Path(__file__).parent / "web"
+
+_COLOURS = {
+    name.lower(): getattr(theme, name)
+    for name in ("PAPER", "TEXT", "MUTED", "GRID", "NOTHING", "BLUE", "GREEN", "ORANGE", "PURPLE")
+}
 
 
 def web_file(name: str) -> str:
-    return (files("psrviz.player") / "web" / name).read_text(encoding="utf-8")
+    return (WEB / name).read_text(encoding="utf-8")
 
 
-def script() -> str:
-    """The modules joined into one, since a page opened from disk cannot import files."""
-    colours = {name.lower(): getattr(theme, name) for name in _SHARED_COLOURS}
-    constants = {"COLOURS": colours, "DARK": theme.DARK, "GLOSSARY": GLOSSARY}
-    head = [f"const {name} = {orjson.dumps(value).decode()};" for name, value in constants.items()]
-    body = [re.sub(r"(?m)^import .*\n", "", web_file(f"{name}.js")) for name in MODULES]
-    return "\n".join(head + body)
+@cache
+def modules() -> dict[str, Callable[[], str]]:
+    """The ES modules, by the names with which they import each other."""
+    files = {path.name: partial(web_file, path.name) for path in sorted(WEB.glob("*.js"))}
+    return files | {"constants.js": _constants}
+
+
+@cache
+def served() -> dict[str, Callable[[], str]]:
+    """All that a browser can fetch, by name."""
+    return modules() | {"styles.css": styles, "plotly.min.js": plotly_js}
+
+
+def import_map() -> str:
+    """HTML that lets a page on disk, which may not fetch modules, import them as "./name.js".
+
+    The keys stay as they are written only while the page has no base to resolve them against.
+    """
+    imports = {
+        f"./{name}": "data:text/javascript;base64," + b64encode(read().encode()).decode()
+        for name, read in modules().items()
+    }
+    return (
+        '<base href="about:blank">'
+        f'<script type="importmap">{orjson.dumps({"imports": imports}).decode()}</script>'
+    )
 
 
 def styles() -> str:
-    return web_file("player.css")
+    colours = (
+        f"--{name}: light-dark({each}, {theme.DARK[each]});" for name, each in _COLOURS.items()
+    )
+    sheets = (web_file(path.name) for path in sorted(WEB.glob("*.css")))
+    return "\n".join([f":root {{ {' '.join(colours)} }}", *sheets])
 
 
 def plotly_js() -> str:
@@ -48,4 +69,8 @@ def plotly_js() -> str:
     return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
 
 
-_SHARED_COLOURS = "PAPER", "TEXT", "MUTED", "GRID", "BLUE", "GREEN", "ORANGE", "PURPLE"
+def _constants() -> str:
+    constants = {"COLOURS": _COLOURS, "DARK": theme.DARK, "GLOSSARY": GLOSSARY, "PLACE": PLACE}
+    return "".join(
+        f"export const {k} = {orjson.dumps(v).decode()};\n" for k, v in constants.items()
+    )

@@ -21,5 +21,5 @@ def export_html(title: str, scenes: Mapping[str, bytes]) -> str:
         styles=assets.styles(),
         scenes="\n".join(data),
         plotly=assets.plotly_js(),
-        player=assets.script(),
+        modules=assets.import_map(),
     )

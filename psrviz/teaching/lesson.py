@@ -9,12 +9,6 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from psrviz.errors import InputError, quoted, suggestion
-from psrviz.systems.catalogue import built_in
-from psrviz.views.settings import PLACE, YOURS, Settings
-from psrviz.views.theory import DEMONSTRATIONS
-
-PAGES = ("", "track", "learn", "compare", "core", *(each.path for each in DEMONSTRATIONS))
-"""The pages that a card can show."""
 
 _FOLDER = Path(__file__).parent / "lessons"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -23,22 +17,21 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 @dataclass(frozen=True)
 class Card:
     text: str
-    page: str
-    settings: Settings
-    place: dict[str, str]
+    path: str
+    """Of the view's address, which may begin with a server's base path."""
+    query: Mapping[str, str]
 
     def filled(self, facts: Mapping[str, object]) -> str:
         """The text, with each {name} replaced by that number from the run."""
+        return _PLACEHOLDER.sub(lambda match: str(facts.get(match[1], match[0])), self.text)
 
-        def fact(match: re.Match[str]) -> str:
-            if match[1] not in facts:
-                hint = suggestion(match[1], facts) if facts else "It has none."
-                raise InputError(
-                    f"This card's view has no number called {quoted(match[1])}. {hint}"
-                )
-            return str(facts[match[1]])
-
-        return _PLACEHOLDER.sub(fact, self.text)
+    def problems_with(self, facts: Mapping[str, object]) -> list[str]:
+        return [
+            f"This card's view has no number called {quoted(name)}. "
+            + (suggestion(name, facts) if facts else "It has none.")
+            for name in _PLACEHOLDER.findall(self.text)
+            if name not in facts
+        ]
 
 
 @dataclass(frozen=True)
@@ -75,20 +68,4 @@ def _card(card: object, number: int) -> Card:
     if not (isinstance(card, dict) and all(isinstance(card.get(k), str) for k in ("text", "view"))):
         raise InputError(f"Card {number} needs a text and a view, both in quotes.")
     address = urlsplit(card["view"].strip())
-    page, query = address.path.strip("/"), dict(parse_qsl(address.query))
-    settings, problems = Settings().changed(query)
-    known = [*vars(settings), *PLACE]
-    problems += [
-        f"Unknown key {quoted(k)}. {suggestion(k, known)}" for k in query if k not in known
-    ]
-    if page not in PAGES:
-        problems.append(f"A card cannot show the page {quoted(page)}. {suggestion(page, PAGES)}")
-    try:
-        if settings.domain not in ("", YOURS):
-            built_in(settings.domain)
-    except InputError as error:
-        problems.append(str(error))
-    if problems:
-        raise InputError(f"Card {number}: {problems[0]}")
-    place = {"tabs": ""} | {key: query[key] for key in PLACE if key in query}
-    return Card(" ".join(card["text"].split()), page, settings, place)
+    return Card(" ".join(card["text"].split()), address.path, dict(parse_qsl(address.query)))

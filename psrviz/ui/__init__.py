@@ -1,1 +1,1 @@
-"""The Streamlit app: thin pages, the URL, and background work."""
+"""The server: the only place that imports Streamlit, with the jobs and the users' files."""

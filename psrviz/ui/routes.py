@@ -1,74 +1,199 @@
-"""What the player fetches from the server: its own code, its scene, and answers to questions."""
+"""What the browser asks of the server. Each call stands alone, so a restart loses nothing."""
 
+import asyncio
 import gzip
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import cache
 from hashlib import sha256
+from typing import Any
+from urllib.parse import quote
 from weakref import WeakValueDictionary
 
+import orjson
+from cachetools import TTLCache
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 
+from psrviz import pages
 from psrviz.errors import InputError, OverBudget
+from psrviz.explorer.context import File, Launch
+from psrviz.explorer.reply import Reply, blank
 from psrviz.player import assets
 from psrviz.player.packing import pack
-from psrviz.ui.shared import HEAVY
+from psrviz.site.downloads import downloads_of, file_name
+from psrviz.systems.catalogue import MAX_MEGABYTES
+from psrviz.ui.context import ServerContext
+from psrviz.ui.jobs import Jobs
+from psrviz.ui.store import Store, carrying
+from psrviz.ui.visit import Visit, body_of, user_of
 from psrviz.views.view import View
 
 HEAVY_BYTES = 500_000
-"""A scene larger than this is of a model whose answers take a while."""
+"""A scene larger than this is of a model whose answers and downloads take a while."""
 
-VIEWS: WeakValueDictionary[str, View] = WeakValueDictionary()
-"""By token, for as long as a user or the cache holds them."""
+GONE = 410
 
-_ASSETS: dict[str, tuple[Callable[[], str], str]] = {
-    "player.js": (assets.script, "text/javascript"),
-    "player.css": (assets.styles, "text/css"),
-    "plotly.js": (assets.plotly_js, "text/javascript"),
-}
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+class Api:
+    def __init__(self, launch: Launch) -> None:
+        self.launch, self.jobs, self.store = launch, Jobs(), Store()
+        self._views: WeakValueDictionary[str, View] = WeakValueDictionary()
+        """By token, for as long as the cache of results holds them."""
+        self._snapshots: TTLCache[str, View] = TTLCache(32, 3600)
+        """Holds the unfinished view that a user has on show."""
+        self._latest: TTLCache[str, int] = TTLCache(10_000, 60)
+        """The number of each user's latest visit, which overrides those before it."""
+        self._heavy = threading.Lock()
+
+    def routes(self) -> list[BaseRoute]:
+        routes = [
+            Route("/assets/{name}", _asset),
+            Route("/screen", _refusing(self.screen), methods=["POST"]),
+            Route("/respond", _refusing(self.respond), methods=["POST"]),
+            Route("/files", _refusing(self.upload), methods=["POST"]),
+            Route("/views/{token}", self.scene),
+            Route("/views/{token}/answer", self.answer),
+            Route("/views/{token}/download", _refusing(self.download), methods=["POST"]),
+        ]
+        # Streamlit does not put its base path before an app's own routes.
+        return [Mount(path, routes=routes) for path in ("/psrviz", "/{base:path}/psrviz")]
+
+    async def screen(self, request: Request) -> Response:
+        """All that an address shows. It waits a moment for unfinished work, or for more of it."""
+        visit = await Visit.of(request)
+        context, deadline = self._context(visit, visit.stop), time.monotonic() + visit.patience
+        self._latest[visit.user] = max(visit.number, self._latest.get(visit.user, 0))
+        while self._latest.get(visit.user, visit.number) == visit.number:
+            reply = await run_in_threadpool(self._reply, visit, context)
+            waiting = [] if context.stopped or context.failure else context.unfinished
+            self.jobs.release(visit.user, but=[each.job for each in waiting])
+            patience = deadline - time.monotonic()
+            if not waiting or patience <= 0:
+                return self._screen(visit, context, reply)
+            changes = [asyncio.wrap_future(each.changed) for each in waiting]
+            await asyncio.wait(changes, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+        return Response(status_code=GONE)
+
+    async def respond(self, request: Request) -> Response:
+        """Turn a message that only its page understands into one that sets options."""
+        visit = await Visit.of(request)
+        asked = (await run_in_threadpool(self._reply, visit, self._context(visit, True))).request
+        if asked.page.example and not asked.model:
+            return Response(status_code=GONE)
+        return _json(await run_in_threadpool(asked.page.respond, asked, visit.message))
+
+    async def upload(self, request: Request) -> Response:
+        user, query = user_of(request), request.query_params
+        file = File(query.get("name", "")[:200], await body_of(request, MAX_MEGABYTES))
+        carried = await run_in_threadpool(carrying, file) if "edited" in query else None
+        return _json({"reference": carried or await run_in_threadpool(self.store.put, user, file)})
+
+    async def scene(self, request: Request) -> Response:
+        if not (view := self._views.get(request.path_params["token"])):
+            return Response(status_code=GONE)
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}
+        return Response(view.compressed, headers=headers, media_type="application/json")
+
+    def answer(self, request: Request) -> Response:
+        """What only Python knows of a scene, such as the explanation of a cell."""
+        if not (view := self._views.get(request.path_params["token"])):
+            return Response(status_code=GONE)
+        question = dict(request.query_params)
+        frame = question.pop("frame", "")
+        try:
+            if not (view.answer and frame.isdecimal() and len(frame) < 9):
+                raise InputError("There is nothing more to say of that.")
+            with self._turn(view):
+                reply = view.answer({"panel": "", **question, "frame": int(frame)})
+        except (InputError, OverBudget) as error:
+            reply = {"problem": str(error)}
+        return Response(pack(reply), media_type="application/json")
+
+    async def download(self, request: Request) -> Response:
+        visit = await Visit.of(request)
+        reply = await run_in_threadpool(self._reply, visit, self._context(visit, True))
+        view = self._views.get(request.path_params["token"])
+        offered = {each.label: each for each in downloads_of(reply, view, self.launch)}
+        if not view or not (wanted := offered.get(str(visit.message.get("download")))):
+            return Response(status_code=GONE)
+
+        def make() -> str | bytes:
+            with self._turn(view):
+                return wanted.make(visit.place)
+
+        name = quote(file_name(reply.request, wanted, visit.place))
+        headers = {"Psrviz-File-Name": name}
+        return Response(
+            await run_in_threadpool(make), headers=headers, media_type="application/octet-stream"
+        )
+
+    def _context(self, visit: Visit, stopped: bool) -> ServerContext:
+        return ServerContext(self.launch, self.jobs, self.store, visit.user, stopped)
+
+    def _reply(self, visit: Visit, context: ServerContext) -> Reply:
+        context.unfinished = []
+        return pages.answer(visit.path, visit.query, context, visit.before)
+
+    def _screen(self, visit: Visit, context: ServerContext, reply: Reply) -> Response:
+        state, progress = "ready", ""
+        if context.failure:
+            state, progress, reply = "stopped", "Not finished", reply.saying(context.failure)
+        elif context.unfinished:
+            what, job, _ = context.unfinished[0]
+            state = "stopped" if context.stopped else "working"
+            seconds = f"{time.monotonic() - job.began:.0f} s"
+            progress = f"{what}: {'stopped' if context.stopped else seconds}"
+        if state == "ready" and reply.view and (wrong := reply.view.problems_with(visit.place)):
+            reply = reply.at({}).saying(*wrong)
+        words = {"ready": "", "working": "Working on it…", "stopped": "Nothing was finished."}
+        view = reply.view or blank(words[state])
+        self._views[view.token] = view
+        if state != "ready" and reply.view:
+            self._snapshots[visit.user] = view
+        downloads = downloads_of(reply, reply.view, self.launch)
+        screen = pages.screen(visit.path, reply, self.launch, visit.stored, downloads)
+        return _json(screen | {"token": view.token, "state": state, "progress": progress})
+
+    def _turn(self, view: View) -> Any:
+        """Large models take turns, which bounds the memory that they need."""
+        return self._heavy if len(view.compressed) > HEAVY_BYTES else nullcontext()
+
+
+def _refusing(endpoint: Endpoint) -> Endpoint:
+    async def guarded(request: Request) -> Response:
+        try:
+            return await endpoint(request)
+        except (InputError, OverBudget) as error:
+            return JSONResponse({"problem": str(error)}, 400)
+
+    return guarded
+
+
+def _json(value: object) -> Response:
+    content = orjson.dumps(value, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(content, media_type="application/json")
 
 
 @cache
 def _compressed(name: str) -> tuple[bytes, str]:
-    content = _ASSETS[name][0]().encode()
+    content = assets.served()[name]().encode()
     return gzip.compress(content, compresslevel=6), f'"{sha256(content).hexdigest()}"'
 
 
-def asset(request: Request) -> Response:
+def _asset(request: Request) -> Response:
     name = request.path_params["name"]
-    if name not in _ASSETS:
+    if name not in assets.served():
         return Response(status_code=404)
     content, tag = _compressed(name)
     if request.headers.get("If-None-Match") == tag:
         return Response(status_code=304)
     headers = {"Content-Encoding": "gzip", "ETag": tag, "Cache-Control": "no-cache"}
-    return Response(content, headers=headers, media_type=_ASSETS[name][1])
-
-
-async def scene(request: Request) -> Response:
-    if not (view := VIEWS.get(request.path_params["token"])):
-        return Response(status_code=404)
-    headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}
-    return Response(view.compressed, headers=headers, media_type="application/json")
-
-
-def answer(request: Request) -> Response:
-    view, query = VIEWS.get(request.path_params["token"]), dict(request.query_params)
-    frame = query.pop("frame", "")
-    try:
-        if not (view and view.answer and frame.isdecimal() and len(frame) < 9):
-            raise InputError("The server no longer has this view. Reload the page.")
-        with HEAVY if len(view.compressed) > HEAVY_BYTES else nullcontext():
-            reply = view.answer({"panel": "", **query, "frame": int(frame)})
-    except (InputError, OverBudget) as error:
-        reply = {"problem": str(error)}
-    return Response(pack(reply), media_type="application/json")
-
-
-ROUTES = [
-    Route("/psrviz/{name}", asset),
-    Route("/psrviz/scenes/{token}", scene),
-    Route("/psrviz/scenes/{token}/answer", answer),
-]
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return Response(content, headers=headers, media_type=kind)

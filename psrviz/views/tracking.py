@@ -1,13 +1,10 @@
 """The Tracking page: a PSR's prediction vector beside the belief, along one history."""
 
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.errors import InputError
 from psrviz.figures import bars, timeline
 from psrviz.figures.domain import with_belief
 from psrviz.figures.heatmap import Labels, Scale, heatmap
@@ -20,13 +17,11 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import track
-from psrviz.views.settings import MAX_STEPS, Settings
 from psrviz.views.stepping import pictures
 from psrviz.views.updates import updates
 from psrviz.views.view import View
 from psrviz.views.words import number, probability, vector
 
-WALK = 200
 MOST_SHOWN = 120
 """States or tests in U(Q), and steps among the next observations."""
 
@@ -34,35 +29,6 @@ GRID = """
     "controls controls controls controls" auto
     "picture belief link prediction" 1.1fr
     "past past past next" 1fr / 1fr 1fr 1fr 1.55fr"""
-
-
-def history_of(system: System, settings: Settings) -> Seq:
-    """The typed history, and then the seeded walk."""
-    typed = system.alphabet.parse(settings.history)
-    if len(typed) + settings.walk > MAX_STEPS:
-        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
-    return typed + system.walk(settings.walk, np.random.default_rng(settings.seed), typed)
-
-
-def obey(system: System, settings: Settings, message: Mapping[str, Any]) -> dict[str, Any]:
-    """What one of the page's buttons does. It acts on the history as far as it is on show."""
-    alphabet, time = system.alphabet, int(message["from"].get("time", 0))
-    history, walk = history_of(system, settings)[:time], 0
-    if message["do"] == "undo":
-        history = history[:-1]
-    elif message["do"] == "walk":
-        walk = min(WALK, MAX_STEPS - len(history))
-    elif len(history) >= MAX_STEPS:
-        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
-    else:
-        action, observation = int(message["action"]), message["observation"]
-        if observation == "any":
-            rng = np.random.default_rng([settings.seed, time, action])
-            observation = system.observe(system.state_after(history), action, rng)
-        history += ((action, int(observation)),)
-        system.state_after(history)  # refuses an impossible observation, and says why
-    place = {"time": len(history)} | ({"play": 10} if walk else {})
-    return {"set": {"history": alphabet.write(history), "walk": walk}, "place": place}
 
 
 def tracking_view(
@@ -225,6 +191,7 @@ def _controls(system: System, history: Seq) -> Node:
         *acting,
         choice("observation", "and see", {"any": "what the system answers"} | forced),
         button("Undo", {"do": "undo"}),
+        button("Redo", {"do": "redo"}),
         button("Random walk", {"do": "walk"}),
         button("Start again", {"set": {"history": "", "walk": 0}, "place": {"time": 0}}),
     )

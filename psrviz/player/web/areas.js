@@ -35,7 +35,7 @@ export class Area {
     }
     this.clear();
     if (content !== this.written) {
-      this.text.replaceChildren(content ? render(content, (sent) => this.player.send(sent)) : "");
+      render(this.text, content ? [content] : [], (sent) => this.player.send(sent));
       if (!this.head.hidden) this.text.tabIndex = 0; // it may scroll
       this.written = content;
     }

@@ -11,15 +11,15 @@ export const KEYS = [
   ["Esc", "Clear the selection and the zoom"],
 ];
 
-export function listenToKeys(player, signal) {
+export function listenToKeys(player) {
   let tabbed = false; // whether the focus was put where it is on purpose
-  const options = { capture: true, signal };
+  const options = { capture: true };
   document.addEventListener("pointerdown", () => (tabbed = false), options);
   document.addEventListener(
     "keydown",
     (event) => {
       if (event.key === "Tab") tabbed = true;
-      if (event.ctrlKey || event.metaKey || event.altKey || isTaken(event, tabbed)) return;
+      if (!player.scene || event.ctrlKey || event.metaKey || event.altKey || isTaken(event, tabbed)) return;
       const action = actionFor(player, event);
       if (!action) return;
       event.preventDefault();
@@ -32,13 +32,12 @@ export function listenToKeys(player, signal) {
 }
 
 function isTaken({ target, key }, tabbed) {
-  if (document.querySelector("dialog[open], [role=dialog], [role=listbox], [role=menu]")) return true;
+  if (document.querySelector("dialog[open], :popover-open, [role=dialog], [role=menu]")) return true;
   if (key.startsWith("Page")) return target.matches("textarea");
-  if (target.matches("[role=combobox]")) return !["ArrowLeft", "ArrowRight", "Home", "End", " "].includes(key);
   if (target.matches("textarea, input:is([type=text], [type=number], :not([type]))")) return true;
   if (!tabbed) return false;
   if (key === " ") return target.matches("button, a, input, select, summary");
-  return target.matches("input, select, [role=slider], [role=radio]");
+  return target.matches("input, select");
 }
 
 function actionFor(player, { key, shiftKey }) {

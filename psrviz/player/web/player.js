@@ -5,16 +5,17 @@ import { Area } from "./areas.js";
 import { cellAt, clamped, idsOf, lightUp, metaOf, placesOf, sentenceFor, windowOf } from "./cells.js";
 import { listenToKeys } from "./keys.js";
 import { lookOf } from "./plots.js";
+import { Sliders } from "./sliders.js";
 import { element, explained, render } from "./text.js";
 import { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
 const OFFLINE = { problem: "The server did not answer. Reload the page." };
-const LAST_PLACES = new Map(); // by subject; it outlives a player, so it carries across pages
+const LAST_PLACES = new Map(); // by subject
 
 export class Player {
   constructor(parent, Plotly, host) {
-    Object.assign(this, { Plotly, host, areas: [], lit: {}, details: {} });
+    Object.assign(this, { Plotly, host, areas: [], details: {}, dark: false });
     this.transport = new Transport(() => this.moved());
     this.note = element("div", { class: "note", "aria-live": "polite" });
     this.caption = element("p", { class: "caption", "aria-live": "polite" });
@@ -24,33 +25,25 @@ export class Player {
     this.root = element("div", { class: `psr-player ${host.send ? "" : "alone"}` }, ...parts);
     parent.append(this.root);
 
-    this.alive = new AbortController();
-    listenToKeys(this, this.alive.signal);
+    this.sliders = new Sliders(this.root, () => this.inspect({}));
+    listenToKeys(this);
     this.resizes = new ResizeObserver(() => this.refit());
     this.resizes.observe(this.root);
-    // Neither a change of theme nor a message appearing above the player fires an event.
-    this.watchdog = setInterval(() => {
-      if (!this.root.isConnected) this.destroy();
-      else if (this.surroundings() !== this.fitted) this.refit();
-    }, 200);
   }
 
-  destroy() {
-    this.alive.abort();
-    this.resizes.disconnect();
-    clearInterval(this.watchdog);
-    this.transport.pause();
-    this.areas.forEach((area) => area.clear());
-    this.root.remove();
+  setDark(dark) {
+    this.dark = dark;
+    this.refit();
   }
 
   /** Open a packed scene at `place`; without one, where the viewer last was. */
   show(packed, place) {
     const [before, scene] = [this.scene, unpack(packed)];
     const last = LAST_PLACES.get(scene.subject) ?? {};
-    const { tabs = last.tabs, cell, zoom, play, ...named } = place ?? { ...last, cell: null, zoom: null };
+    const { tabs = last.tabs, cell, zoom, play, slide, ...named } = place ?? { ...last, cell: null, zoom: null };
     if (place) LAST_PLACES.set(scene.subject, { tabs, ...named });
     Object.assign(this, { scene, tabs: tabs?.split(",") ?? [], details: {}, cell, zoom });
+    this.sliders.place = slide;
     const isNew = scene.subject !== before?.subject;
     if (isNew || place) this.transport.pause();
     this.transport.load(scene.frames, frameAt(scene, named), play ?? (isNew && scene.speed));
@@ -64,7 +57,7 @@ export class Player {
 
   /** Text from the page, such as a lesson's card, to go above the scene. */
   annotate(note) {
-    this.note.replaceChildren(note ? render(note, (message) => this.send(message)) : "");
+    render(this.note, note ? [note] : [], (message) => this.send(message));
     this.note.hidden = !note;
   }
 
@@ -74,7 +67,7 @@ export class Player {
 
   get place() {
     const { tabs, cell, zoom } = this;
-    const entries = Object.entries({ ...this.frame.place, tabs: tabs.join(), cell, zoom });
+    const entries = Object.entries({ ...this.frame.place, tabs: tabs.join(), slide: this.sliders.place, cell, zoom });
     return Object.fromEntries(entries.filter(([, value]) => value || value === 0));
   }
 
@@ -90,22 +83,10 @@ export class Player {
     this.grid.replaceChildren(...this.areas.map((area) => area.root));
   }
 
-  surroundings() {
-    const { dark, scale } = lookOf(this.root);
-    let top = this.root.getBoundingClientRect().top;
-    for (let up = this.root.parentElement; up; up = up.parentElement) top += up.scrollTop;
-    return `${Math.round(top)} ${dark} ${scale}`;
-  }
-
-  /** Fill the window, and take on the page's theme. */
+  /** Fill the room that there is, in the page's theme. */
   refit() {
-    if (!this.scene || !this.root.isConnected) return;
-    this.fitted = this.surroundings();
-    this.look = lookOf(this.root);
-    this.root.style.setProperty("--top", `${parseInt(this.fitted)}px`);
-    for (const [name, light] of Object.entries(COLOURS)) {
-      this.root.style.setProperty(`--${name}`, this.look.colour(light));
-    }
+    if (!this.scene) return;
+    this.look = lookOf(this.root, this.dark);
     for (const { plot } of this.areas) if (plot) plot.measured = null;
     this.draw();
   }
@@ -114,14 +95,14 @@ export class Player {
     const { frame } = this;
     this.transport.draw();
     this.root.classList.toggle("at-end", frame === this.scene.frames.at(-1));
-    if (frame.caption !== this.caption.textContent) {
-      this.caption.replaceChildren(...explained(frame.caption));
-    }
+    const caption = this.sliders.pick(frame.caption);
+    if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
     const details = { ...this.details.zoom, ...this.details.cell };
     for (const area of this.areas) {
       area.root.classList.toggle("at-work", area.name === frame.at_work);
-      area.draw((name) => details[name] ?? frame.panels[name], this.tabs);
+      area.draw((name) => this.sliders.pick(details[name] ?? frame.panels[name]), this.tabs);
     }
+    this.sliders.draw();
     this.point();
   }
 
@@ -140,7 +121,7 @@ export class Player {
 
   send(message) {
     const chosen = [...this.root.querySelectorAll("select[name]")].map((s) => [s.name, s.value]);
-    this.host.send({ ...Object.fromEntries(chosen), ...message, from: this.place });
+    this.host.send(message.do ? { ...Object.fromEntries(chosen), ...message } : message);
   }
 
   /** Change the selected cell or the zoom, draw, and fetch what only the host knows. */

@@ -1,4 +1,5 @@
 // Drawing figures: the page's theme and type size, overlays, and saving for slides.
+import { COLOURS, DARK } from "./constants.js";
 import { nudge } from "./nudge.js";
 import { rasterise } from "./raster.js";
 import { element } from "./text.js";
@@ -78,9 +79,7 @@ export function box(kind, left, top, width, height) {
 }
 
 /** How the page around `root` looks just now. */
-export function lookOf(root) {
-  const [red, green, blue] = getComputedStyle(root.parentElement).color.match(/[\d.]+/g);
-  const dark = Number(red) + Number(green) + Number(blue) > 384;
+export function lookOf(root, dark) {
   const scale = parseFloat(getComputedStyle(root).fontSize) / 16;
   return { dark, scale, colour: (light) => (dark && Object.hasOwn(DARK, light) ? DARK[light] : light) };
 }

@@ -1,4 +1,5 @@
 // The bar that moves through frames: heading, named steps, back, play, forward, scrub and speed.
+import { GLOSSARY } from "./constants.js";
 import { KEYS } from "./keys.js";
 import { definitions, element } from "./text.js";
 

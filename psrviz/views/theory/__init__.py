@@ -25,12 +25,6 @@ class Demonstration:
     source: str
     """Where the paper makes the claim."""
 
-    only = ()
-
-    @property
-    def controls(self) -> tuple[str, ...]:
-        return tuple(self.options.declared())
-
 
 DEMONSTRATIONS = (
     Demonstration(
