@@ -22,7 +22,8 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-READY = ".psr-player:not(.stale) .area"
+READY = ".psr-player .area"
+SETTLED = ".psr-shell[aria-busy=false] > header:not([data-state=working])"
 
 
 class Server(NamedTuple):

@@ -114,7 +114,9 @@ class Context(ABC):
 class Immediate(Context):
     """Does all work at once, in this process: for exports, the static site and tests."""
 
-    def __init__(self, launch: Launch | None = None, files: Mapping[str, File] | None = None):
+    def __init__(
+        self, launch: Launch | None = None, files: Mapping[str, File] | None = None
+    ) -> None:
         super().__init__(launch or Launch())
         self._files = files or {}
         self._results: dict[Hashable, Any] = {}

@@ -20,10 +20,10 @@ def _editor(request: Request[DiscoveryOptions]) -> dict[str, str]:
     system = request.system
     if not isinstance(system, Pomdp):
         return {"refusal": f"{system.name} is no POMDP, so it has no text to edit."}
-    if len(system.source.text) > MAX_CHARACTERS:
+    if len(system.text) > MAX_CHARACTERS:
         limit = f"the editor's limit of {MAX_CHARACTERS:,} characters"
         return {"refusal": f"The text is past {limit}. Edit the file, and upload it."}
-    return {"name": system.name, "text": system.source.text}
+    return {"name": system.name, "text": system.text}
 
 
 EDITOR = Page(

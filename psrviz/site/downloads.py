@@ -1,4 +1,4 @@
-"""All that can be downloaded of a reply: its view's own files, the model, and a stand-alone page."""
+"""What can be downloaded of a reply: its view's files, the model, and a stand-alone page."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ def downloads_of(reply: Reply, view: View | None, launch: Launch) -> list[Downlo
         )
         offered += [*view.downloads, page]
     if isinstance(model, Pomdp):
-        offered.append(Download("The model", ".pomdp", lambda _: model.source.text))
+        offered.append(Download("The model", ".pomdp", lambda _: model.standard_text()))
     return offered
 
 

@@ -1,4 +1,4 @@
-"""The context of a request on the server: its work becomes jobs, and its files come from the store."""
+"""The context of a request on the server: work becomes jobs, and files come from the store."""
 
 from collections.abc import Hashable
 from concurrent.futures import Future

@@ -1,4 +1,4 @@
-"""Imported by the process that workers are forked from, so that they start with every page loaded."""
+"""Imported by the process that workers are forked from, so that they start with the pages."""
 
 from psrviz.pages import menu
 

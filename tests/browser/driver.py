@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import READY
+from benchmarks.harness import SETTLED
 
 
 class Explorer:
@@ -14,11 +14,12 @@ class Explorer:
         self.heading, self.caption, self.line, self.note = (
             self.player.locator(part) for part in (".heading", ".caption", "p.line", ".note")
         )
-        self.problem = page.locator("[class*=st-key-problem]")
+        self.problem = page.locator(".problem")
+        self.status = page.locator("nav .status")
 
     def settled(self):
-        self.page.wait_for_selector(READY, timeout=120_000)
-        self.page.wait_for_selector(".st-key-progress", state="detached", timeout=120_000)
+        """Wait until every message has been handled, and no work is under way."""
+        self.page.wait_for_selector(SETTLED, timeout=120_000)
         return self
 
     def says(self, text):
@@ -43,19 +44,32 @@ class Explorer:
         box.press("Enter")
 
     def choose(self, label, option):
-        box = self.page.get_by_role("combobox", name=label)
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        """Pick from a select box by value or by label, opening its menu if it is in one."""
+        box = self.control(label)
+        box.select_option(option)
+        self.page.evaluate("document.querySelector(':popover-open')?.hidePopover()")
 
-    def upload(self, name, text):
-        self.page.get_by_role("button", name="Your file").click()
-        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-        self.page.locator("input[type=file]").set_input_files(file)
-        self.page.wait_for_timeout(500)
-        self.press("Escape")
+    def control(self, label):
+        found = (
+            self.page.get_by_label(label, exact=True).and_(self.page.locator("input, select")).first
+        )
+        found.evaluate("(each) => each.closest('[popover]')?.togglePopover(true)")
+        return found
+
+    def go(self, link):
+        self.page.get_by_role("link", name=link, exact=True).click()
+        return self.settled()
+
+    def upload(self, name, content, kind="Model"):
+        data = content.encode() if isinstance(content, str) else content
+        file = {"name": name, "mimeType": "text/plain", "buffer": data}
+        self.page.locator("label.upload", has_text=kind).locator("input").set_input_files(file)
+        self.page.wait_for_selector(".psr-shell[aria-busy=false]")
 
     def download(self, name):
+        """Press a figure's SVG or PNG button, or an item of the Download menu."""
+        if self.page.locator("#psr-download:not(:popover-open) button", has_text=name).count():
+            self.click("Download")
         with self.page.expect_download() as saved:
             self.page.get_by_role("button", name=name).first.click()
         return saved.value.path()
