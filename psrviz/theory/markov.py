@@ -9,6 +9,7 @@ from scipy.linalg import orth
 
 from psrviz.arrays import Floats
 from psrviz.errors import InputError
+from psrviz.systems.scoring import squared_error
 from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.theory.dynamics import rank
@@ -49,8 +50,7 @@ class Markov:
         times = range(self.order, len(walk))
         contexts = [index[walk[t - self.order : t]] for t in times]
         actions = [walk[t][0] for t in times]
-        gaps = truth[times, actions] - self.probabilities[contexts, actions]
-        return float(np.mean(np.sum(gaps**2, axis=1)))
+        return squared_error(truth[times, actions], self.probabilities[contexts, actions])
 
 
 @dataclass(frozen=True)

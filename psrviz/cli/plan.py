@@ -1,0 +1,90 @@
+"""`psrviz plan`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from psrviz.cli.common import flags, json_flag, load_domain, note, print_table, say
+from psrviz.cli.progress import followed
+from psrviz.errors import InputError
+from psrviz.planning.run import STATES, Plan, PlanOptions, plan_snapshots
+from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
+from psrviz.systems.psr import load_psr, to_json
+from psrviz.systems.system import System
+
+
+@click.command("plan")
+@click.argument("domain", required=False)
+@click.option("--psr", "path", type=Path, metavar="FILE", help="A saved PSR to plan on as well.")
+@flags(PlanOptions)
+@json_flag
+def command(domain: str | None, path: Path | None, as_json: bool, **options: Any) -> None:
+    """Plan on the belief and on PSRs, and judge each policy on DOMAIN.
+
+    With no DOMAIN, plan on a PSR that was fitted to a log with rewards. The return is then only
+    the PSR's own estimate.
+    """
+    checked, given = PlanOptions(**options), load_psr(path) if path else None
+    if domain:
+        system: System = load_domain(domain)
+    elif given:
+        system, given = given, None
+    else:
+        raise InputError("Give a DOMAIN, or with --psr a PSR fitted to a log with rewards.")
+    run = None
+    with followed(f"Planning on {system.name}") as report:
+        for run in plan_snapshots(system, checked, given):
+            if run.unfinished:
+                report(run.unfinished)
+    if run is None:
+        return
+    if run.unfinished:
+        note("Interrupted. The returns that were finished are kept.")
+    if as_json:
+        click.echo(to_json(_json(run)))
+    else:
+        _report(run)
+
+
+def _report(run: Plan) -> None:
+    if not run.own_estimate:
+        say(linearity(run.reward_is_linear))
+    if run.witness:
+        say(witness_in_words(run.witness, run.system.alphabet))
+    if run.reward_psr:
+        say(additions_in_words(run.reward_psr))
+    source = "the PSR's own estimate, with no true model" if run.own_estimate else "the true model"
+    say(f"Returns with discount {run.discount:g}, by {source}:")
+    lines = (
+        [
+            STATES.get(name, "nothing: random actions"),
+            f"{each.value:.4g}",
+            f"{each.standard_error:.2g}" if each.standard_error else "exact",
+        ]
+        for name, each in run.judged.items()
+    )
+    print_table(["Planned on", "Return", "Standard error"], lines)
+
+
+def _json(run: Plan) -> dict[str, Any]:
+    alphabet, witness = run.system.alphabet, run.witness
+    keys = "discount", "reward_is_linear", "returns", "standard_errors", "own_estimate"
+    return {key: getattr(run, key) for key in keys} | {
+        "witness": witness
+        and {
+            "history": alphabet.pairs(witness.history),
+            "others": list(map(alphabet.pairs, witness.others)),
+            "weights": list(witness.others.values()),
+            "action": alphabet.actions[witness.action],
+            "reward": witness.reward,
+            "combined": witness.combined,
+        },
+        "added": [
+            {
+                "test": alphabet.pairs(entry.test),
+                "action": None if entry.action is None else alphabet.actions[entry.action],
+            }
+            for entry in (run.reward_psr.added if run.reward_psr else ())
+        ],
+    }

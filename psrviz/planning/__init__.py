@@ -1,0 +1,1 @@
+"""Rewards, and planning by point-based value iteration on any linear system."""

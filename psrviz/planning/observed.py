@@ -1,0 +1,41 @@
+"""Rewards as part of the observation, so that a PSR fitted to a log can be planned on.
+
+Such an observation is named by what was seen and then the reward, as in "hear-left+r=-1".
+"""
+
+import re
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.planning.model import Model
+from psrviz.systems.sequences import Alphabet
+
+_REWARDED = re.compile(r"(?:(.*?)[^A-Za-z0-9])?r=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)")
+
+
+def observed_rewards(alphabet: Alphabet) -> Floats | None:
+    """The reward that each observation names, or None unless all of them name one."""
+    matches = [match for name in alphabet.observations if (match := _REWARDED.fullmatch(name))]
+    if len(matches) < len(alphabet.observations):
+        return None
+    return np.array([float(match[2]) for match in matches])
+
+
+def showing_rewards(world: Model, own: Alphabet) -> Model:
+    """A POMDP that shows each step's expected reward, under the names that `own` has for them."""
+    matches = [match for name in own.observations if (match := _REWARDED.fullmatch(name))]
+    names, operators = [], []
+    for o, seen in enumerate(world.alphabet.observations):
+        unnamed = np.ones(world.rewards.shape, bool)
+        for match in matches:
+            if match[1] == seen:
+                paying = unnamed & np.isclose(world.rewards, float(match[2]))
+                names.append(match[0])
+                operators.append(world.operators[:, o] * paying[..., None])
+                unnamed &= ~paying
+        names.append(seen)  # with a reward that the log never showed
+        operators.append(world.operators[:, o] * unnamed[..., None])
+    split = np.stack(operators, axis=1)
+    alphabet = Alphabet(world.alphabet.actions, tuple(names))
+    return Model(alphabet, world.start, split, split.sum(axis=-1), world.rewards)

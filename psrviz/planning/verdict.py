@@ -1,0 +1,62 @@
+"""The verdict on rewards, in words."""
+
+from psrviz.discovery.analytical import Discovery
+from psrviz.errors import counted
+from psrviz.planning.reward_psr import RewardPsr
+from psrviz.planning.rewards import RewardWitness, reward_is_linear, rewards_of
+from psrviz.systems.sequences import Alphabet, Seq
+
+MOST_TERMS = 6
+
+
+def reward_line(run: Discovery) -> str:
+    """One sentence for Discovery's verdict; empty unless it is complete and there are rewards."""
+    if not (run.complete and run.psr) or (rewards := rewards_of(run.system)) is None:
+        return ""
+    return linearity(reward_is_linear(run.system, run.psr, rewards))
+
+
+def linearity(linear: bool) -> str:
+    if linear:
+        return "The PSR's state also determines the expected reward."
+    return "The expected reward is no linear function of the PSR's state, so plans on it may fail."
+
+
+def witness_in_words(witness: RewardWitness, alphabet: Alphabet) -> str:
+    def after(history: Seq) -> str:
+        return f"after [{alphabet.spell(history)}]" if history else "at the start"
+
+    action = alphabet.actions[witness.action]
+    reward, combined = _distinguished(witness.reward, witness.combined)
+    if witness.is_pair:
+        (other,) = witness.others
+        return (
+            f"Every prediction is the same {after(other)} and {after(witness.history)}, yet the "
+            f"expected reward of {action} is {combined} in one case and {reward} in the other."
+        )
+    terms = [f"{weight:.4g} x those {after(h)}" for h, weight in witness.others.items()]
+    if len(terms) > MOST_TERMS:
+        terms[MOST_TERMS:] = [counted(len(terms) - MOST_TERMS, "more term")]
+    return (
+        f"The predictions {after(witness.history)} are {' + '.join(terms).replace('+ -', '- ')}. "
+        f"The same sum of the expected rewards of {action} is {combined}, but the truth is "
+        f"{reward}."
+    )
+
+
+def additions_in_words(reward_psr: RewardPsr) -> str:
+    added, alphabet = reward_psr.added, reward_psr.model.alphabet
+    names = [entry.spell(alphabet) for entry in added[:MOST_TERMS]]
+    more = f"; and {len(added) - MOST_TERMS} more" if len(added) > MOST_TERMS else ""
+    return (
+        f"The reward-predictive PSR adds {counted(len(added), 'number')} to the "
+        f"{counted(len(reward_psr.entries) - len(added), 'prediction')}: {'; '.join(names)}{more}."
+    )
+
+
+def _distinguished(one: float, other: float) -> tuple[str, str]:
+    """Two different numbers, with enough digits to show it."""
+    scale = max(abs(one), abs(other))
+    one, other = (0.0 if abs(value) < 1e-12 * scale else value for value in (one, other))
+    digits = next(n for n in range(3, 18) if f"{one:.{n}g}" != f"{other:.{n}g}")
+    return f"{one:.{digits}g}", f"{other:.{digits}g}"
