@@ -1,5 +1,6 @@
 """`psrviz plan`."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from psrviz.planning.run import STATES, Plan, PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
 from psrviz.systems.psr import load_psr, to_json
 from psrviz.systems.system import System
+
+SECONDS_BETWEEN_REPORTS = 2
 
 
 @click.command("plan")
@@ -32,11 +35,12 @@ def command(domain: str | None, path: Path | None, as_json: bool, **options: Any
         system, given = given, None
     else:
         raise InputError("Give a DOMAIN, or with --psr a PSR fitted to a log with rewards.")
-    run = None
+    run, reported = None, time.monotonic()
     with followed(f"Planning on {system.name}") as report:
         for run in plan_snapshots(system, checked, given):
-            if run.unfinished:
+            if run.unfinished and time.monotonic() > reported + SECONDS_BETWEEN_REPORTS:
                 report(run.unfinished)
+                reported = time.monotonic()
     if run is None:
         return
     if run.unfinished:

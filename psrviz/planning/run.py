@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import discover
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.options import Options, number, random_seed
 from psrviz.planning.evaluation import Return, check_names, estimates, random_return
 from psrviz.planning.model import Model
@@ -233,7 +233,8 @@ def _with_policy(
         policy, judged = run.policies[twin], run.judged[twin]
     else:
         for done, policy in enumerate(improving_policies(model, run.discount, seed), 1):
-            yield replace(run, unfinished=f"Planning on {STATES[name]}: {done} of {ROUNDS} rounds")
+            reached = f"round {done} of {ROUNDS}, with {counted(len(policy.vectors), 'vector')}"
+            yield replace(run, unfinished=f"Planning on {STATES[name]}: {reached}")
         for judged in estimates(world_for(model, world), policy, run.discount, seed):
             about = f"about {judged.value:.3g}"
             yield replace(run, unfinished=f"Judging the policy on {STATES[name]}: {about}")

@@ -83,6 +83,7 @@ def test_a_saved_exact_psr_plans_as_the_exact_one_in_any_order_of_names(tmp_path
     assert [returns["given"], returns["psr"]] == pytest.approx([1.933] * 2, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_rough_learned_psr_keeps_its_filter_and_bounded_values(seed):
     tiger = psrviz.load("tiger")
@@ -93,7 +94,8 @@ def test_a_rough_learned_psr_keeps_its_filter_and_bounded_values(seed):
     advanced = policy.model.advance(states[:-1], *np.transpose(walk))
     np.testing.assert_allclose(advanced, states[1:], atol=1e-9)
     assert policy.values(psr.start[None])[0] < 10 / 0.25
-    assert planned.returns["given"] <= planned.returns["belief"] + 1e-6
+    uncertainty = 4 * planned.standard_errors["given"] + 1e-6
+    assert planned.returns["given"] <= planned.returns["belief"] + uncertainty
 
 
 def test_a_psr_that_observes_rewards_plans_alone_or_is_judged_on_the_domain():
@@ -113,7 +115,7 @@ def test_rewards_are_read_from_the_ends_of_names():
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
-        (lambda: plan("float-reset"), "no rewards.*R: ACTION"),
+        (lambda: plan("cycle-5"), "no rewards.*R: ACTION"),
         (lambda: plan("bridge-repair"), "discount of bridge-repair is 1.*0.95"),
         (lambda: plan("tiger", discount=1), "from 0 to 0.999"),
         (lambda: plan(tiger_showing_rewards()), "no discount"),

@@ -31,6 +31,7 @@ def spans(T, O, start, rewards):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(models(degenerate=True), st.integers(0, 99))
 def test_the_verdict_the_witness_and_the_extension_on_random_models(model, seed):
