@@ -6,6 +6,7 @@ The names here are the public API, as described in docs/api.md. Everything else 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from psrviz.checking.report import Report, check
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.errors import InputError, RoundingWarning
 from psrviz.learning.run import Learning, learn
@@ -23,8 +24,10 @@ __all__ = [
     "InputError",
     "Learning",
     "Psr",
+    "Report",
     "RoundingWarning",
     "System",
+    "check",
     "discover",
     "from_arrays",
     "from_gymnasium",

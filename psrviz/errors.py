@@ -74,6 +74,6 @@ def suggestion(word: str, names: Iterable[str]) -> str:
     return f"Expected one of {', '.join(listed)}{', …' if len(by_lower) > 12 else '.'}"
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun: 1 row, 2 rows."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -53,7 +53,12 @@ def _report(run: Discovery) -> None:
     if witness := run.witness:
         truth, predicted = witness.probabilities
         say(f"Witness: {run.system.alphabet.spell(witness.sequence)}")
-        say(f"Its probability is {truth:.10g}, but {predicted:.10g} by the PSR.")
+        given = (
+            f"{min(max(predicted, 0), 1):.10g}"
+            if -1e-12 < predicted < 1 + 1e-12
+            else "a number outside [0, 1]"
+        )
+        say(f"Its probability is {truth:.10g}, but {given} by the PSR.")
     if run.verdict and run.verdict.ending == "early" and not run.options.repair:
         say("--repair feeds the witness back and goes on.")
 

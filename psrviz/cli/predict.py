@@ -7,8 +7,9 @@ import click
 from psrviz.cli.common import flags, json_flag, load_domain, note, say
 from psrviz.cli.discover import discover_with_progress
 from psrviz.discovery.analytical import DiscoveryOptions
-from psrviz.errors import InputError
-from psrviz.systems.psr import to_json
+from psrviz.errors import RoundingWarning
+from psrviz.systems.psr import Psr, to_json
+from psrviz.systems.rounding import UNRELIABLE
 
 
 @click.command("predict")
@@ -24,15 +25,30 @@ def command(domain: str, history: str, test: str, as_json: bool, **options: Any)
     run = discover_with_progress(system, DiscoveryOptions(**options))
     if not run.complete:
         note(str(run.verdict))
-    try:
-        predicted = run.psr.predict(test, history) if run.psr else None
-    except InputError:
-        predicted = None
-        note("the PSR gives this history probability 0, so it cannot predict.")
+    predicted, rounded_at = _by_psr(run.psr, test, history) if run.psr else (None, None)
     if as_json:
-        click.echo(to_json({"system": truth, "psr": predicted}))
+        click.echo(to_json({"system": truth, "psr": predicted, "rounded_at": rounded_at}))
         return
     alphabet = system.alphabet
     say(f"P({alphabet.spell(alphabet.parse(test))} | {alphabet.spell(alphabet.parse(history))})")
     say(f"  system  {truth:.12g}")
     say(f"  PSR     {'none' if predicted is None else format(predicted, '.12g')}")
+
+
+def _by_psr(psr: Psr, test: str, history: str) -> tuple[float | None, int | None]:
+    """The PSR's probability, if it gives one, and the step from which rounding has taken over."""
+    steps = psr.alphabet.parse(history)
+    value, trace = psr.evaluate(psr.alphabet.parse(test), steps)
+    if trace.exact_from is not None:
+        note(
+            f"Rounding would take over from step {trace.exact_from}, so exact fractions were used."
+        )
+    if trace.rounded_at is not None:
+        note(str(RoundingWarning(trace.rounded_at)))
+    elif len(trace.states) <= len(steps):
+        note("The PSR gives this history probability 0, to within rounding, so it cannot predict.")
+    elif not -UNRELIABLE < value < 1 + UNRELIABLE:
+        note("The PSR's result is outside [0, 1], so it is no probability.")
+    else:
+        return min(max(value, 0.0), 1.0), None
+    return None, trace.rounded_at

@@ -45,6 +45,14 @@ class Arithmetic(ABC):
     def extend(self, basis: Array, vector: Array) -> Array:
         """`basis` with one more row if `vector` lies outside its span; else `basis` itself."""
 
+    @abstractmethod
+    def beliefs(self, histories: tuple[Seq, ...]) -> Array:
+        """[history, state], with zeros for an impossible history."""
+
+    @abstractmethod
+    def outcomes(self, tests: tuple[Seq, ...]) -> Array:
+        """[test, state]."""
+
     def rank(self, matrix: Array) -> int:
         basis = matrix[:0]
         for row in matrix:
@@ -79,6 +87,14 @@ class Doubles(Arithmetic):
 
     def rank(self, matrix: Array) -> int:
         return int(np.linalg.matrix_rank(matrix, rtol=NOISE))
+
+    def beliefs(self, histories: tuple[Seq, ...]) -> Array:
+        return self.system.states_after(histories)
+
+    def outcomes(self, tests: tuple[Seq, ...]) -> Array:
+        outcomes = self.system.outcomes(tests)
+        lengths = np.linalg.norm(outcomes, axis=1, keepdims=True)
+        return outcomes / np.where(lengths > 0, lengths, 1)
 
 
 class Residues(Arithmetic):

@@ -1,6 +1,7 @@
 """The linear dimension of a system, found without AD."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,17 +24,32 @@ class Dimensions:
     """False if it was found in doubles, because the system has no exact form."""
 
 
+@dataclass(frozen=True)
+class Spans:
+    """Bases, as rows, of the beliefs that can be reached and of the outcome vectors."""
+
+    arithmetic: Arithmetic
+    beliefs: Array
+    outcomes: Array
+
+    @classmethod
+    def of(cls, system: System) -> "Spans":
+        arithmetic = arithmetic_for(system)
+        closure = _exact_closure if isinstance(arithmetic, Residues) else _numerical_closure
+        beliefs = closure(arithmetic, arithmetic.start, transposed=True)
+        return cls(arithmetic, beliefs, closure(arithmetic, arithmetic.closing, transposed=False))
+
+    @cached_property
+    def dimension(self) -> int:
+        if self.arithmetic.system.size in (len(self.beliefs), len(self.outcomes)):
+            return min(len(self.beliefs), len(self.outcomes))
+        return self.arithmetic.rank(self.arithmetic.dot(self.beliefs, self.outcomes.T))
+
+
 def dimensions(system: System) -> Dimensions:
-    arithmetic = arithmetic_for(system)
-    exact = isinstance(arithmetic, Residues)
-    closure = _exact_closure if exact else _numerical_closure
-    beliefs = closure(arithmetic, arithmetic.start, transposed=True)
-    outcomes = closure(arithmetic, arithmetic.closing, transposed=False)
-    if system.size in (len(beliefs), len(outcomes)):
-        dimension = min(len(beliefs), len(outcomes))
-    else:
-        dimension = arithmetic.rank(arithmetic.dot(beliefs, outcomes.T))
-    return Dimensions(system.size, len(outcomes), dimension, exact)
+    spans = Spans.of(system)
+    exact = isinstance(spans.arithmetic, Residues)
+    return Dimensions(system.size, len(spans.outcomes), spans.dimension, exact)
 
 
 def _exact_closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:

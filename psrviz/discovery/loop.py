@@ -127,12 +127,17 @@ def rounding_cutoff(z: Submatrix | Iteration, states: int = 0) -> float:
     return rounding_level(z.singular_values[0], len(z.histories), len(z.tests), states / 4)
 
 
+def first_candidates(alphabet: Alphabet) -> tuple[Candidates, Candidates]:
+    """The histories and the tests of Z1."""
+    short = Candidates.around(alphabet, "back", [()])
+    return short, short.subset(short.lengths > 0)
+
+
 def _extend(
     alphabet: Alphabet, side: Side, last: Iteration | None, witness: Seq
 ) -> tuple[Candidates, Candidates]:
     if last is None:
-        short = Candidates.around(alphabet, "back", [()])
-        return short, short.subset(short.lengths > 0)
+        return first_candidates(alphabet)
     cuts = range(len(witness))
     return (
         Candidates.around(alphabet, "back", last.core_histories, (witness[:i] for i in cuts)),

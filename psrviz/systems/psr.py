@@ -135,7 +135,9 @@ class Psr(System):
         return np.array(self.operators[self.alphabet.parse([[action, observation]])[0]])
 
     def predict(self, test: Written, history: Written = "") -> float:
-        value, trace = self.unclipped(self.alphabet.parse(test), self.alphabet.parse(history))
+        steps = self.alphabet.parse(history)
+        value, trace = self.evaluate(self.alphabet.parse(test), steps)
+        self.check_followed(trace, steps)
         if trace.rounded_at is not None:
             warnings.warn(RoundingWarning(trace.rounded_at), stacklevel=2)
         elif not (self.clipped or -rounding.UNRELIABLE < value < 1 + rounding.UNRELIABLE):
@@ -143,16 +145,11 @@ class Psr(System):
             warnings.warn(reason, stacklevel=2)
         return float(np.clip(np.nan_to_num(value), 0, 1))
 
-    def unclipped(self, test: Seq, history: Seq) -> tuple[float, Trace]:
-        """p(Q | h) · m_t, which a wrong PSR may put outside [0, 1], and how far it is reliable."""
-        value, trace = self._evaluate(history, test)
-        self.check_followed(trace, history)
-        return value, trace
-
     def trace(self, sequence: Seq) -> Trace:
-        return self._evaluate(sequence, ())[1]
+        return self.evaluate((), sequence)[1]
 
-    def _evaluate(self, history: Seq, test: Seq) -> tuple[float, Trace]:
+    def evaluate(self, test: Seq, history: Seq) -> tuple[float, Trace]:
+        """p(Q | h) · m_t, which a wrong PSR may put outside [0, 1], and the history's trace."""
         return rounding.evaluate(self, self.error_scale, lambda: self._exact, history, test)
 
     @cached_property
@@ -201,7 +198,7 @@ class LearnedPsr(Psr):
 
     clipped = True
 
-    def _evaluate(self, history: Seq, test: Seq) -> tuple[float, Trace]:
+    def evaluate(self, test: Seq, history: Seq) -> tuple[float, Trace]:
         """Rounding is not followed, since the error of the estimates dwarfs it."""
         states = np.array(list(self.follow(history)))
         chances = self.step_predictions(states, history).clip(LEAST_DIVISOR, 1)

@@ -1,0 +1,1 @@
+"""Checking a user's own Z, core and PSR against a system."""

@@ -1,0 +1,51 @@
+"""What a check says of one part of the work."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from psrviz.systems.sequences import Alphabet, Seq
+
+Cause = Literal[
+    "transposed-update",
+    "swapped-axes",
+    "state-left",
+    "wrong-start",
+    "missing-test",
+    "dependent-tests",
+    "joint-not-conditional",
+    "reversed-sequence",
+]
+
+NO_SLIP = "None of the usual slips accounts for it."
+
+
+class Slip(NamedTuple):
+    cause: Cause
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    ok: bool
+    where: str
+    """That it is right, or the first place at which it is not."""
+    slips: tuple[Slip, ...] = ()
+    """Those that account for the user's numbers."""
+    rules: tuple[str, ...] = ()
+    """Rules of probability that are broken, and other remarks."""
+    witness: Seq | None = None
+
+    @property
+    def why(self) -> str:
+        return " ".join(slip.sentence for slip in self.slips)
+
+
+def spelled(alphabet: Alphabet, sequence: Seq) -> str:
+    text = alphabet.spell(sequence)
+    return text if len(text) <= 300 else f"{text[:150]} … {text[-150:]}"
+
+
+def both(one: float, other: float) -> tuple[str, str]:
+    """Two numbers, with as many digits as it takes to tell them apart."""
+    digits = next((n for n in range(4, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 4)
+    return f"{one:.{digits}g}", f"{other:.{digits}g}"

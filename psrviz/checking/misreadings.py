@@ -1,0 +1,90 @@
+"""The systems that a model turns into when its code has one of the usual slips."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from psrviz.arrays import Floats, Ints
+from psrviz.checking.finding import Slip
+from psrviz.systems.pomdp import DENSE_STATES, Pomdp
+from psrviz.systems.sequences import Step
+from psrviz.systems.system import Operators, System
+
+
+def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
+    """Each slip, with the system whose numbers it gives."""
+    size = system.size
+    if isinstance(system, Pomdp):
+        if not system.tables.on_arcs:
+            sentence = (
+                "It is right if the observation comes from the state left. "
+                "In this model it comes from the state entered."
+            )
+            yield Slip("state-left", sentence), _like(system, operators=_state_left(system))
+        for start, words in (
+            (np.ones(size) / size, "uniform"),
+            (np.eye(1, size)[0], "the first state"),
+        ):
+            if not np.allclose(start, system.start):
+                sentence = f"It is right if the start is {words}, which it is not."
+                yield Slip("wrong-start", sentence), from_start(system, start)
+    backwards = _like(system, system.closing, transposed(system), system.start)
+    yield Slip("reversed-sequence", "It is right if each sequence is read backwards."), backwards
+
+
+def from_start(system: System, start: Floats) -> System:
+    return _like(system, start)
+
+
+def with_steps(system: System, order: Ints) -> System:
+    """Step i does what step order[i] should."""
+    steps = system.alphabet.steps
+    moved = {step: system.operators[steps[i]] for step, i in zip(steps, order, strict=True)}
+    return _like(system, operators=moved)
+
+
+def with_operators_transposed(system: System) -> System:
+    return _like(system, operators=transposed(system))
+
+
+def swapped_orders(actions: int, observations: int) -> list[Ints]:
+    """The steps as they are numbered if observations are taken for actions, or the reverse."""
+    shapes = sorted({(actions, observations), (observations, actions)})
+    return [np.arange(a * o).reshape(a, o).T.ravel() for a, o in shapes if min(a, o) > 1]
+
+
+def transposed(system: System) -> dict[Step, Any]:
+    return {step: system.operators[step].T for step in system.alphabet.steps}
+
+
+def _like(
+    system: System,
+    start: Floats | None = None,
+    operators: Operators | None = None,
+    closing: Floats | None = None,
+) -> System:
+    other = System(
+        system.alphabet,
+        system.start if start is None else start,
+        operators or system.operators,
+        system.closing if closing is None else closing,
+    )
+    other.floor = system.floor
+    return other
+
+
+def _state_left(pomdp: Pomdp) -> dict[Step, Any]:
+    """G[a, o] = diag(O[a, :, o]) T[a]."""
+    size, moves = pomdp.size, pomdp.tables.transitions
+    shape = len(pomdp.actions) * size, size
+    T = sparse.csr_array((moves.scaled(), (moves.row, moves.column)), shape=shape)
+    operators = {}
+    for a in range(len(pomdp.actions)):
+        own = T[a * size : (a + 1) * size]
+        own = own.toarray() if size <= DENSE_STATES else own
+        for o, chances in enumerate(pomdp.emission_probabilities(a).T):
+            scaled = own * chances[:, None]
+            operators[a, o] = scaled if size <= DENSE_STATES else scaled.tocsr()
+    return operators

@@ -1,0 +1,158 @@
+"""Checking a user's core, and the core that they chose at each iteration."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from psrviz.checking.finding import Finding, Slip, spelled
+from psrviz.checking.work import UserCore
+from psrviz.discovery.analytical import discover
+from psrviz.discovery.arithmetic import Array
+from psrviz.discovery.candidates import Candidates, Side
+from psrviz.discovery.dimension import Spans
+from psrviz.discovery.factors import ExactZ
+from psrviz.discovery.loop import first_candidates, rounding_cutoff
+from psrviz.errors import counted
+from psrviz.systems.sequences import Seq
+
+
+@dataclass(frozen=True)
+class CoreCheck:
+    finding: Finding
+    rank: int
+    independent: bool
+    """Whether weights can be solved for, complete or not."""
+
+
+def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system") -> CoreCheck:
+    """Are these `needed` independent tests, with histories that tell them apart?
+
+    Either list may be empty, and there may be more histories than tests.
+    """
+    arithmetic, system = spans.arithmetic, spans.arithmetic.system
+    tests, histories = core
+    rows = arithmetic.beliefs(histories) if histories else spans.beliefs
+    columns = arithmetic.outcomes(tests) if tests else spans.outcomes
+    rank = arithmetic.rank(arithmetic.dot(rows, columns.T))
+    kind, plural, members = (
+        ("test", "tests", tests) if tests else ("history", "histories", histories)
+    )
+    vectors, across = (columns, spans.beliefs) if tests else (rows, spans.outcomes)
+    dependent = [] if rank == len(members) else _dependent(spans, vectors, across)
+    distinct, slips, rules = len(members) - len(dependent), [], []
+    for i in dependent[:1]:
+        sentence = f"{kind.capitalize()} {i + 1}, {spelled(system.alphabet, members[i])}, is " + (
+            "a linear combination of those before it." if vectors[i].any() else "impossible."
+        )
+        slips.append(Slip("dependent-tests", sentence))
+    if distinct < needed:
+        sentence = f"It lacks {counted(needed - distinct, kind, plural)}."
+        slips.append(Slip("missing-test", sentence))
+    if rank < distinct:
+        sentence = (
+            f"Over your histories the tests are not independent: only {rank} can be told apart."
+        )
+        slips.append(Slip("dependent-tests", sentence))
+    if tests:
+        impossible = [h for h, row in zip(histories, rows, strict=False) if not row.any()]
+        rules = [
+            f"The history {spelled(system.alphabet, h)} is impossible." for h in impossible[:1]
+        ]
+    has = f"{counted(len(members), kind, plural)} of rank {rank}"
+    if slips or rules:
+        text = f"Your core is wrong: it has {has}, and {of} has rank {needed}."
+    else:
+        text = f"Your core is right: it has {has}, which is the rank of {of}."
+    finding = Finding(not (slips or rules), text, tuple(slips), tuple(rules))
+    return CoreCheck(finding, rank, rank == len(members))
+
+
+def _dependent(spans: Spans, vectors: Array, across: Array) -> list[int]:
+    """The rows or columns of the whole Z that depend on earlier ones."""
+    arithmetic = spans.arithmetic
+    lines = arithmetic.dot(vectors, across.T)
+    basis, dependent = lines[:0], []
+    for i, line in enumerate(lines):
+        if (larger := arithmetic.extend(basis, line)) is basis:
+            dependent.append(i)
+        basis = larger
+    return dependent
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of the user's iterations: the Z that their last core leads to, and their pick from it."""
+
+    histories: Candidates
+    tests: Candidates
+    core: UserCore
+    finding: Finding
+    same_as_ours: bool
+
+
+@dataclass(frozen=True)
+class IterationsCheck:
+    finding: Finding
+    choices: tuple[Choice, ...]
+    """Up to the first that is invalid, since the later ones build on it."""
+
+
+def check_iterations(spans: Spans, cores: tuple[UserCore, ...]) -> IterationsCheck:
+    """The paper does not say at which end tests grow, so either will do if it is kept to."""
+    front = _check_side(spans, cores, "front")
+    if front.finding.ok:
+        return front
+    back = _check_side(spans, cores, "back")
+    return back if back.finding.ok or len(back.choices) > len(front.choices) else front
+
+
+def _check_side(spans: Spans, cores: tuple[UserCore, ...], side: Side) -> IterationsCheck:
+    system, choices = spans.arithmetic.system, list[Choice]()
+    alphabet, ours = system.alphabet, discover(system, extend=side).iterations
+    histories, tests = first_candidates(alphabet)
+    for number, core in enumerate(cores, 1):
+        z = ExactZ(system, histories, tests)
+        finding = _check_choice(spans, z, core)
+        same = any(
+            (set(at.core_tests), set(at.core_histories)) == tuple(map(set, core))
+            for at in ours[number - 1 : number]
+        )
+        choices.append(Choice(z.histories, z.tests, core, finding, same))
+        if not finding.ok:
+            text = f"Iteration {number} is the first with an invalid choice. {finding.where}"
+            return IterationsCheck(
+                Finding(False, text, finding.slips, finding.rules), tuple(choices)
+            )
+        histories = Candidates.around(alphabet, "back", core.histories)
+        tests = Candidates.around(alphabet, side, core.tests)
+    sizes = [0, *(len(core.tests) for core in cores)]
+    if sizes[-2] < sizes[-1] < (rank := _rank(spans, ExactZ(system, histories, tests))):
+        text = f"Your choices are valid, but they stop too soon, at rank {sizes[-1]}."
+        slip = Slip("missing-test", f"The next Z has rank {rank}.")
+        return IterationsCheck(Finding(False, text, (slip,)), tuple(choices))
+    text = f"Your choices are valid in {counted(len(cores), 'iteration')}"
+    different = [number for number, choice in enumerate(choices, 1) if not choice.same_as_ours]
+    text += f", though from iteration {different[0]} they differ from ours." if different else "."
+    if sizes[-1] < spans.dimension:
+        text += f" AD's own stopping rule ends them at rank {sizes[-1]} of {spans.dimension}."
+    return IterationsCheck(Finding(True, text), tuple(choices))
+
+
+def _check_choice(spans: Spans, z: ExactZ, core: UserCore) -> Finding:
+    alphabet = z.tests.alphabet
+    if not (core.tests and core.histories):
+        return Finding(False, "A core needs both tests and histories.")
+    for kind, picked, offered in (
+        ("test", core.tests, z.tests),
+        ("history", core.histories, z.histories),
+    ):
+        # Some implementations keep the first Z's rows and columns in every later one.
+        strays: set[Seq] = {one for one in picked if len(one) > 1} - set(offered)
+        for stray in sorted(strays)[:1]:
+            return Finding(False, f"The {kind} {spelled(alphabet, stray)} is not in that Z.")
+    return check_core(spans, core, _rank(spans, z), "that Z").finding
+
+
+def _rank(spans: Spans, z: ExactZ) -> int:
+    cutoff = rounding_cutoff(z, spans.arithmetic.system.size)
+    return min(int(np.count_nonzero(z.singular_values > cutoff)), spans.dimension)

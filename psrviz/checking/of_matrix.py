@@ -1,0 +1,155 @@
+"""Checking a user's Z."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import rel_entr
+
+from psrviz.arrays import Bools, Floats
+from psrviz.checking import misreadings
+from psrviz.checking.finding import Finding, Slip, both, spelled
+from psrviz.checking.search import EXACT, Accuracy
+from psrviz.checking.work import UserZ
+from psrviz.errors import counted
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
+
+FALSE_ALARMS = 1e-4
+"""The chance that a rightly sampled Z is called wrong is below this."""
+
+FITTED_CELLS = 2_000
+
+
+@dataclass(frozen=True)
+class MatrixCheck:
+    finding: Finding
+    truth: Floats
+    wrong: Bools
+    first: tuple[int, int] | None
+    """The wrong cell with the shortest history and test."""
+
+
+def check_matrix(
+    system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None
+) -> MatrixCheck:
+    def wrong_against(expected: Floats) -> Bools:
+        return _wrong(z.values, expected, accuracy, counts)
+
+    truth = system.matrix(z.histories, z.tests)
+    wrong, given = wrong_against(truth), int(np.count_nonzero(~np.isnan(z.values)))
+    if not wrong.any():
+        missing = f"; {z.values.size - given:,} are missing" if given < z.values.size else ""
+        within = f"to within {accuracy.tolerance:g}" if accuracy.tolerance else "exactly"
+        within = within if counts is None else "to within their sampling noise"
+        text = f"Your Z is right: its {given:,} entries agree {within}{missing}."
+        return MatrixCheck(Finding(True, text), truth, wrong, None)
+    lengths = np.add.outer(list(map(len, z.histories)), list(map(len, z.tests)))
+    i, j = map(int, np.unravel_index(np.where(wrong, lengths, np.inf).argmin(), wrong.shape))
+    history, test = (spelled(system.alphabet, x) for x in (z.histories[i], z.tests[j]))
+    true, theirs = both(truth[i, j], z.values[i, j])
+    possible = system.states_after([z.histories[i]]).any()
+    text = (
+        f"Your Z is wrong in {wrong.sum():,} of {counted(given, 'cell')}, first in row {i + 1}, "
+        f"column {j + 1}: P({test} | {history}) "
+        f"{f'is {true}' if possible else 'follows an impossible history'}, and you have {theirs}."
+    )
+    with np.errstate(all="ignore"):
+        slips = {
+            slip.cause: slip
+            for slip, expected in _slips(system, z, truth)
+            if not wrong_against(expected).any()
+        }
+        rules = tuple(_broken_rules(system, z, accuracy, counts))
+    finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j])
+    return MatrixCheck(finding, truth, wrong, (i, j))
+
+
+def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None) -> Bools:
+    close = np.abs(values - expected) <= EXACT + 10 * accuracy.precision + accuracy.tolerance
+    if counts is not None:
+        # Chernoff's bound on each entry, shared out over all of them.
+        p = expected.clip(0, 1)
+        divergence = rel_entr(values, p) + rel_entr(1 - values, 1 - p)
+        close |= divergence <= np.log(2 * values.size / FALSE_ALARMS) / np.maximum(counts, 1e-300)
+        close |= counts == 0
+    return ~(close | np.isnan(values))
+
+
+def _slips(system: System, z: UserZ, truth: Floats) -> Iterator[tuple[Slip, Floats]]:
+    """Each slip, with the Z that it would give. Of one cause, the plainest comes last."""
+    histories, tests = z.histories, z.tests
+    chances = system.outcomes(histories) @ system.start
+    sentence = "It is right if each row is divided by P(h): it holds P(h t), not P(t | h)."
+    yield Slip("joint-not-conditional", sentence), truth * chances[:, None]
+    others = []
+    if (start := _fitted_start(system, z)) is not None:
+        slip = Slip("wrong-start", "It is right for another start than the model's.")
+        others.append((slip, misreadings.from_start(system, start)))
+    others += misreadings.misreadings(system)
+    slip = Slip("swapped-axes", "It is right if actions and observations change places.")
+    for order in misreadings.swapped_orders(*system.alphabet.shape):
+        others.append((slip, misreadings.with_steps(system, order)))
+    slip = Slip("transposed-update", "It is right if each step's matrix is transposed.")
+    others.append((slip, misreadings.with_operators_transposed(system)))
+    for slip, other in others:
+        yield slip, other.matrix(histories, tests)
+    for what, rows, columns in (
+        ("each history and each test", _backwards(histories), _backwards(tests)),
+        ("each history", _backwards(histories), tests),
+        ("each test", histories, _backwards(tests)),
+    ):
+        slip = Slip("reversed-sequence", f"It is right if {what} is read backwards.")
+        yield slip, system.matrix(rows, columns)
+
+
+def _backwards(sequences: tuple[Seq, ...]) -> tuple[Seq, ...]:
+    return tuple(sequence[::-1] for sequence in sequences)
+
+
+def _fitted_start(system: System, z: UserZ) -> Floats | None:
+    """The belief b that best gives b · u(h t) = Z[h, t] b · u(h), if there are enough cells."""
+    from scipy.optimize import nnls  # slow to import, and seldom needed
+
+    cells = np.argwhere(np.abs(z.values) <= 2)
+    cells = cells[:: len(cells) // FITTED_CELLS + 1]
+    if not isinstance(system, Pomdp) or len(cells) <= system.size or system.size > 300:
+        return None
+    whole = system.outcomes(z.histories[i] + z.tests[j] for i, j in cells)
+    before = system.outcomes(z.histories[i] for i, _ in cells)
+    equations = np.vstack([whole - z.values[*cells.T, None] * before, system.closing])
+    try:
+        start = nnls(equations, np.eye(1, len(equations), len(cells))[0])[0]
+    except RuntimeError:
+        return None
+    start[start < 1e-12] = 0
+    return start / start.sum() if start.any() else None
+
+
+def _broken_rules(
+    system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None
+) -> Iterator[str]:
+    alphabet, slack = system.alphabet, 1e-6 + accuracy.tolerance
+    if (outside := np.abs(z.values - 0.5) > 0.5 + slack).any():
+        first = z.values[outside][0]
+        yield f"It leaves [0, 1] in {counted(int(outside.sum()), 'cell')}, such as {first:.4g}."
+    by_actions = defaultdict[tuple[int, ...], dict[Seq, int]](dict)
+    for j, test in enumerate(z.tests):
+        by_actions[tuple(a for a, _ in test)][test] = j
+    possible = system.states_after(z.histories).any(axis=1)
+    for actions, columns in by_actions.items():
+        if len(columns) < len(alphabet.observations) ** len(actions):
+            continue
+        own = list(columns.values())
+        sums = z.values[:, own].sum(axis=1)
+        trials = (
+            np.inf if counts is None else np.broadcast_to(counts, z.values.shape)[:, own].min(1)
+        )
+        allowed = slack * len(own) + 5 / np.sqrt(trials)
+        for i in np.flatnonzero(possible & (np.abs(sums - 1) > allowed))[:1]:
+            named = " ".join(alphabet.actions[a] for a in actions)
+            history = spelled(alphabet, z.histories[i])
+            yield f"After {history}, the outcomes of {named} sum to {both(sums[i], 1)[0]}, not 1."
+            return

@@ -1,0 +1,223 @@
+"""Checking a user's PSR, as they gave it and in whatever basis."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.checking import misreadings
+from psrviz.checking.finding import Cause, Finding, Slip, both, spelled
+from psrviz.checking.search import EXACT, Accuracy, Reference, Weights, search
+from psrviz.checking.work import Parameters
+from psrviz.discovery.core import Core
+from psrviz.discovery.witness import Witness
+from psrviz.errors import InputError
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.system import System
+
+RULE_STEPS = 30
+"""How far past the witness the PSR is followed, to see which rules it breaks."""
+
+
+@dataclass(frozen=True)
+class PsrCheck:
+    finding: Finding
+    weights: Weights
+    misread: bool = False
+    """Whether the weights are right for another system, so that the core is that system's too."""
+
+
+def weights_of(psr: Psr) -> Weights:
+    parameters = psr.parameters()
+    return Weights(*(np.array(parameters[key]) for key in Weights._fields))
+
+
+def completed(system: System, given: Parameters, ours: Callable[[], Psr | None]) -> Weights:
+    """All three arrays. What is missing follows from the rest, or else from the user's core."""
+    initial, predict, update = given.initial, given.predict, given.update
+    if predict is None and update is not None and given.closing is not None:
+        predict = update @ given.closing
+    if predict is None and update is not None and initial is not None:
+        predict = update @ _fitted_closing(system, initial, update)
+    arrays = initial, predict, update
+    if missing := [key for key, x in zip(Weights._fields, arrays, strict=True) if x is None]:
+        if (psr := ours()) is None:
+            raise InputError(
+                f"The PSR has no {' and no '.join(missing)}. Give initial, predict and update, "
+                "or independent core_tests from which the rest can be worked out."
+            )
+        return Weights(
+            *(y if x is None else x for x, y in zip(arrays, weights_of(psr), strict=True))
+        )
+    return Weights(*map(np.asarray, arrays))
+
+
+def check_psr(
+    system: System,
+    weights: Weights,
+    given: Parameters,
+    accuracy: Accuracy,
+    core: Callable[[], Core | None],
+    has_tests: bool,
+) -> PsrCheck:
+    reference = Reference(system)
+    witness = search(reference, weights, accuracy)
+    if given.swapped:
+        return PsrCheck(_turned(system.alphabet, given.swapped, witness), weights)
+    if witness is None:
+        within = f" to within {accuracy.tolerance:.2g}" if accuracy.tolerance else ""
+        text = f"Your PSR is right: it predicts as the system does{within}."
+        return PsrCheck(Finding(True, text), weights)
+    slips: dict[Cause, Slip] = {}
+    misread = False
+    with np.errstate(all="ignore"):
+        if all(np.isfinite(array).all() for array in weights):
+            for slip, mended in _mended(system, weights):
+                if slip.cause not in slips and search(reference, mended, accuracy) is None:
+                    slips[slip.cause] = slip
+            for slip, other in misreadings.misreadings(system):
+                if slip.cause not in slips and search(Reference(other), weights, accuracy) is None:
+                    slips[slip.cause], misread = slip, True
+            if not slips and (own := core()) and (slip_ := _reversed_tests(own, weights, accuracy)):
+                slips[slip_.cause] = slip_
+        rules = tuple(_broken_rules(system, weights, witness, accuracy, has_tests))
+    text = f"Your PSR is wrong: {disagreement(system.alphabet, witness, 'yours')}"
+    finding = Finding(False, text, tuple(slips.values()), rules, witness.sequence)
+    return PsrCheck(finding, weights, misread)
+
+
+def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
+    true, theirs = both(*witness.probabilities)
+    return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {whose} gives {theirs}."
+
+
+def _turned(alphabet: Alphabet, swapped: tuple[str, ...], witness: Witness | None) -> Finding:
+    """For arrays whose shape shows that they are [observation, action]."""
+    names, (actions, observations) = " and ".join(swapped), alphabet.shape
+    found = f"the shape of {names} begins ({observations}, {actions})"
+    if witness:
+        raise InputError(
+            f"Expected ({actions}, {observations}, …), by action and then observation, but {found}."
+        )
+    return Finding(False, f"Your PSR is wrong: {found}.", (_swap_slip(names),))
+
+
+def _swap_slip(names: str) -> Slip:
+    return Slip(
+        "swapped-axes", f"It is right if the action and observation axes of {names} are swapped."
+    )
+
+
+def _mended(system: System, weights: Weights) -> Iterator[tuple[Slip, Weights]]:
+    """The weights with each slip undone."""
+    initial, predict, update = weights
+    slip = Slip("transposed-update", "It is right if each M_ao is transposed.")
+    yield slip, weights._replace(update=update.swapaxes(2, 3))
+    for order in misreadings.swapped_orders(*system.alphabet.shape):
+        m, M = (x.reshape(len(order), -1)[order].reshape(x.shape) for x in (predict, update))
+        yield _swap_slip("predict and update"), Weights(initial, m, M)
+        yield _swap_slip("predict"), Weights(initial, m, update)
+        yield _swap_slip("update"), Weights(initial, predict, M)
+    start = _fitted_initial(system, weights)
+    shown = ", ".join(f"{x:.4g}" for x in start[:6].round(12) + 0) + (
+        ", …" if len(start) > 6 else ""
+    )
+    slip = Slip("wrong-start", f"It is right if the initial vector is [{shown}].")
+    yield slip, weights._replace(initial=start)
+
+
+def _fitted_initial(system: System, weights: Weights) -> Floats:
+    """The vector that best gives each test its probability, with these predict and update."""
+    size = system.size
+    ends = np.concatenate([system.one_step, weights.predict], axis=2)
+    tests = _closure(system, weights.update, ends.reshape(-1, ends.shape[2]), forward=False)
+    return np.linalg.lstsq(tests[:, size:], tests[:, :size] @ system.start)[0].astype(float)
+
+
+def _fitted_closing(system: System, initial: Floats, update: Floats) -> Floats:
+    """The column that best gives each history its probability."""
+    size, first = system.size, np.concatenate([system.start, initial])[None]
+    rows = _closure(system, update, first, forward=True)
+    return np.linalg.lstsq(rows[:, size:], rows[:, :size] @ system.closing)[0].astype(float)
+
+
+def _closure(system: System, update: Floats, rows: Floats, forward: bool) -> Floats:
+    """Rows that span the pairs (system's vector, PSR's vector) that any steps make of these.
+
+    Steps are mixed with random signs. Weak directions stay weak, so that noise carries no weight.
+    """
+    rng, size, rank = np.random.default_rng(0), system.size, 0
+    operators = [system.operators[step] for step in system.alphabet.steps]
+    rows = np.nan_to_num(rows, posinf=0, neginf=0).clip(-1e100, 1e100)
+    update = np.nan_to_num(update, posinf=0, neginf=0).clip(-1e100, 1e100)
+    while True:
+        _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
+        strong = lengths > lengths[0] * 1e-11
+        rows = (lengths / (lengths[0] or 1))[strong, None] * directions[strong]
+        if len(rows) <= rank:
+            return rows
+        rank, images = len(rows), [rows]
+        for signs in rng.choice([-0.5, 0.5], (4, len(operators))):
+            G = sum(sign * operator for sign, operator in zip(signs, operators, strict=True))
+            M = np.tensordot(signs.reshape(update.shape[:2]), update)
+            G, M = (G, M) if forward else (G.T, M.T)
+            images.append(np.hstack([rows[:, :size] @ G, rows[:, size:] @ M]))
+        rows = np.vstack(images)
+
+
+def _reversed_tests(core: Core, weights: Weights, accuracy: Accuracy) -> Slip | None:
+    """Whether ADL gives these weights when the steps of a test are in the wrong order."""
+    system, tolerance = core.system, 10 * EXACT + accuracy.tolerance
+    for tests, sentence in (
+        (core.tests, "Each M_ao holds the weights of the tests q a o. It should be a o q."),
+        (tuple(q[::-1] for q in core.tests), "It is right if each test is read backwards."),
+    ):
+        block = core.beliefs @ system.outcomes(tests).T
+        if all(
+            np.allclose(
+                block @ weights.update[step],
+                core.beliefs @ system.outcomes((*q, step) for q in tests).T,
+                atol=tolerance,
+            )
+            and np.allclose(
+                block @ weights.predict[step], core.beliefs @ system.one_step[step], atol=tolerance
+            )
+            for step in system.alphabet.steps
+        ) and np.allclose(weights.initial, system.outcomes(tests) @ system.start, atol=tolerance):
+            # With an incomplete core, right weights can meet these equations too.
+            return (
+                None
+                if np.allclose(weights.update, weights_of(core.psr()).update)
+                else Slip("reversed-sequence", sentence)
+            )
+    return None
+
+
+def _broken_rules(
+    system: System, weights: Weights, witness: Witness, accuracy: Accuracy, has_tests: bool
+) -> Iterator[str]:
+    """The first breach of each rule, along the witness and a random walk after it."""
+    for key, array in weights._asdict().items():
+        for place in np.argwhere(~np.isfinite(array))[:1]:
+            yield f"{key}{place.tolist()} is {array[*place]}."
+            return
+    history: Seq = witness.sequence[: None if witness.system > system.floor else -1]
+    if system.states_after([history]).any():
+        history += system.walk(RULE_STEPS, np.random.default_rng(0), history)
+    psr = Psr(system.alphabet, (), (), *weights)
+    states = np.array(list(psr.follow(history)))
+    predictions, slack = np.inner(states, weights.predict), 1e-6 + 10 * accuracy.tolerance
+
+    def after(time: int) -> str:
+        return f"After {spelled(system.alphabet, history[:time])}" if time else "At the start"
+
+    sums = predictions.sum(axis=2)
+    for time, a in np.argwhere(np.abs(sums - 1) > slack)[:1]:
+        total = both(sums[time, a], 1)[0]
+        yield f"{after(time)}, its predictions for {system.actions[a]} sum to {total}, not 1."
+    # In another basis a state may be anything, but a prediction may not.
+    what, values = ("its state", states) if has_tests else ("a prediction", predictions)
+    for place in np.argwhere(np.abs(values - 0.5) > 0.5 + slack)[:1]:
+        yield f"{after(place[0])}, {what} leaves [0, 1], with {both(values[*place], 1)[0]}."

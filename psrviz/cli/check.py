@@ -1,0 +1,36 @@
+"""`psrviz check`."""
+
+from typing import Any
+
+import click
+
+from psrviz.checking.formats import MAX_MEGABYTES, read_fields
+from psrviz.checking.report import CheckOptions, check_work
+from psrviz.checking.work import work_from
+from psrviz.cli.common import flags, json_flag, load_domain, say
+from psrviz.cli.progress import spinner
+from psrviz.systems.files import read_file
+from psrviz.systems.psr import to_json
+
+
+@click.command("check")
+@click.argument("domain")
+@click.argument("file")
+@flags(CheckOptions)
+@json_flag
+def command(domain: str, file: str, as_json: bool, **options: Any) -> None:
+    """Check your own Z, core or PSR. Exits with 1 if it is wrong.
+
+    FILE is JSON or .npz with any of core_tests, core_histories, initial, predict, update and
+    iterations, or a labelled Z as CSV.
+    """
+    accuracy, system = CheckOptions(**options), load_domain(domain)
+    with spinner("Checking"):
+        work = work_from(system.alphabet, read_fields(read_file(file, MAX_MEGABYTES)))
+        report = check_work(system, work, accuracy)
+    if as_json:
+        click.echo(to_json(report.summary()))
+    else:
+        say("\n".join(report.sentences))
+    if not report.ok:
+        raise SystemExit(1)
