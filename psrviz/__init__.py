@@ -10,6 +10,7 @@ from psrviz.checking.report import Report, check
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.errors import InputError, RoundingWarning
 from psrviz.learning.run import Learning, learn
+from psrviz.planning.run import Plan, plan
 from psrviz.systems.catalogue import load
 from psrviz.systems.converters import from_gymnasium, from_hmm
 from psrviz.systems.from_arrays import from_arrays
@@ -23,6 +24,7 @@ __all__ = [
     "Discovery",
     "InputError",
     "Learning",
+    "Plan",
     "Psr",
     "Report",
     "RoundingWarning",
@@ -35,6 +37,7 @@ __all__ = [
     "learn",
     "load",
     "load_psr",
+    "plan",
     "plot_domain",
     "plot_matrix",
     "plot_ranks",

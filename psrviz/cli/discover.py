@@ -16,6 +16,7 @@ from psrviz.cli.common import (
 from psrviz.cli.progress import followed
 from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering
 from psrviz.discovery.verdict import conditioning_warning
+from psrviz.planning.verdict import reward_line
 from psrviz.systems.psr import to_json
 from psrviz.systems.system import System
 
@@ -48,6 +49,8 @@ def _report(run: Discovery) -> None:
         kind = "Exact" if sizes.exact else "Numerical"
         say(f"{kind} dimension {sizes.dimension}; rank of U {sizes.rank_U}; {sizes.states} states.")
     say(str(run.verdict))
+    if line := reward_line(run):
+        say(line)
     if run.psr and (warning := conditioning_warning(run.iterations[-1].condition)):
         say(warning)
     if witness := run.witness:
