@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.figures.heatmap import MOST_ROWS, Labels
 from psrviz.figures.theme import (
     GREEN,
     LEGEND,
@@ -22,7 +23,10 @@ from psrviz.figures.theme import (
     room_for,
 )
 
-LABELLED = 12
+LABELLED = 20
+"""Bars, past which no screen has room for their numbers."""
+
+MOST_FACTORS = 12
 TOP, BOTTOM = 26, 28
 """Margins that a heatmap beside the bars can share, so that their rows line up."""
 
@@ -33,8 +37,13 @@ def vector(
     colour: str,
     marks: tuple[str, Floats] | None = None,
     span: tuple[float, float] = (0, 1),
+    labels: Labels | None = None,
 ) -> Figure:
-    """One bar across per entry. `marks` are what the bars should equal."""
+    """One horizontal bar per entry.
+
+    `marks` are the name and values of ticks that the bars should reach. `labels` link the bars to
+    a heatmap's rows or columns, and give longer names for where they fit.
+    """
     traces = [
         {
             "type": "bar",
@@ -55,10 +64,16 @@ def vector(
         traces,
         (room_for(names), 44, TOP, BOTTOM),
         xaxis=axis(range=[span[0], 1.02 * span[1]], nticks=3),
-        yaxis=named_axis(names, LABELLED, down=True),
+        yaxis=named_axis(names, down=True),
+        **({"meta": _meta(labels)} if labels else {}),
         **({"legend": LEGEND} if marks else {}),
     )
     return with_values(base, values, *([marks[1]] if marks else []))
+
+
+def _meta(labels: Labels) -> dict[str, Any]:
+    longer = {"yaxis": list(map(label, labels.codes))} if len(labels.codes) <= MOST_ROWS else {}
+    return {"rows": {"kind": labels.kind, "names": list(labels.names)}, "longer": longer}
 
 
 def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:
@@ -90,19 +105,19 @@ def paired(names: Sequence[str], colour: str, bars: str, marks: str, most: int =
 
 
 def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
-    """A cell of Z as b(h) · u(t), over the states that matter most to it."""
-    shown = np.sort(np.argsort(-np.abs(belief * outcome) - 1e-9 * np.abs(belief))[:LABELLED])
+    """A cell of Z as b(h) · u(t), term by term, for the states that add most to it."""
+    shown = np.sort(np.argsort(-np.abs(belief * outcome) - 1e-9 * np.abs(belief))[:MOST_FACTORS])
     names = [states[i] for i in shown]
     parts = (
         ("belief", belief, GREEN),
         ("× outcome", outcome, PURPLE),
-        (f"sums to {belief @ outcome:.3g}", belief * outcome, ORANGE),
+        ("= terms", belief * outcome, ORANGE),
     )
     low = min(0, *(float(values.min()) for _, values, _ in parts))
     high = max(1, *(float(values.max()) for _, values, _ in parts))
     traces, titles, axes = [], [], {}
     for i, (title, values, colour) in enumerate(parts, 1):
-        suffix = str(i) * (i > 1)
+        suffix = str(i) if i > 1 else ""
         traces.append(
             {
                 "type": "bar",
@@ -110,17 +125,18 @@ def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
                 "x": values[shown],
                 "xaxis": f"x{suffix}",
                 "marker": {"color": colour},
-                "text": [f"{value:.2g}" if value else "" for value in values[shown]],
+                "text": [cell_text(value, 3) if value else "" for value in values[shown]],
+                "cliponaxis": False,
                 "textposition": "outside",
                 "constraintext": "none",
                 "customdata": [label(name) for name in names],
                 "hovertemplate": "%{customdata}: %{x:.6g}<extra></extra>",
             }
         )
-        place: dict[str, Any] = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, 1.3 * high]}
+        place: dict[str, Any] = {"domain": [(i - 1) / 3, i / 3 - 0.02], "range": [low, 1.45 * high]}
         axes[f"xaxis{suffix}"] = axis(showticklabels=False, showgrid=False, **place)
         corner = {"x": (i - 1) / 3, "y": 1, "xanchor": "left", "yanchor": "bottom"}
         paper = {"xref": "paper", "yref": "paper", "showarrow": False}
-        titles.append({"text": title, "font": {"color": colour}} | corner | paper)
+        titles.append({"text": title, "font": {"color": colour, "size": 14}} | corner | paper)
     margin = room_for(names, 110), 4, TOP, 4
     return figure(traces, margin, yaxis=named_axis(names, down=True), annotations=titles, **axes)

@@ -6,12 +6,17 @@ from psrviz.arrays import Floats
 from psrviz.figures.theme import ORANGE, TEXT, Figure, axis, figure, restyled
 
 
-def plane(states: Floats) -> Floats:
-    """[state, 2], along the two principal axes."""
+def principal_axes(states: Floats) -> Floats:
+    """[entry, 2]: the two directions in which the states vary most."""
     centred = states - states.mean(axis=0)
     axes = np.linalg.svd(centred, full_matrices=False)[2][:2]
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).round(9).argmax(axis=1)])[:, None]
-    return np.pad(centred @ axes.T, ((0, 0), (0, 2 - len(axes)))).round(9)
+    return np.pad(axes.T, ((0, 0), (0, 2 - len(axes))))
+
+
+def plane(states: Floats) -> Floats:
+    """[state, 2], along the two principal axes."""
+    return ((states - states.mean(axis=0)) @ principal_axes(states)).round(9)
 
 
 def cloud(points: Floats, colour: str) -> Figure:
@@ -38,4 +43,5 @@ def cloud(points: Floats, colour: str) -> Figure:
 
 
 def with_path(base: Figure, path: Floats) -> Figure:
+    """`base` with a line through these points, and a diamond on the last."""
     return restyled(base, *({"x": part[:, 0], "y": part[:, 1]} for part in (path, path[-1:])))

@@ -54,6 +54,7 @@ def graph(pomdp: Pomdp) -> Figure:
 
 
 def maze(pomdp: Pomdp) -> Figure:
+    """The states as the cells of their map."""
     places = _on_map(pomdp)
     rows, columns = np.ptp(places, axis=0)[::-1] + 1
     cells = {
@@ -62,12 +63,14 @@ def maze(pomdp: Pomdp) -> Figure:
         "base": places[:, 1] - 0.48,
         "y": np.full(pomdp.size, 0.96),
         "width": 0.96,
-        "text": [label(name, 8) for name in pomdp.states],
+        "text": [label(name, 8) for name in pomdp.states] if pomdp.size <= 64 else "",
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
-        "textfont": {"color": TEXT},
-        "hoverinfo": "skip",
+        "constraintext": "none",
+        "textfont": {"color": TEXT, "size": 14},
+        "hovertext": [label(name) for name in pomdp.states],
+        "hoverinfo": "text",
         "marker": {
             "color": pomdp.start,
             "line": {"color": MUTED, "width": 1},
@@ -84,6 +87,7 @@ def maze(pomdp: Pomdp) -> Figure:
 
 
 def with_belief(picture: Figure, belief: Floats) -> Figure:
+    """A picture of the states, shaded by this belief."""
     *under, states = picture["data"]
     return restyled(picture, *[{}] * len(under), {"marker": states["marker"] | {"color": belief}})
 
@@ -99,10 +103,8 @@ def _places(pomdp: Pomdp, pairs: Floats) -> Floats:
     if pomdp.source.map:
         places = _on_map(pomdp)
     elif size > LAID_OUT:
-        places = np.column_stack(np.divmod(np.arange(size), int(np.sqrt(2 * size))))[:, ::-1] * [
-            1,
-            -1,
-        ]
+        row, column = np.divmod(np.arange(size), int(np.sqrt(2 * size)))
+        places = np.column_stack([column, -row])
     elif size <= 12:
         angles = np.pi - 2 * np.pi * np.arange(size) / size
         places = np.column_stack([np.cos(angles), np.sin(angles)]).round(9)

@@ -10,6 +10,7 @@ from psrviz.arrays import Floats
 from psrviz.figures.theme import (
     BLUES,
     GREY,
+    MUTED,
     SIGNED,
     Figure,
     cell_text,
@@ -20,114 +21,133 @@ from psrviz.figures.theme import (
 )
 from psrviz.systems.sequences import Alphabet, Seq
 
+MOST_ROWS, MOST_COLUMNS = 32, 56
+"""With a label each. More are labelled in groups."""
+
+MOST_NUMBERS = 30
+"""Rows or columns, past which no screen has room for the numbers in the cells."""
+
 
 @dataclass(frozen=True)
 class Labels:
-    """The rows of a heatmap, or its columns."""
+    """The labels of a heatmap's rows, or of its columns."""
 
     kind: str
-    """Pointing at a line lights it up in every heatmap that has lines of the same kind."""
+    """Pointing at a row or column highlights the one of that name and kind in every figure."""
     codes: Sequence[str]
+    """Short labels for the axis."""
     names: Sequence[str]
+    """Full names, for the sentence about a cell."""
     lengths: Sequence[int] = ()
-    """Of sequences, shortest first. They label the groups when there is no room for each line."""
+    """For sequences. Their names replace the codes where they fit; many are grouped by length."""
     title: str = ""
 
     @classmethod
     def of(
         cls, kind: str, alphabet: Alphabet, sequences: Sequence[Seq], title: str = ""
     ) -> "Labels":
+        """The labels of some histories or tests."""
         codes, names = map(alphabet.code, sequences), map(alphabet.spell, sequences)
         return cls(kind, list(codes), list(names), [len(s) for s in sequences], title)
 
 
 @dataclass(frozen=True)
 class Scale:
+    """How a heatmap's values become colours and words."""
+
     colours: list[Any] = field(default_factory=lambda: BLUES)
     low: float = 0
     high: float = 1
     sentence: str = "P({column} | {row}) = {value}"
     """What the player says of the cell under the pointer."""
     digits: int = 2
+    logarithmic: bool = False
+    """For counts. Values, `low` and `high` are plain numbers all the same."""
 
     @classmethod
     def signed(cls, values: Floats, sentence: str, digits: int = 2) -> "Scale":
+        """Orange below 0 and blue above, out to the largest of `values`."""
         reach = float(np.nanmax(np.abs(values), initial=1e-9))
         return cls(SIGNED, -reach, reach, sentence, digits)
+
+    def shades(self, values: Floats) -> Floats:
+        """The values as the colour scale reads them."""
+        return np.log10(np.maximum(values, 0.1)) if self.logarithmic else values
+
+    def colour_bar(self) -> dict[str, Any]:
+        """The keys that give a heatmap's trace its colour bar."""
+        marks = np.array([self.low, (self.low + self.high) / 2, self.high])
+        if self.logarithmic:
+            marks[1] = 10 ** np.round(np.log10(max(self.low, 1) * self.high) / 2)
+        ticks = {
+            "tickvals": self.shades(marks).tolist(),
+            "ticktext": [cell_text(m) if abs(m) >= 1 else f"{m:.2g}" for m in marks.tolist()],
+            "tickfont": {"color": MUTED, "size": 14},
+        }
+        bar = {"thickness": 10, "len": 0.6, "outlinewidth": 0, "xpad": 4, "x": 1}
+        return {"showscale": True, "colorbar": bar | ticks}
 
 
 PROBABILITY = Scale()
 
 
 def heatmap(
-    values: Floats,
-    rows: Labels,
-    columns: Labels,
-    scale: Scale = PROBABILITY,
-    room: tuple[int, int] = (22, 44),
+    values: Floats, rows: Labels, columns: Labels, scale: Scale = PROBABILITY, room: object = None
 ) -> Figure:
-    """`room` is how many row and column labels fit. Values need twice a column label's width."""
+    """A matrix as coloured cells. The player fits its labels and numbers to the space it has."""
     height, width = values.shape
+    low, high = scale.shades(np.array([scale.low, scale.high])).tolist()
     trace = {
         "type": "heatmap",
-        "z": values,
-        "colorscale": scale.colours,
-        "zmin": scale.low,
-        "zmax": scale.high,
+        "z": scale.shades(values),
+        **{"colorscale": scale.colours, "zmin": low, "zmax": high},
         "showscale": False,
         "hoverinfo": "none",
     }
-    if height <= 1.35 * room[0] and width <= room[1]:
+    if height <= MOST_ROWS and width <= MOST_COLUMNS:
         trace |= {"xgap": 1, "ygap": 1}
-    if height <= room[0] and 2 * width <= room[1]:
-        digits = max(scale.digits, 3) if 3 * width <= room[1] and scale.digits > 1 else scale.digits
+    if max(height, width) <= MOST_NUMBERS:
+        digits = max(scale.digits, 3) if width <= 10 and scale.digits > 1 else scale.digits
         text = [[cell_text(value, digits) for value in row] for row in values.tolist()]
         trace |= {"text": text, "texttemplate": "%{text}"}
-    (y, y_breaks), (x, x_breaks) = _axis(rows, room[0], True), _axis(columns, room[1], False)
-    upright = sum(len(code) + 2 for code in x["ticktext"]) > 1.7 * room[1]
-    top = room_for(x["ticktext"], 110) if upright else 28
-    if _names_fit(rows, columns, room):
-        y["ticktext"] = [label(name) for name in rows.names]
-        x["ticktext"] = ["<br>".join(map(label, name.split())) for name in columns.names]
-        top = 48
+    (y, y_breaks), (x, x_breaks) = _axis(rows, MOST_ROWS, True), _axis(columns, MOST_COLUMNS, False)
+    upright = sum(len(code) + 2 for code in x["ticktext"]) > 80
+    left = room_for(y["ticktext"]) + (22 if rows.title else 0)
+    top = (room_for(x["ticktext"], 110) if upright else 28) + (24 if columns.title else 0)
     line = {"type": "line", "line": {"color": GREY, "width": 1}}
     return figure(
         [trace],
-        (room_for(y["ticktext"]) + 22 * bool(rows.title), 4, top + 24 * bool(columns.title), 4),
+        (left, 4, top, 4),
         xaxis=x | {"side": "top", "tickangle": -90 if upright else 0},
         yaxis=y,
         shapes=[line | {"x0": b, "x1": b, "y0": -0.5, "y1": height - 0.5} for b in x_breaks]
         + [line | {"y0": b, "y1": b, "x0": -0.5, "x1": width - 0.5} for b in y_breaks],
         meta={
             "sentence": scale.sentence,
+            **({"counts": np.array(values, float)} if scale.logarithmic else {}),
             "rows": {"kind": rows.kind, "names": list(rows.names)},
             "columns": {"kind": columns.kind, "names": list(columns.names)},
+            "longer": {
+                key: [label(name, 60) for name in labels.names]
+                for key, labels, most in (
+                    ("yaxis", rows, MOST_ROWS),
+                    ("xaxis", columns, MOST_COLUMNS),
+                )
+                if 0 < len(labels.lengths) <= most
+            },
         },
     )
 
 
-def _names_fit(rows: Labels, columns: Labels, room: tuple[int, int]) -> bool:
-    """Whether single steps can be spelled out, which spares a newcomer the legend."""
-    if max(rows.lengths, default=2) > 1 or max(columns.lengths, default=2) > 1:
-        return False
-    longest = max(len(word) for name in columns.names for word in name.split())
-    wide = len(columns.names) * (longest + 1) + max(map(len, rows.names))
-    return len(rows.names) <= room[0] and wide <= 1.9 * room[1]
-
-
-def _axis(lines: Labels, room: int, down: bool) -> tuple[dict[str, Any], list[float]]:
+def _axis(labels: Labels, most: int, down: bool) -> tuple[dict[str, Any], list[float]]:
     """The axis, and where to draw lines between groups."""
-    named = named_axis(lines.codes, room, down, title=lines.title)
-    count = len(lines.codes)
-    if room < count <= 1.35 * room:
-        return named_axis(lines.codes, count, down, title=lines.title, tickfont={"size": 12}), []
-    if count <= room or not lines.lengths or np.any(np.diff(lines.lengths) < 0):
+    named = named_axis(labels.codes, most, down, title=label(labels.title, 120))
+    count = len(labels.codes)
+    if count <= most or not labels.lengths or np.any(np.diff(labels.lengths) < 0):
         return named, []
-    lengths, starts, sizes = np.unique(lines.lengths, return_index=True, return_counts=True)
-    if len(lengths) > room:
-        return named, []
-    large = sizes >= count / room * (1 if down else 4)
-    if not large.any():
+    lengths, starts, sizes = np.unique(labels.lengths, return_index=True, return_counts=True)
+    large = sizes >= count / (16 if down else 10)
+    if len(lengths) > 20 or not large.any():
         return named, []
     ticks = {
         "tickvals": (starts + (sizes - 1) / 2)[large].tolist(),

@@ -11,7 +11,17 @@ from psrviz.arrays import Bools, Floats, Ints
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Iteration
 from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, heatmap
-from psrviz.figures.theme import GREEN, MUTED, ORANGE, PURPLE, TEXT, UNCLICKABLE, Figure, axis
+from psrviz.figures.theme import (
+    GREEN,
+    LEGEND_BELOW,
+    ORANGE,
+    PURPLE,
+    TEXT,
+    Figure,
+    axis,
+    outline,
+    with_layout,
+)
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 
@@ -19,6 +29,7 @@ MOST_LINES = 320
 """Past this many rows or columns, an overview is drawn in place of the whole."""
 
 CROWDED = 45
+"""Rows or columns, past which their marks are drawn smaller."""
 
 Entries = Callable[[Candidates, Candidates, Ints, Ints], Floats]
 """From all the histories and tests, and the rows and columns wanted, to their values."""
@@ -26,41 +37,48 @@ Entries = Callable[[Candidates, Candidates, Ints, Ints], Floats]
 
 @dataclass(frozen=True)
 class MatrixAxis:
-    """The rows of Z that are on show, or the columns."""
+    """The rows of Z, or its columns, and which of them are on show."""
 
     candidates: Candidates
     shown: Ints
     core: Ints
     kept: Bools | None = None
-    """Over all the candidates. None where there is no discovery, and so nothing new or kept."""
+    """For each candidate, whether it was in the last core. None outside a discovery run."""
 
     @classmethod
     def of(
         cls, alphabet: Alphabet, sequences: Sequence[Seq], core: Sequence[Seq] = ()
     ) -> "MatrixAxis":
+        """These sequences, all on show."""
         marked = np.flatnonzero([sequence in core for sequence in sequences])
         return cls(Candidates.of(alphabet, sequences), np.arange(len(sequences)), marked)
 
     def only(self, wanted: Ints) -> "MatrixAxis":
+        """Show these, in this order."""
         return replace(self, shown=wanted)
 
     def between(self, first: int, last: int) -> "MatrixAxis":
+        """Show those from `first` to `last`, both included."""
         return self.only(self.shown[(first <= self.shown) & (self.shown <= last)])
 
     def thinned(self, most: int) -> "MatrixAxis":
-        """At most this many lines: the core before all else, and an even spread of the rest."""
+        """Show at most this many: the core before all else, and an even spread of the rest."""
         if len(self.shown) <= most:
             return self
-        core = _spread(np.intersect1d(self.shown, self.core), most * 4 // 5)
-        return self.only(
-            np.union1d(core, _spread(np.setdiff1d(self.shown, core), most - len(core)))
-        )
+        core = spread(np.intersect1d(self.shown, self.core), most * 4 // 5)
+        return self.only(np.union1d(core, spread(np.setdiff1d(self.shown, core), most - len(core))))
+
+    def labels(self, kind: str, title: str = "") -> Labels:
+        """The labels of those on show."""
+        sequences = list(self.candidates.subset(self.shown))
+        return Labels.of(kind, self.candidates.alphabet, sequences, title)
 
 
 def matrix_axes(at: Iteration) -> tuple[MatrixAxis, MatrixAxis]:
+    """The rows and the columns of an iteration's Z."""
     rows, columns = (
-        MatrixAxis(lines, np.arange(len(lines)), core, lines.kept & (at.number > 1))
-        for lines, core in ((at.histories, at.core_rows), (at.tests, at.core_columns))
+        MatrixAxis(candidates, np.arange(len(candidates)), core, candidates.kept & (at.number > 1))
+        for candidates, core in ((at.histories, at.core_rows), (at.tests, at.core_columns))
     )
     return rows, columns
 
@@ -70,43 +88,58 @@ def exact(system: System, histories: Candidates, tests: Candidates, i: Ints, j: 
     return system.matrix(histories.subset(i), tests.subset(j))
 
 
+def spread(indices: Ints, count: int) -> Ints:
+    """At most `count` of the indices, evenly spaced."""
+    return indices[np.linspace(0, len(indices) - 1, max(0, min(count, len(indices)))).astype(int)]
+
+
 @dataclass(frozen=True)
 class Matrix:
+    """Some rows and columns of Z, with a figure for each stage of an iteration."""
+
     entries: Entries
     rows: MatrixAxis
     columns: MatrixAxis
     scale: Scale = PROBABILITY
     most: int = MOST_LINES
-    room: tuple[int, int] = (20, 46)
+    room: object = None
     selectable: bool = True
 
     def window(self, top: int, bottom: int, left: int, right: int) -> "Matrix":
+        """The part that a zoom asks for."""
         rows, columns = self.rows.between(top, bottom), self.columns.between(left, right)
         return replace(self, rows=rows, columns=columns, most=MOST_LINES)
 
-    @cached_property
-    def drawn(self) -> Figure:
-        """Traces: the heatmap, the core's marks on rows and on columns, then the other marks."""
-        rows, columns = self.thinned
+    def cells(self, rows: MatrixAxis, columns: MatrixAxis, titles: Sequence[str]) -> Figure:
+        """The heatmap alone, with no marks. Its cells can be selected and zoomed to."""
         drawn = heatmap(
             self.entries(rows.candidates, columns.candidates, rows.shown, columns.shown),
-            _lines(rows, self.rows, "history", "histories", "what has happened"),
-            _lines(columns, self.columns, "test", "tests", "what might happen next"),
+            rows.labels("history", titles[0]),
+            columns.labels("test", titles[1]),
             self.scale,
-            self.room,
         )
-        bar = {"thickness": 10, "len": 0.6, "outlinewidth": 0, "xpad": 4, "nticks": 3}
-        drawn["data"][0] |= {"showscale": True, "colorbar": bar | {"tickfont": {"color": MUTED}}}
+        drawn["data"][0] |= self.scale.colour_bar()
         layout = drawn["layout"]
         layout["xaxis"]["fixedrange"] = layout["yaxis"]["fixedrange"] = False
         layout["margin"]["r"], layout["dragmode"] = 64, "zoom"
         if self.selectable:
             layout["meta"]["rows"]["ids"] = rows.shown.tolist()
             layout["meta"]["columns"]["ids"] = columns.shown.tolist()
+        return drawn
+
+    @cached_property
+    def drawn(self) -> Figure:
+        """Traces: the heatmap, the core's marks on rows and on columns, then the other marks."""
+        rows, columns = self.thinned
+        titles = (
+            _title(rows, self.rows, "histories", "what has happened"),
+            _title(columns, self.columns, "tests", "what might happen next"),
+        )
+        drawn = self.cells(rows, columns, titles)
         if rows.kept is not None or rows.core.size or columns.core.size:
             marks = zip(_marks(rows, across=False), _marks(columns, across=True), strict=True)
             drawn["data"] += [trace for pair in marks for trace in pair]
-            _add_lanes(layout)
+            _add_margins_for_marks(drawn["layout"])
         return drawn
 
     @cached_property
@@ -117,73 +150,63 @@ class Matrix:
     @cached_property
     def unfilled(self) -> Figure:
         """Before it is filled, when only the last core's block is known."""
-        known = np.outer(*(np.asarray(lines.kept)[lines.shown] for lines in self.thinned))
-        trace, *marks = self.unselected["data"]
-        trace = trace | {"z": np.where(known, trace["z"], np.nan)}
-        if "text" in trace:
-            trace["text"] = np.where(known, trace["text"], "?").tolist()
-        return self.drawn | {"data": [trace, *marks]}
+        return only_kept_cells(self.unselected, *self.thinned)
 
     @cached_property
     def thinned(self) -> tuple[MatrixAxis, MatrixAxis]:
+        """The rows and columns that are drawn."""
         return self.rows.thinned(self.most), self.columns.thinned(self.most)
 
 
+def only_kept_cells(drawn: Figure, rows: MatrixAxis, columns: MatrixAxis) -> Figure:
+    """The figure with a question mark in each cell outside the last core's block."""
+    known = np.outer(*(np.asarray(side.kept)[side.shown] for side in (rows, columns)))
+    trace, *marks = drawn["data"]
+    trace = trace | {"z": np.where(known, trace["z"], np.nan)}
+    if "text" in trace:
+        trace["text"] = np.where(known, trace["text"], "?").tolist()
+    return drawn | {"data": [trace, *marks]}
+
+
 def with_cells_marked(matrix: Matrix, row: int, marks: Mapping[str, Sequence[Seq]]) -> Figure:
-    """A symbol on the cells of one row, for those of its tests that are on show."""
+    """Outline groups of cells in one row: solid orange, then dotted purple, then dashed green."""
     rows, columns = matrix.thinned
     places = {test: x for x, test in enumerate(columns.candidates.subset(columns.shown))}
-    traces = []
-    for y in np.flatnonzero(rows.shown == row):
-        for symbol, tests in marks.items():
-            x = [places[test] for test in tests if test in places]
-            marker: dict[str, Any] = {
-                "symbol": f"{symbol}-open",
-                "color": ORANGE,
-                "line": {"width": 3},
-            }
-            marker["size"] = 26 if len(places) <= 22 else 12
-            points = {"x": x, "y": [y] * len(x), "marker": marker, "hoverinfo": "skip"}
-            traces.append({"type": "scatter", "mode": "markers", "cliponaxis": False} | points)
-    return matrix.drawn | {"data": matrix.drawn["data"] + traces}
+    styles = (ORANGE, "solid"), (PURPLE, "dot"), (GREEN, "dash")
+    outlines = [
+        outline((y, y), (places[test], places[test]), colour, dash=dash)
+        for y in np.flatnonzero(rows.shown == row).tolist()
+        for (colour, dash), tests in zip(styles, marks.values(), strict=False)
+        for test in tests
+        if test in places
+    ]
+    return with_layout(matrix.drawn, shapes=matrix.drawn["layout"]["shapes"] + outlines)
 
 
-def _spread(indices: Ints, count: int) -> Ints:
-    return indices[np.linspace(0, len(indices) - 1, min(count, len(indices))).astype(int)]
+def _title(drawn: MatrixAxis, whole: MatrixAxis, plural: str, meaning: str) -> str:
+    if len(whole.shown) > len(drawn.shown):
+        return f"{len(drawn.shown)} of {len(whole.shown):,} {plural}; zoom for the rest"
+    return f"{plural}: {meaning}"
 
 
-def _lines(lines: MatrixAxis, whole: MatrixAxis, kind: str, plural: str, meaning: str) -> Labels:
-    title = f"{plural}: {meaning}"
-    if len(whole.shown) > len(lines.shown):
-        title = f"{len(lines.shown)} of {len(whole.shown):,} {plural}; zoom for the rest"
-    return Labels.of(
-        kind, lines.candidates.alphabet, list(lines.candidates.subset(lines.shown)), title
-    )
-
-
-def _add_lanes(layout: Figure) -> None:
-    """Strips beside and below the heatmap, for the marks."""
-    lanes = axis(range=[-0.6, 1.6], visible=False)
+def _add_margins_for_marks(layout: dict[str, Any]) -> None:
+    """A strip beside the heatmap and one below it, each two marks wide."""
+    strip = axis(range=[-0.6, 1.6], visible=False)
     layout["xaxis"]["domain"], layout["yaxis"]["domain"] = [0, 0.94], [0.1, 1]
     layout["margin"]["b"] = 28
-    layout |= dict[str, Any](
-        {
-            "xaxis2": lanes | {"domain": [0.945, 1]},
-            "yaxis2": lanes | {"domain": [0, 0.095], "range": [1.6, -0.6]},
-            "showlegend": True,
-            "legend": {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"} | UNCLICKABLE,
-        }
-    )
+    layout["xaxis2"] = strip | {"domain": [0.945, 1]}
+    layout["yaxis2"] = strip | {"domain": [0, 0.095], "range": [1.6, -0.6]}
+    layout["showlegend"], layout["legend"] = True, LEGEND_BELOW
 
 
-def _marks(lines: MatrixAxis, across: bool) -> list[dict[str, Any]]:
-    shrink = 0.65 if len(lines.shown) > CROWDED else 1
-    kinds = [("core", np.isin(lines.shown, lines.core), 1, "diamond", ORANGE, 14)]
-    if lines.kept is not None:
-        kept, added = lines.kept[lines.shown], lines.candidates.added[lines.shown]
+def _marks(side: MatrixAxis, across: bool) -> list[dict[str, Any]]:
+    shrink = 0.65 if len(side.shown) > CROWDED else 1
+    kinds = [("core", np.isin(side.shown, side.core), 1, "diamond", ORANGE, 14)]
+    if side.kept is not None:
+        kept, added = side.kept[side.shown], side.candidates.added[side.shown]
         kinds += [
             ("new", ~kept & ~added, 0, "cross", GREEN, 9),
-            ("kept from the last core", kept, 0, "square", TEXT, 11),
+            ("last core", kept, 0, "square", TEXT, 11),
             ("from the witness", added, 0, "star", PURPLE, 14),
         ]
     along, beside = ("x", "y") if across else ("y", "x")
@@ -196,14 +219,14 @@ def _marks(lines: MatrixAxis, across: bool) -> list[dict[str, Any]]:
             beside: [lane] * int(which.sum()),
             f"{beside}axis": f"{beside}2",
             "marker": {"symbol": symbol, "color": colour, "size": size * shrink},
-            "showlegend": across,
+            "showlegend": across and bool(which.any()),
             "cliponaxis": False,
             "hoverinfo": "skip",
         }
         for name, which, lane, symbol, colour, size in kinds
     ]
-    if lines.kept is not None and shrink < 1:  # so many crosses would merge, and be slow to draw
-        ends = {along: [0, len(lines.shown) - 1], beside: [0, 0]}
+    if side.kept is not None and shrink < 1:  # so many crosses would merge, and be slow to draw
+        ends = {along: [0, len(side.shown) - 1], beside: [0, 0]}
         traces[1] |= ends | {"mode": "lines", "line": {"color": GREEN, "width": 2}}
     return traces
 

@@ -3,30 +3,33 @@
 import numpy as np
 
 from psrviz.figures.heatmap import Labels, Scale, heatmap
-from psrviz.figures.theme import BLUE, ORANGE, PALE_ORANGE, SIGNED, Figure
+from psrviz.figures.theme import BLUE, NOTHING, ORANGE, PALE_ORANGE, Figure
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 
 MOST_TESTS = 40
+VISIBLE = 5e-4
+"""A weight nearer to 0 than this is printed as about 0, so it is not coloured as negative."""
 
 
-def parameters(psr: Psr, step: Step, room: tuple[int, int] = (11, 30)) -> Figure:
+def parameters(psr: Psr, step: Step, room: object = None) -> Figure:
     """m_ao, then the columns of M_ao: each is the weights of one test over the core tests."""
     tests = psr.tests[:MOST_TESTS]
     k = len(tests)
     values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
     values[np.abs(values) < 1e-10] = 0
-    part = f" (the first {k} of {psr.size})" * (k < psr.size)
+    part = f" (the first {k} of {psr.size})" if k < psr.size else ""
     extended = [(step,), *((step, *test) for test in tests)]
     rows = Labels.of("core test", psr.alphabet, tests)
     columns = Labels(
         "extension",
-        ["m_ao", *(f"M_ao {j + 1}" if k <= 8 else str(j + 1) for j in range(k))],
+        ["m", *(f"M{j + 1}" for j in range(k))],
         [psr.alphabet.spell(test) for test in extended],
-        title=f"ao = {psr.alphabet.code((step,))}{part}; negative weights are orange",
+        title=f"m and M for {psr.alphabet.spell((step,))}{part}; orange is negative",
     )
-    reach = float(np.abs(values).max()) or 1
-    # The scale jumps at 0, so that a small negative weight shows as plainly as a large one.
-    colours = [[0, ORANGE], [0.5 - 1e-9, PALE_ORANGE], SIGNED[1], [1, BLUE]]
+    reach = max(float(np.abs(values).max()), 10 * VISIBLE)
+    # The scale jumps just under 0, so that a small negative weight shows as plainly as a large one.
+    jump = 0.5 - VISIBLE / (2 * reach)
+    colours = [[0, ORANGE], [jump, PALE_ORANGE], [jump, NOTHING], [0.5, NOTHING], [1, BLUE]]
     sentence = "The prediction of {column} gives {row} the weight {value}"
-    return heatmap(values, rows, columns, Scale(colours, -reach, reach, sentence, 4), room)
+    return heatmap(values, rows, columns, Scale(colours, -reach, reach, sentence))

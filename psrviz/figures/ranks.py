@@ -31,6 +31,7 @@ def ranks(
         "mode": "lines+markers+text",
         "text": list(map(str, shown)),
         "textposition": "bottom center",
+        "cliponaxis": False,
     }
     return figure(
         [_line(iterations[:known], shown) | (labels if len(iterations) <= 16 else {})],
@@ -42,17 +43,19 @@ def ranks(
 
 
 def conditioning(iterations: Sequence[Iteration], known: int) -> Figure:
+    """The condition numbers of the first `known` core blocks."""
     numbers = [min(iteration.condition, 1e18) for iteration in iterations[:known]]
     return figure(
         [_line(iterations[:known], numbers)],
         MARGIN,
-        xaxis=count_axis(1, len(iterations), "condition number of the core block, by iteration"),
+        xaxis=count_axis(1, len(iterations), "core block's condition number, by iteration"),
         yaxis=log_axis(-1, max(13, np.log10(max(numbers, default=1)) + 1)),
         shapes=[rule(TRUSTED_CONDITION, "not to be trusted above")],
     )
 
 
 def ranks_by_length(found: Sequence[int], known: int, dimension: int) -> Figure:
+    """The first `known` ranks of Z, as longer and longer sequences are let in."""
     points = {"x": np.arange(1, known + 1), "y": found[:known], "marker": {"size": 11}}
     return figure(
         [
@@ -69,7 +72,7 @@ def ranks_by_length(found: Sequence[int], known: int, dimension: int) -> Figure:
 
 
 def _line(iterations: Sequence[Iteration], values: Sequence[float]) -> dict[str, object]:
-    """Iterations of a repair are stars."""
+    """A value for each iteration, with those of a repair as stars."""
     return {
         "type": "scatter",
         "mode": "lines+markers",

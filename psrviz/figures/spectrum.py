@@ -23,7 +23,7 @@ from psrviz.figures.theme import (
 
 @dataclass(frozen=True)
 class Extent:
-    """What the axes span. It is fixed across a run, so that bars can be compared."""
+    """The number of bars and the range in powers of ten, fixed so that spectra can be compared."""
 
     bars: int
     low: float
@@ -36,11 +36,13 @@ class Extent:
     @classmethod
     def of(cls, spectra: Sequence[Floats], cutoffs: Sequence[float]) -> "Extent":
         cutoffs = [cutoff for cutoff in cutoffs if cutoff > 0]
-        # Well past the rank, the floor only repeats itself.
+        # Bars far past the rank are all noise, so only a few of them are drawn.
         lowest = min(cutoffs, default=0)
         bars = max(min(len(s), max(16, int(1.5 * np.sum(s > lowest)) + 4)) for s in spectra)
         top = max([*(s[0] for s in spectra), *cutoffs, 1])
-        bottom = np.clip(np.log10(lowest or 1) - 1, -40, -18)
+        smallest = min([lowest or 1e-17, *(s[:bars].min(initial=1) for s in spectra)])
+        # Exact zeros show as rounding errors near 1e-16; sampled values stop far above those.
+        bottom = max(np.log10(max(smallest, 1e-40)) - 1, min(-18, np.log10(lowest or 1) - 1), -40)
         return cls(max(bars, 6), float(bottom), float(np.log10(top)) + 1)
 
 
@@ -53,7 +55,10 @@ def spectrum(
     other: tuple[str, float] | None = None,
     truth: Floats | None = None,
 ) -> Figure:
-    """Without a cutoff the bars are undecided. `other` is a second cutoff, not in use."""
+    """Singular values as bars, kept or dropped by `cutoff` if there is one.
+
+    `other` is a second cutoff, drawn for comparison. `truth` has the exact values of a sampled Z.
+    """
     shown = values[: extent.bars]
     places = np.arange(1, len(shown) + 1)
     kept = shown > (np.inf if cutoff is None else cutoff)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 Figure = dict[str, Any]
+"""Plotly's `data` and `layout`. See `psrviz.player.scene.Content` for what the player adds."""
 
 DARK: dict[str, str] = {}
 """What the player puts in place of each colour on a dark page."""
@@ -42,7 +43,7 @@ BLUES = [
 ]
 GREENS = [[0, NOTHING], [0.4, _colour("#74cbae", "#14795c")], [1, _colour("#00553e", "#7df0cb")]]
 SHADES = [[0, NOTHING], [0.25, _colour("#a5e0cb", "#12523f")], [1, _colour("#1fb286", "#0c9a70")]]
-"""For a belief on a picture. Text can be read on all of it."""
+"""For a belief drawn on states: pale enough for text on top."""
 PURPLES = [[0, NOTHING], [1, PURPLE]]
 SIGNED = [[0, ORANGE], [0.5, NOTHING], [1, BLUE]]
 
@@ -55,13 +56,14 @@ LEGEND = {
     "y": 1,
     "yanchor": "top",
 } | UNCLICKABLE
-"""In one line above the plot."""
+"""Above the plot."""
+LEGEND_BELOW = LEGEND | {"x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
 
 
 def figure(traces: Iterable[dict[str, Any]], margin: Sequence[int], **layout: Any) -> Figure:
-    """`margin` is left, right, top and bottom, at the base font size."""
+    """A figure in the common style. `margin` is left, right, top and bottom, in pixels."""
     base = {
-        "font": {"family": '"Source Sans", system-ui, sans-serif', "size": 16, "color": TEXT},
+        "font": {"family": '"Source Sans", Arial, sans-serif', "size": 16, "color": TEXT},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "margin": {**dict(zip("lrtb", margin, strict=True)), "autoexpand": False},
@@ -72,6 +74,7 @@ def figure(traces: Iterable[dict[str, Any]], margin: Sequence[int], **layout: An
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    """A linear axis that cannot be zoomed."""
     base = {
         "gridcolor": GRID,
         "zeroline": False,
@@ -100,9 +103,12 @@ def count_axis(first: int, last: int, title: str = "", **settings: Any) -> dict[
 
 
 def named_axis(
-    names: Sequence[str], most: int = 24, down: bool = False, **settings: Any
+    names: Sequence[str], most: int = 32, down: bool = False, **settings: Any
 ) -> dict[str, Any]:
-    """Whole-number places with names for labels, since a name may repeat or look like a number."""
+    """An axis of whole numbers, with at most `most` of them labelled by name.
+
+    Names cannot be the coordinates, since one may repeat or look like a number.
+    """
     places = list(range(0, len(names), -(-len(names) // most)))
     span = [-0.5, len(names) - 0.5]
     ticks: dict[str, Any] = {
@@ -114,14 +120,14 @@ def named_axis(
     return axis(**ticks | settings)
 
 
-def label(name: str, width: int = 24) -> str:
+def label(name: str, width: int = 40) -> str:
     """A user's name, made safe for Plotly, which reads HTML, %{templates} and $TeX$."""
     short = name if len(name) <= width else name[: width - 1] + "…"
     return html.escape(short, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def room_for(names: Iterable[str], most: int = 170) -> int:
-    """A margin wide enough for these labels."""
+    """An estimate of the margin that these labels need. The player measures it instead."""
     return min(most, 16 + 8 * min(24, max(map(len, names))))
 
 
@@ -134,6 +140,8 @@ def cell_text(value: float, digits: int = 2) -> str:
     if abs(value - round(value)) < 1e-9 or abs(value) >= 100:
         return f"{round(value)}".replace("-", "−")
     text = f"{value:.{digits}f}"
+    if float(text) == 0:
+        return "≈0"
     text = text.rstrip("0") if abs(float(text) - value) < 1e-9 else text
     return (text.replace("0.", ".") if abs(float(text)) < 1 else text).replace("-", "−")
 
@@ -155,3 +163,26 @@ def restyled(base: Figure, *changes: dict[str, Any]) -> Figure:
     """`base` with its first traces changed. All else is shared, so it is sent only once."""
     changed = [trace | change for trace, change in zip(base["data"], changes, strict=False)]
     return base | {"data": changed + base["data"][len(changed) :]}
+
+
+def outline(
+    rows: tuple[int, int], columns: tuple[int, int], colour: str, **line: Any
+) -> dict[str, Any]:
+    """A rectangle around a heatmap's cells, from the first row and column given to the last."""
+    return {
+        "type": "rect",
+        **{"y0": rows[0] - 0.5, "y1": rows[1] + 0.5},
+        **{"x0": columns[0] - 0.5, "x1": columns[1] + 0.5},
+        "line": {"color": colour, "width": 3} | line,
+    }
+
+
+def legend_entry(name: str, symbol: str, colour: str) -> dict[str, Any]:
+    """A trace that draws nothing, but explains a shape in the legend."""
+    marker = {"symbol": symbol, "color": colour, "size": 13, "line": {"width": 2.5}}
+    return {"type": "scatter", "mode": "markers", "name": name, "x": [None], "marker": marker}
+
+
+def with_layout(base: Figure, **changes: Any) -> Figure:
+    """`base` with some keys of its layout replaced."""
+    return base | {"layout": base["layout"] | changes}

@@ -27,7 +27,7 @@ MOST_ROWS = 200
 
 
 def states_over_time(followed: Track) -> Figure:
-    """The system's state beside the PSR's, one column per step."""
+    """The system's state beside the PSR's, with one column for each step."""
     beliefs, predictions, clipped = followed.beliefs, followed.predictions, followed.clipped
     states, tests = (
         followed.system.states,
@@ -52,7 +52,7 @@ def states_over_time(followed: Track) -> Figure:
         title = "prediction vector, by step" if suffix else "the system's state, by step"
         axes[f"xaxis{suffix}"] = _time(len(values), title, domain=place, anchor=f"y{suffix}")
         side = {"anchor": f"x{suffix}", "side": "right" if suffix else "left"}
-        axes[f"yaxis{suffix}"] = named_axis(names[::every], 8, down=True, **side)
+        axes[f"yaxis{suffix}"] = named_axis(names[::every], down=True, **side)
     if clipped.any():
         traces.append(_clips(clipped, -0.5) | {"xaxis": "x2", "yaxis": "y2"})
     return figure(traces, (room_for(states, 120), room_for(tests, 120), 10, 46), **axes)
@@ -73,7 +73,7 @@ def difference(gaps: Floats, clipped: Bools, failed_at: int | None) -> Figure:
 
 
 def lines(series: dict[str, Floats], time: str = "step", **y: Any) -> Figure:
-    """A few named quantities. Where two coincide, both still show."""
+    """A few named quantities, each with its own dash so that two that coincide both show."""
     traces = [_line(name, values, i) for i, (name, values) in enumerate(series.items())]
     length = max(map(len, series.values()))
     return figure(

@@ -1,0 +1,126 @@
+"""The part of Z that matters, large enough to read: the last core, what joins it, a few others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from psrviz.arrays import Bools, Ints
+from psrviz.figures.matrix import Matrix, MatrixAxis, only_kept_cells, spread
+from psrviz.figures.theme import (
+    GRID,
+    LEGEND_BELOW,
+    NOTHING,
+    ORANGE,
+    TEXT,
+    Figure,
+    legend_entry,
+    outline,
+    with_layout,
+)
+from psrviz.systems.sequences import Seq
+
+FEWEST, MOST = 8, 18
+"""Rows, or columns, in a close-up of a matrix that has that many."""
+
+OTHERS = 3
+"""How many that are in neither core are shown, as examples of the rest."""
+
+
+def close_up_order(side: MatrixAxis, before: Sequence[Seq], possible: Bools | None = None) -> Ints:
+    """Which rows, or columns, a close-up shows.
+
+    The last core comes first, in the order it had in `before`, so that its block looks the same.
+    """
+    kept = np.flatnonzero(np.asarray(side.kept))
+    place = {sequence: i for i, sequence in enumerate(before)}
+    kept = kept[
+        np.argsort([place.get(side.candidates[i], len(place)) for i in kept], kind="stable")
+    ]
+    joining = np.setdiff1d(side.core, kept)
+    kept = kept[: max(MOST - len(joining), MOST // 2)]
+    joining = joining[: MOST - len(kept)]
+    needed = len(kept) + len(joining)
+    others = side.shown if possible is None else np.flatnonzero(possible)
+    others = np.setdiff1d(others[~np.asarray(side.kept)[others]], side.core)
+    others = spread(others, min(MOST, max(FEWEST, needed + OTHERS)) - needed)
+    return np.concatenate([kept, np.union1d(joining, others)]).astype(int)
+
+
+@dataclass(frozen=True)
+class CloseUp:
+    """A few rows and columns of `whole`, with a figure for each stage of an iteration."""
+
+    whole: Matrix
+    rows: MatrixAxis
+    columns: MatrixAxis
+    room: tuple[int, int]
+    """The most rows and columns in any iteration: cells keep their size, and Z is seen to grow."""
+    impossible: int = 0
+    """How many tests cannot succeed after any of the histories."""
+
+    @cached_property
+    def unselected(self) -> Figure:
+        """Filled, before the core is chosen."""
+        rows, columns = self.rows, self.columns
+        height, width = len(rows.shown), len(columns.shown)
+        more_rows = len(rows.candidates) - height
+        more_columns = len(columns.candidates) - width - self.impossible
+        left_out = f" ({self.impossible:,} impossible ones left out)" if self.impossible else ""
+        titles = "histories: the past", f"tests: what might happen next{left_out}"
+        drawn = self.whole.cells(rows, columns, titles)
+        layout = drawn["layout"]
+        _make_room(layout, "yaxis", self.room[0], more_rows)
+        _make_room(layout, "xaxis", self.room[1], more_columns)
+        bottom, right = height - (more_rows <= 0), width - (more_columns <= 0)
+        layout["shapes"] = [
+            _backdrop(bottom, right, GRID),
+            _backdrop(height - 1, width - 1, NOTHING),
+        ]
+        kept = [int(np.asarray(side.kept)[side.shown].sum()) for side in (rows, columns)]
+        if all(kept):
+            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, width=5)
+            layout["shapes"].append(block)
+            drawn["data"].append(legend_entry("the last iteration's core", "square-open", TEXT))
+        layout["margin"]["b"] = 28
+        return with_layout(drawn, showlegend=True, legend=LEGEND_BELOW)
+
+    @cached_property
+    def unfilled(self) -> Figure:
+        """Before it is filled, when only the last core's block is known."""
+        return only_kept_cells(self.unselected, self.rows, self.columns)
+
+    @cached_property
+    def drawn(self) -> Figure:
+        """With the core's cells outlined."""
+        base = self.unselected
+        rows, columns = (_runs(np.isin(s.shown, s.core)) for s in (self.rows, self.columns))
+        outlines = [outline(down, across, ORANGE) for down in rows for across in columns]
+        entry = [legend_entry("core", "square-open", ORANGE)] if outlines else []
+        marked = base | {"data": base["data"] + entry}
+        return with_layout(marked, shapes=base["layout"]["shapes"] + outlines)
+
+
+def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
+    """Lengthen an axis to `room` cells and one more, which stands for those not shown."""
+    axis, span = layout[key], [-0.5, room + 0.5]
+    axis["range"] = span[::-1] if key == "yaxis" else span
+    if more > 0:
+        axis["tickvals"].append(len(axis["tickvals"]))
+        axis["ticktext"].append(f"+{more:,}")
+        layout["meta"]["longer"][key].append(f"{more:,} more")
+
+
+def _backdrop(bottom: int, right: int, colour: str) -> dict[str, Any]:
+    return outline((0, bottom), (0, right), colour, width=0) | {
+        "fillcolor": colour,
+        "layer": "below",
+    }
+
+
+def _runs(flags: Bools) -> list[tuple[int, int]]:
+    """The first and last index of each run of true values."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [(first, end - 1) for first, end in zip(changes[::2], changes[1::2], strict=True)]

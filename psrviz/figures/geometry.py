@@ -1,0 +1,157 @@
+"""Beliefs beside their images among the prediction vectors, with the current one marked in both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+
+from psrviz.arrays import Floats, Ints
+from psrviz.figures.cloud import principal_axes
+from psrviz.figures.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    MUTED,
+    ORANGE,
+    PURPLE,
+    TEXT,
+    Figure,
+    axis,
+    figure,
+    label,
+    restyled,
+)
+
+MOST_CORNERS = 6
+"""States, past which the corners of the simplex are not named."""
+
+TRIANGLE = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
+BY_PREDICTION = [[0, GREEN], [0.5, BLUE], [1, PURPLE]]
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A linear map from vectors to the page, with the titles of its axes."""
+
+    matrix: Floats
+    """[entry, 2]."""
+    across: str
+    up: str = ""
+    has_ticks: bool = False
+
+    @classmethod
+    def of_beliefs(cls, beliefs: Floats, states: Sequence[str]) -> "Plane":
+        """The simplex itself for two or three states, and otherwise a projection."""
+        if len(states) == 2:
+            return cls(np.array([[0, 0], [1, 0]]), "beliefs: the whole simplex, a line")
+        if len(states) == 3:
+            return cls(TRIANGLE, "beliefs: the whole simplex")
+        return cls.projecting(beliefs, "beliefs")
+
+    @classmethod
+    def of_predictions(cls, predictions: Floats, tests: Sequence[str]) -> "Plane":
+        """The predictions themselves for one or two core tests, and otherwise a projection."""
+        if len(tests) > 2:
+            return cls.projecting(predictions, "prediction vectors")
+        across, *others = (f"P({label(test, 28)})" for test in tests)
+        return cls(np.eye(len(tests), 2), f"prediction vectors: {across}", "".join(others), True)
+
+    @classmethod
+    def projecting(cls, points: Floats, what: str) -> "Plane":
+        """Onto the two principal axes of `points`."""
+        matrix, total = principal_axes(points), points.var(axis=0).sum()
+        share = (points @ matrix).var(axis=0).sum() / total if total > 1e-20 else 1
+        size = points.shape[1]
+        return cls(
+            matrix, f"{what}: {size} numbers projected to 2, with {share:.0%} of the variance"
+        )
+
+
+def same_prediction(predictions: Floats) -> Ints:
+    """A group number for each prediction vector, shared by those that agree to nine decimals."""
+    return np.unique(predictions.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
+
+
+def geometry(
+    beliefs: Floats, outcomes: Floats, planes: tuple[Plane, Plane], states: Sequence[str] = ()
+) -> Figure:
+    """Each belief on the left, and in the same colour its image under U(Q) on the right.
+
+    `outcomes` is U(Q), as [state, test]. With `states`, the simplex and its image are outlined.
+    Dotted lines join beliefs that have one image. `with_current` places the two diamonds.
+    """
+    predictions = beliefs @ outcomes
+    groups = same_prediction(predictions)
+    points = beliefs @ planes[0].matrix, predictions @ planes[1].matrix
+    corners = planes[0].matrix, outcomes @ planes[1].matrix
+    named = 0 < len(states) <= MOST_CORNERS
+    colours = points[1][:, 0].round(6)
+    current, rest, axes = [], [_fibres(points[0], groups)], {}
+    for i, (suffix, place) in enumerate((("", [0, 0.46]), ("2", [0.56, 1]))):
+        on = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+        on |= {"mode": "markers", "hoverinfo": "skip"}
+        diamond = {"color": ORANGE, "size": 18, "symbol": "diamond"}
+        diamond["line"] = {"color": TEXT, "width": 1.5}
+        current.append(on | {"marker": diamond})
+        if named:
+            rest += [on | part for part in _simplex(corners[i], states)]
+        dots = {"color": colours, "colorscale": BY_PREDICTION, "size": 8, "opacity": 0.75}
+        rest.append(on | {"x": points[i][:, 0], "y": points[i][:, 1], "marker": dots})
+        extent = np.vstack([points[i], corners[i]]) if named else points[i]
+        for letter, title, values in zip(
+            "xy", (planes[i].across, planes[i].up), extent.T, strict=True
+        ):
+            pad = (0.2 if named else 0.08) * (np.ptp(values) if np.ptp(values) > 1e-6 else 1)
+            ticks = planes[i].has_ticks and bool(title)
+            axes[f"{letter}axis{suffix}"] = axis(
+                title,
+                range=[float(values.min() - pad), float(values.max() + pad)],
+                **{"showticklabels": ticks, "showgrid": ticks, "nticks": 4},
+                anchor=f"{'y' if letter == 'x' else 'x'}{suffix}",
+                domain=place if letter == "x" else [0, 1],
+            )
+    meta = {"points": [p.round(6).tolist() for p in points], "groups": groups.tolist()}
+    return figure([*rest, *current], (8, 8, 8, 48), meta=meta, **axes)
+
+
+def with_current(base: Figure, belief: Floats, prediction: Floats) -> Figure:
+    """`base` with its diamonds at these two points of the page."""
+    moved = ({"x": point[:1], "y": point[1:]} for point in (belief, prediction))
+    return restyled(base, *[{}] * (len(base["data"]) - 2), *moved)
+
+
+def _fibres(points: Floats, groups: Ints) -> dict[str, Any]:
+    """Lines through the beliefs of each group."""
+    shared = np.flatnonzero(np.bincount(groups) > 1)
+    members = (np.unique(points[groups == group], axis=0) for group in shared)
+    gap = np.full((1, 2), np.nan)
+    x, y = np.vstack([gap, *(np.vstack([line, gap]) for line in members)]).T
+    line = {"color": MUTED, "width": 1.2, "dash": "dot"}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+
+
+def _simplex(corners: Floats, states: Sequence[str]) -> list[dict[str, Any]]:
+    """The outline of the corners, and their names. States that fall together share a label."""
+    distinct, which = np.unique(corners.round(6) + 0.0, axis=0, return_inverse=True)
+    names = [
+        label(", ".join(np.array(states)[which.ravel() == i]), 28) for i in range(len(distinct))
+    ]
+    try:
+        around = distinct[ConvexHull(distinct).vertices]
+    except QhullError:  # they lie on one line
+        around = distinct
+    x, y = np.vstack([around, around[:1]]).T
+    above = distinct[:, 1] >= distinct[:, 1].mean()
+    return [
+        {"mode": "lines", "x": x, "y": y, "line": {"color": GREY, "width": 1.5}},
+        {
+            "mode": "markers+text",
+            **{"x": distinct[:, 0], "y": distinct[:, 1], "text": names},
+            "textposition": np.where(above, "top center", "bottom center").tolist(),
+            "textfont": {"color": MUTED, "size": 14},
+            "marker": {"color": GREY, "size": 7, "symbol": "square"},
+            "cliponaxis": False,
+        },
+    ]
