@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.figures.heatmap import MOST_ROWS, Labels
+from psrviz.figures.heatmap import Labels
 from psrviz.figures.theme import (
     GREEN,
     LEGEND,
@@ -21,6 +21,7 @@ from psrviz.figures.theme import (
     named_axis,
     restyled,
     room_for,
+    with_layout,
 )
 
 LABELLED = 20
@@ -37,13 +38,8 @@ def vector(
     colour: str,
     marks: tuple[str, Floats] | None = None,
     span: tuple[float, float] = (0, 1),
-    labels: Labels | None = None,
 ) -> Figure:
-    """One horizontal bar per entry.
-
-    `marks` are the name and values of ticks that the bars should reach. `labels` link the bars to
-    a heatmap's rows or columns, and give longer names for where they fit.
-    """
+    """One horizontal bar per entry. `marks` are the name and values of ticks to compare with."""
     traces = [
         {
             "type": "bar",
@@ -65,15 +61,27 @@ def vector(
         (room_for(names), 44, TOP, BOTTOM),
         xaxis=axis(range=[span[0], 1.02 * span[1]], nticks=3),
         yaxis=named_axis(names, down=True),
-        **({"meta": _meta(labels)} if labels else {}),
         **({"legend": LEGEND} if marks else {}),
     )
     return with_values(base, values, *([marks[1]] if marks else []))
 
 
-def _meta(labels: Labels) -> dict[str, Any]:
-    longer = {"yaxis": list(map(label, labels.codes))} if len(labels.codes) <= MOST_ROWS else {}
-    return {"rows": {"kind": labels.kind, "names": list(labels.names)}, "longer": longer}
+def with_probabilities(base: Figure, values: Floats, *marks: Floats) -> Figure:
+    """As `with_values`, but a bar that would leave [0, 1] stops at the end and has no number."""
+    drawn = with_values(base, values.clip(0, 1), *marks)
+    if bars := drawn["data"][0]["text"]:
+        for i in np.flatnonzero(np.abs(values - 0.5) > 0.5 + 1e-9):
+            bars[i] = " < 0" if values[i] < 0 else " > 1"
+    return drawn
+
+
+def with_names(base: Figure, labels: Labels) -> Figure:
+    """`base` with full names for where they fit, and linked to heatmaps with the same labels."""
+    across = base["data"][0].get("orientation") == "h"
+    key, side = ("yaxis", "rows") if across else ("xaxis", "columns")
+    names = [label(labels.names[i]) for i in base["layout"][key]["tickvals"]]
+    meta = {side: {"kind": labels.kind, "names": list(labels.names)}, "longer": {key: names}}
+    return with_layout(base, meta=meta)
 
 
 def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:

@@ -42,11 +42,11 @@ class Plane:
     has_ticks: bool = False
 
     @classmethod
-    def of_beliefs(cls, beliefs: Floats, states: Sequence[str]) -> "Plane":
+    def of_beliefs(cls, beliefs: Floats) -> "Plane":
         """The simplex itself for two or three states, and otherwise a projection."""
-        if len(states) == 2:
+        if beliefs.shape[1] == 2:
             return cls(np.array([[0, 0], [1, 0]]), "beliefs: the whole simplex, a line")
-        if len(states) == 3:
+        if beliefs.shape[1] == 3:
             return cls(TRIANGLE, "beliefs: the whole simplex")
         return cls.projecting(beliefs, "beliefs")
 
@@ -75,12 +75,16 @@ def same_prediction(predictions: Floats) -> Ints:
 
 
 def geometry(
-    beliefs: Floats, outcomes: Floats, planes: tuple[Plane, Plane], states: Sequence[str] = ()
+    beliefs: Floats,
+    outcomes: Floats,
+    planes: tuple[Plane, Plane],
+    states: Sequence[str],
+    visited: Floats,
 ) -> Figure:
     """Each belief on the left, and in the same colour its image under U(Q) on the right.
 
     `outcomes` is U(Q), as [state, test]. With `states`, the simplex and its image are outlined.
-    Dotted lines join beliefs that have one image. `with_current` places the two diamonds.
+    Dotted lines join beliefs that have one image. The axes also have room for `visited`.
     """
     predictions = beliefs @ outcomes
     groups = same_prediction(predictions)
@@ -99,7 +103,7 @@ def geometry(
             rest += [on | part for part in _simplex(corners[i], states)]
         dots = {"color": colours, "colorscale": BY_PREDICTION, "size": 8, "opacity": 0.75}
         rest.append(on | {"x": points[i][:, 0], "y": points[i][:, 1], "marker": dots})
-        extent = np.vstack([points[i], corners[i]]) if named else points[i]
+        extent = np.vstack([points[i], corners[i] if named else visited @ corners[i]])
         for letter, title, values in zip(
             "xy", (planes[i].across, planes[i].up), extent.T, strict=True
         ):

@@ -168,21 +168,6 @@ def only_kept_cells(drawn: Figure, rows: MatrixAxis, columns: MatrixAxis) -> Fig
     return drawn | {"data": [trace, *marks]}
 
 
-def with_cells_marked(matrix: Matrix, row: int, marks: Mapping[str, Sequence[Seq]]) -> Figure:
-    """Outline groups of cells in one row: solid orange, then dotted purple, then dashed green."""
-    rows, columns = matrix.thinned
-    places = {test: x for x, test in enumerate(columns.candidates.subset(columns.shown))}
-    styles = (ORANGE, "solid"), (PURPLE, "dot"), (GREEN, "dash")
-    outlines = [
-        outline((y, y), (places[test], places[test]), colour, dash=dash)
-        for y in np.flatnonzero(rows.shown == row).tolist()
-        for (colour, dash), tests in zip(styles, marks.values(), strict=False)
-        for test in tests
-        if test in places
-    ]
-    return with_layout(matrix.drawn, shapes=matrix.drawn["layout"]["shapes"] + outlines)
-
-
 def _title(drawn: MatrixAxis, whole: MatrixAxis, plural: str, meaning: str) -> str:
     if len(whole.shown) > len(drawn.shown):
         return f"{len(drawn.shown)} of {len(whole.shown):,} {plural}; zoom for the rest"

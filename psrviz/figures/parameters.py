@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.theme import BLUE, NOTHING, ORANGE, PALE_ORANGE, Figure
 from psrviz.systems.psr import Psr
@@ -27,9 +28,14 @@ def parameters(psr: Psr, step: Step, room: object = None) -> Figure:
         [psr.alphabet.spell(test) for test in extended],
         title=f"m and M for {psr.alphabet.spell((step,))}{part}; orange is negative",
     )
+    return heatmap(values, rows, columns, weights_scale(values))
+
+
+def weights_scale(values: Floats) -> Scale:
+    """Blue for a positive weight, and orange for a negative one."""
     reach = max(float(np.abs(values).max()), 10 * VISIBLE)
     # The scale jumps just under 0, so that a small negative weight shows as plainly as a large one.
     jump = 0.5 - VISIBLE / (2 * reach)
     colours = [[0, ORANGE], [jump, PALE_ORANGE], [jump, NOTHING], [0.5, NOTHING], [1, BLUE]]
     sentence = "The prediction of {column} gives {row} the weight {value}"
-    return heatmap(values, rows, columns, Scale(colours, -reach, reach, sentence))
+    return Scale(colours, -reach, reach, sentence)

@@ -57,7 +57,8 @@ def spectrum(
 ) -> Figure:
     """Singular values as bars, kept or dropped by `cutoff` if there is one.
 
-    `other` is a second cutoff, drawn for comparison. `truth` has the exact values of a sampled Z.
+    A cutoff with no name is not drawn. `other` is a second cutoff, drawn for comparison.
+    `truth` has the exact values of a sampled Z.
     """
     shown = values[: extent.bars]
     places = np.arange(1, len(shown) + 1)
@@ -88,7 +89,7 @@ def spectrum(
     shapes = []
     if other:
         shapes.append(rule(other[1], other[0], MUTED, "dot", "middle"))
-    if cutoff is not None:
+    if cutoff is not None and cutoff_name:
         shapes.append(rule(max(cutoff, floor), f"{cutoff_name} {cutoff:.2g}"))
     title = f"the first {len(shown)} of {len(values)}" if len(shown) < len(values) else ""
     return figure(

@@ -28,7 +28,11 @@ MOST_ROWS = 200
 
 def states_over_time(followed: Track) -> Figure:
     """The system's state beside the PSR's, with one column for each step."""
-    beliefs, predictions, clipped = followed.beliefs, followed.predictions, followed.clipped
+    beliefs, predictions, clipped = (
+        followed.beliefs,
+        followed.predictions.clip(0, 1),
+        followed.clipped,
+    )
     states, tests = (
         followed.system.states,
         list(map(followed.psr.alphabet.code, followed.psr.tests)),
@@ -60,13 +64,13 @@ def states_over_time(followed: Track) -> Figure:
 
 def difference(gaps: Floats, clipped: Bools, failed_at: int | None) -> Figure:
     """The largest difference between two models' next-observation predictions."""
-    low = -18 if np.nanmedian(gaps) < 1e-8 else -8
+    low = -18 if np.mean(gaps >= 1e-8) < 0.5 else -8
     line = _line("largest difference", np.maximum(gaps, 10.0 ** (low + 1)), 0)
     traces = [line, _clips(clipped, 3)] if clipped.any() else [line]
     if failed_at is not None:
         cross = {"symbol": "x", "size": 16, "color": ORANGE}
         point = {"x": [failed_at], "y": [1], "marker": cross}
-        traces.append({"type": "scatter", "mode": "markers", "name": "PSR failed"} | point)
+        traces.append({"type": "scatter", "mode": "markers", "name": "the PSR stops"} | point)
     return figure(
         traces, (56, 8, 26, 46), xaxis=_time(len(gaps)), yaxis=log_axis(low, 1), legend=LEGEND
     )

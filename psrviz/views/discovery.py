@@ -1,34 +1,41 @@
-"""The Discovery page: AD step by step, its verdict, and the reasons behind any cell."""
+"""The Discovery page: AD step by step, its verdict, and the way from its core to the PSR."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering, standings
-from psrviz.discovery.core import Standing
+from psrviz.arrays import Bools
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering
 from psrviz.discovery.factors import possible_tests
 from psrviz.discovery.loop import Iteration
-from psrviz.discovery.verdict import HEADLINES, conditioning_warning
-from psrviz.discovery.witness import Witness
-from psrviz.figures import bars
 from psrviz.figures.matrix import Matrix, exact, matrix_axes
 from psrviz.figures.spectrum import spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, Frame, Scene
-from psrviz.player.text import Child, Node, block, button, node, paragraph, row, span, strong
-from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.player.text import Node, button, node, paragraph, row, span, strong
 from psrviz.systems.system import System
-from psrviz.views.stepping import Stepping, pictures
+from psrviz.views import derivation, what_if
+from psrviz.views.cell import Parts, cell_panels, track_button
+from psrviz.views.downloads import exact_entries, psr_download, z_download
+from psrviz.views.pictures import pictures
+from psrviz.views.stepping import SIDE, Stepping
+from psrviz.views.verdict import describe, verdict_row, witness_sentence
 from psrviz.views.view import View, notice
-from psrviz.views.words import combination, count, number, probability
+
+__all__ = ["track_button", "verdict_row", "witness_sentence"]
 
 TABS = ALL, POSSIBLE, CORE = "Matrix Z", "Possible tests", "Core only"
 
 LARGE = 100
 """Core tests, past which a run opens at its end, where its progress was."""
+
+LONGEST_STORY = 420
+
+WELCOME_GRID = '"welcome welcome" auto "z domain" 1fr / 1.25fr 1fr'
+FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.25fr 1fr'
 
 
 def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
@@ -42,27 +49,55 @@ def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple
 
 
 def discovery_view(run: Discovery) -> View:
+    """The run's scene, with its facts and its downloads."""
     if not run.iterations:
         return View.of(notice(str(run.verdict)))
     stepping = Analytical.of(run)
-    last = run.iterations[-1]
-    scene = stepping.scene(f"AD {run.system.digest}", TABS, not run.verdict or last.rank > LARGE)
-    view = View.of(scene, stepping.answer, **facts(run))
+    view = View.of(discovery_scene(stepping), stepping.answer, **facts(run))
+    view = view.offering(z_download(run.iterations, partial(exact_entries, run.system), "Z"))
+    if run.psr:
+        view = view.offering(psr_download(run.psr, "The discovered PSR"))
     return view if run.verdict else replace(view, places={})  # a link's iteration may yet come
+
+
+def discovery_scene(stepping: "Analytical") -> Scene:
+    """The iterations, with a welcome on the first frame, and the chapters that follow them."""
+    run, system = stepping.run, stepping.system
+    at_end = not run.verdict or run.ranks[-1] > LARGE
+    source = f"{system.name} · AD, {describe(run.options)}"
+    scene = stepping.scene(f"AD {system.digest}", TABS, at_end, source)
+    frames = list(scene.frames)
+    frames[-1] = _with_panels(frames[-1], _foot=verdict_row(run))
+    if run.psr:
+        frames += derivation.derivation_frames(system, run.psr, frames[-1])
+    dragging = what_if.what_if_frames(run, frames[-1]) if run.verdict else []
+    welcome = _welcome(system, dragging[0] if dragging else None)
+    frames[0] = replace(_with_panels(frames[0], _welcome=welcome), grid=WELCOME_GRID)
+    frames[1] = replace(frames[1], grid=FILL_GRID)
+    areas = {
+        "welcome": ["_welcome"],
+        **scene.areas,
+        "domain": [*SIDE[:2], "Factors", *SIDE[2:]],
+        **derivation.AREAS,
+        **what_if.AREAS,
+    }
+    return replace(scene, areas=areas, frames=frames + dragging)
 
 
 def summary_view(run: Discovery) -> View:
     """The domain and the verdict, for beside the editor."""
     found = f"Ranks by iteration: {', '.join(map(str, run.ranks)) or 'none'}."
     panels = pictures(run.system) | {"_foot": verdict_row(run, buttons=False)}
-    areas = {"about": ["Map", "Graph", "About"], "foot": ["_foot"]}
+    areas = {"about": ["Graph", "Map", "About"], "foot": ["_foot"]}
     frames = [Frame(found, panels, "The last good model")]
     return View.of(Scene("summary", '"about" 1fr "foot" auto', areas, frames))
 
 
 def facts(run: Discovery) -> dict[str, object]:
+    """The numbers that a lesson's card can quote."""
     first, last = run.iterations[0], run.iterations[-1]
-    found: dict[str, object] = {
+    spell = run.system.alphabet.spell
+    return {
         "states": run.system.size,
         "dimension": run.dimension,
         "iterations": last.number,
@@ -71,124 +106,89 @@ def facts(run: Discovery) -> dict[str, object]:
         "first_rank": first.rank,
         "first_rows": first.rows,
         "first_columns": first.columns,
-        "core_tests": "; ".join(map(run.system.alphabet.spell, last.core_tests[:12])),
+        "core_tests": "; ".join(map(spell, last.core_tests[:12])),
+        "witness": f"“{spell(run.witness.sequence)}”" if run.witness else "none",
     }
-    if run.witness:
-        found["witness"] = f"“{run.system.alphabet.spell(run.witness.sequence)}”"
-    return found
 
 
 @dataclass(frozen=True)
 class Analytical(Stepping):
+    """A run of AD, whose Z is exact."""
+
     run: Discovery
+    _possible: dict[int, Bools] = field(default_factory=dict)
+
+    main_tab = ALL
 
     @classmethod
     def of(cls, run: Discovery) -> "Analytical":
+        """The run, as far as it has got."""
         return cls(run.system, run.iterations, run.dimension, bool(run.verdict), run)
 
     def matrix(self, at: Iteration, tab: str) -> Matrix | None:
         rows, columns = matrix_axes(at)
         if tab == POSSIBLE:
-            possible = possible_tests(self.system, at.histories, at.tests)
-            columns = columns.only(np.flatnonzero(possible))
+            columns = columns.only(np.flatnonzero(self.possible(at)))
         elif tab == CORE and at.rank:
             rows, columns = rows.only(at.core_rows), columns.only(at.core_columns)
         elif tab != ALL:
             return None
         return Matrix(partial(exact, self.system), rows, columns, most=self.most_lines)
 
+    def possible(self, at: Iteration) -> Bools:
+        if at.number not in self._possible:
+            self._possible[at.number] = possible_tests(self.system, at.histories, at.tests)
+        return self._possible[at.number]
+
+    def is_close_up(self, tab: str) -> bool:
+        return tab == ALL
+
     def spectrum(self, at: Iteration, cut: bool) -> Figure:
         return spectrum(at.singular_values, self.extent, at.cutoff if cut else None)
 
     def filling(self, at: Iteration) -> str:
         return (
-            f"Fill in the {at.rows:,} × {at.columns:,} matrix Z from the model: each cell is "
-            "the probability that its test succeeds after its history."
+            f"Fill in the {at.rows:,} × {at.columns:,} matrix Z from the model. A cell is the "
+            "probability of seeing its test's observations, if you take its actions after its "
+            "history."
         )
 
     def foot(self, at: Iteration) -> Node:
-        return verdict_row(self.run)
+        if not self.run.verdict:
+            return verdict_row(self.run)
+        earlier = ", ".join(map(str, self.run.ranks[: at.number - 1]))
+        words = f"Ranks so far: {earlier}." if earlier else "Press → for the next step."
+        ending = {"place": {"iteration": len(self.iterations), "step": "compare"}}
+        skip = button("Skip to the verdict", ending, "leaves")
+        return node("div", "row outcome", paragraph(words, style="muted"), skip)
 
-    def cell(self, at: Iteration, row_: int, column: int) -> dict[str, Content]:
-        system, alphabet = self.system, self.system.alphabet
-        history, test = at.histories[row_], at.tests[column]
-        belief, outcome = system.state_after(history), system.outcome(test)
-        of_row, of_column = standings(system, at, row_, column)
-        weights = {test: 1.0} if of_column.in_core else of_column.weights
-        return {
-            "Factors": bars.product(system.states, belief, outcome),
-            "Cell": block(
-                paragraph(
-                    f"P({alphabet.spell(test)} | {alphabet.spell(history)}) = ",
-                    strong(probability(belief @ outcome, 6)),
-                ),
-                paragraph(
-                    span("From the core tests: ", "muted"),
-                    f"[{alphabet.code(test)}] = {combination(alphabet, weights)}",
-                ),
-                row(track_button("Track this history", alphabet, history, "discovered", "primary")),
-            ),
-            "Why": block(
-                _why("Column", alphabet, test, of_column), _why("Row", alphabet, history, of_row)
-            ),
-        }
+    def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
+        parts = Parts(self.system, at)
+        return cell_panels(self.system.states, parts.row(row), parts.column(column))
 
 
-def _why(kind: str, alphabet: Alphabet, own: Seq, standing: Standing) -> Node:
-    residual = number(standing.residual, 2)
-    name = f"{kind} {alphabet.code(own)}"
-    if standing.in_core:
-        reason = f"no combination of the core's other {kind.lower()}s comes closer than {residual}."
-        return paragraph(strong(f"{name} was kept: ", "good"), reason)
-    sum_ = combination(alphabet, standing.weights)
-    return paragraph(
-        strong(f"{name} was dropped: "), f"it is {sum_}, with a residual of {residual}."
-    )
+def _with_panels(frame: Frame, **panels: Content) -> Frame:
+    return replace(frame, panels={**frame.panels, **panels})
 
 
-def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: str = "") -> Node:
-    settings = {"history": alphabet.write(history), "walk": 0, "psr": psr}
-    return button(label, {"page": "track", "set": settings, "place": {"time": len(history)}}, style)
-
-
-def witness_sentence(alphabet: Alphabet, witness: Witness) -> str:
-    truth, predicted = map(probability, witness.probabilities)
-    if truth == predicted:
-        predicted = f"{number(witness.before * witness.gap, 2)} more or less"
-    code = alphabet.code(witness.sequence, 30)
-    return f"The witness [{code}] has probability {truth}, but the PSR gives it {predicted}."
-
-
-def verdict_row(run: Discovery, buttons: bool = True) -> Node:
-    if not run.verdict:
-        return row(paragraph("AD has not finished, so there is no verdict yet.", style="muted"))
-    alphabet, witness, ending = run.system.alphabet, run.witness, run.verdict.ending
-    words: list[Child] = [
-        strong(
-            f"{'✓' if run.complete else '✕'} {HEADLINES[ending]}. ",
-            "good" if run.complete else "warning",
+def _welcome(system: System, dragging: Frame | None) -> Node:
+    story = system.description.split("\n\n")[0]
+    if len(story) > LONGEST_STORY:
+        story = story[:LONGEST_STORY].rsplit(" ", 1)[0] + " … (more under About)"
+    lesson = {"page": "lessons", "set": {"lesson": "predictions", "card": 1}}
+    return node(
+        "div",
+        "welcome",
+        paragraph(
+            "A ",
+            strong("predictive state representation (PSR)", "psr"),
+            " describes where a system stands by what it predicts: the probabilities of a few "
+            "experiments that you could run next. Unlike a POMDP's hidden states these can be "
+            "checked, so a PSR can be found from actions and observations alone.",
         ),
-        run.verdict.explanation,
-    ]
-    if sizes := run.dimensions:
-        kind = "exact" if sizes.exact else "numerical"
-        measures = f"{count(sizes.states, 'state')} · rank of U {sizes.rank_U} · {kind} dimension"
-        words.append(span(f" {measures} {sizes.dimension}.", "muted"))
-    if run.psr and (warning := conditioning_warning(run.iterations[-1].condition)):
-        words.append(span(f" {warning}", "warning"))
-    actions = []
-    if witness:
-        words.append(f" {witness_sentence(alphabet, witness)}")
-        steps = witness.sequence if witness.system > run.system.floor else witness.sequence[:-1]
-        settings = {"history": alphabet.write(steps), "walk": 0, "psr": "discovered"}
-        place = {"time": 0, "play": 2 if len(steps) < 20 else 30, "tabs": "Difference"}
-        actions.append(
-            button("Play the witness", {"page": "track", "set": settings, "place": place})
-        )
-    if run.options.repair:
-        actions.append(button("Undo repair", {"set": {"repair": 0}}))
-    elif run.psr and ending in ("early", "cutoff", "precision"):
-        place = {"iteration": len(run.iterations) + 1}
-        style = "primary" if ending == "early" else ""
-        actions.append(button("Repair", {"set": {"repair": 1}, "place": place}, style))
-    return node("div", "row outcome", paragraph(*words), *actions * buttons)
+        paragraph(strong(f"{system.name}. "), story),
+        row(
+            button("Start the first lesson", lesson, "primary"),
+            button("Drag a number", {"place": dragging.place}) if dragging else None,
+        ),
+    )

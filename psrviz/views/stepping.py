@@ -2,51 +2,66 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
+from psrviz.arrays import Bools
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError
-from psrviz.figures import domain
+from psrviz.figures.close_up import CloseUp, close_up_order
 from psrviz.figures.matrix import MOST_LINES, Matrix
 from psrviz.figures.ranks import conditioning, ranks
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Answer, Content, Frame, Question, Scene
-from psrviz.player.text import Node, block, paragraph
-from psrviz.systems.pomdp import Pomdp
+from psrviz.player.text import Node, block, node, paragraph, span
+from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
+from psrviz.views.cutoff import UNEXPLAINED, CutoffSlider
+from psrviz.views.pictures import key_of_codes, pictures
 from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import count, listing, number
 
 STEPS = ("Extend", "Fill", "Singular values", "Cut", "Select", "Compare ranks")
-EXTEND, _, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
-AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "side")
+EXTEND, FILL, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
+AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "")
 
-MOST_CELLS = 1_400_000
-"""In one tab's heatmaps, over a whole run. A longer run gets coarser overviews."""
+WHOLE = "Whole Z"
 
-PREVIEW_LINES = 100
-"""While a run is still going, drawing must not hold it up."""
+MOST_CELLS = 70_000
+"""In one tab's heatmaps, over a whole run. A larger run gets overviews, which can be zoomed."""
 
-GRID = '"z spectrum" 1.15fr "z side" 1fr "foot foot" auto / 1.75fr 1fr'
+MOST_STOPS, MOST_VARIANTS = 12, 100
+"""Of the cutoff's slider: in one iteration, and over a whole run."""
+
+MOST_LISTED = 60
+
+GRID = '"z spectrum" 1.1fr "z side" 1fr "foot foot" auto / 1.6fr 1fr'
+SIDE = ("Cell", "Why", UNEXPLAINED, "Core tests", "Rank", "Condition", "Graph", "Map", "About")
 
 
 @dataclass(frozen=True)
 class Stepping(ABC):
+    """Builds a run's scene. A subclass says where Z's entries come from, and how to word them."""
+
     system: System
     iterations: tuple[Iteration, ...]
     dimension: int | None
     finished: bool
 
-    @abstractmethod
-    def matrix(self, at: Iteration, tab: str) -> Matrix | None:
-        """What one tab of the main picture shows."""
+    main_tab: ClassVar[str] = "Estimate"
+    """The matrix that discovery works on. The tab Whole Z shows all of it."""
 
     @abstractmethod
-    def spectrum(self, at: Iteration, cut: bool) -> Figure: ...
+    def matrix(self, at: Iteration, tab: str) -> Matrix | None:
+        """What one tab of the main picture shows, with all its rows and columns."""
+
+    @abstractmethod
+    def spectrum(self, at: Iteration, cut: bool) -> Figure:
+        """The singular values, before or after the cutoff is applied."""
 
     @abstractmethod
     def filling(self, at: Iteration) -> str:
@@ -60,118 +75,192 @@ class Stepping(ABC):
     def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
         """The panels that explain a selected cell."""
 
+    def about(self) -> dict[str, Content]:
+        """The panels on the domain."""
+        return pictures(self.system)
+
+    def possible(self, at: Iteration) -> Bools | None:
+        """Which tests can succeed after some history, if that is known."""
+        return None
+
+    def is_close_up(self, tab: str) -> bool:
+        """Whether a tab shows only the part of its matrix that matters."""
+        return tab != WHOLE
+
     @cached_property
     def extent(self) -> Extent:
+        """The axes of every spectrum of the run."""
         return Extent.of_run(self.iterations)
 
-    @property
+    @cached_property
     def most_lines(self) -> int:
-        most = MOST_LINES if self.finished else PREVIEW_LINES
-        return int(np.clip(np.sqrt(MOST_CELLS / len(self.iterations)), 24, most))
+        """The most rows, or columns, that keep the run's matrices within MOST_CELLS."""
+        sizes = np.array([(at.rows, at.columns) for at in self.iterations])
+        budget = MOST_CELLS if self.finished else MOST_CELLS // 4
+        limits = range(MOST_LINES, 16, -8)
+        return next((n for n in limits if np.minimum(sizes, n).prod(axis=1).sum() <= budget), 16)
 
-    def scene(self, subject: str, tabs: tuple[str, ...], at_end: bool) -> Scene:
-        about = pictures(self.system)
-        frames = [frame for at in self.iterations for frame in self._frames(at, tabs, about)]
+    def scene(self, subject: str, tabs: tuple[str, ...], at_end: bool, source: str = "") -> Scene:
+        """`tabs` name the matrices. Whole Z is added after the first."""
+        tabs = (tabs[0], WHOLE, *tabs[1:])
+        about, close_ups = self.about(), self.close_ups()
+        frames = [
+            frame
+            for at, close_up in zip(self.iterations, close_ups, strict=True)
+            for frame in self._frames(at, close_up, tabs, about)
+        ]
         areas = {
             "z": tabs,
             "spectrum": ("Factors", "Singular values"),
-            "side": ("Cell", "Why", "Rank", "Condition", "Graph", "Map", "About"),
+            "side": SIDE,
             "foot": ("_foot",),
         }
-        opening = len(frames) - 1 if at_end else COMPARE
-        legend = self.system.alphabet.legend()
         return Scene(
-            subject, GRID, areas, frames, opening, legend, prompt="Click a cell to explain it."
+            subject,
+            GRID,
+            areas,
+            frames,
+            opening=len(frames) - 1 if at_end else 0,
+            footnote=key_of_codes(self.system),
+            prompt="Click a cell to explain it.",
+            source=source or self.system.name,
         )
 
     def answer(self, question: Question) -> Answer:
+        """The explanation of a cell, or the part of a matrix that is zoomed to."""
         index, step = divmod(question["frame"], len(STEPS))
         tab = question["panel"]
-        matrix = self.matrix(self.iterations[index], tab) if index < len(self.iterations) else None
+        matrix = self._whole(self.iterations[index], tab) if index < len(self.iterations) else None
         if matrix is None:
             raise InputError("There is no such matrix.")
         if "cell" in question:
             return {"panels": self.cell(self.iterations[index], *cell_of(matrix, question))}
         return {"panels": {tab: _at_step(window_of(matrix, question), step)}}
 
+    def _whole(self, at: Iteration, tab: str) -> Matrix | None:
+        return self.matrix(at, self.main_tab if tab == WHOLE else tab)
+
+    def close_ups(self) -> list[CloseUp]:
+        """The readable part of each iteration's Z."""
+        found: list[CloseUp] = []
+        before: tuple[list[Seq], ...] = [], []
+        for at in self.iterations:
+            whole, possible = self.matrix(at, self.main_tab), self.possible(at)
+            assert whole
+            rows = whole.rows.only(close_up_order(whole.rows, before[0]))
+            columns = whole.columns.only(close_up_order(whole.columns, before[1], possible))
+            before = tuple(list(side.candidates.subset(side.shown)) for side in (rows, columns))
+            impossible = 0 if possible is None else int(np.sum(~possible))
+            found.append(CloseUp(whole, rows, columns, (0, 0), impossible))
+        room = max(len(c.rows.shown) for c in found), max(len(c.columns.shown) for c in found)
+        return [replace(close_up, room=room) for close_up in found]
+
     def _frames(
-        self, at: Iteration, tabs: tuple[str, ...], about: dict[str, Content]
+        self, at: Iteration, close_up: CloseUp, tabs: tuple[str, ...], about: dict[str, Content]
     ) -> Iterator[Frame]:
-        matrices = {tab: matrix for tab in tabs if (matrix := self.matrix(at, tab))}
-        spectra = [
-            spectrum(np.zeros(0), self.extent),
-            *(self.spectrum(at, c) for c in (False, True)),
-        ]
-        so_far = [
-            {
-                "Rank": ranks(self.iterations, known, self.dimension),
-                "Condition": conditioning(self.iterations, known),
-            }
-            for known in (at.number - 1, at.number)
-        ]
+        matrices = {
+            tab: replace(close_up, whole=matrix) if self.is_close_up(tab) else matrix
+            for tab in tabs
+            if (matrix := self._whole(at, tab))
+        }
+        stops = min(MOST_STOPS, MOST_VARIANTS // len(self.iterations)) if self.finished else 0
+        cutoff = CutoffSlider.of(at, self.extent, stops)
+        empty, cut = spectrum(np.zeros(0), self.extent), self.spectrum(at, True)
+        sliding = cutoff.spectrum(cut, self.extent)
+        spectra = empty, empty, self.spectrum(at, False), sliding, cut, cut
+        before, after = self._progress(at.number - 1), self._progress(at.number)
         total = f"{len(self.iterations)}{'' if self.finished else ' so far'}"
         foot = self.foot(at)
-        for step, caption in enumerate(self._captions(at)):
+        for step, caption in enumerate(self._captions(at, cutoff)):
             yield Frame(
                 caption,
                 {
                     **{tab: _at_step(matrix, step) for tab, matrix in matrices.items()},
-                    "Singular values": spectra[(step >= VALUES) + (step >= CUT)],
-                    **so_far[step == COMPARE],
+                    "Singular values": spectra[step],
+                    UNEXPLAINED: cutoff.unexplained(close_up) if step == CUT and stops else None,
+                    **(after if step == COMPARE else before),
+                    "Core tests": (after if step >= SELECT else before)["Core tests"],
                     **about,
                     "_foot": foot,
                 },
-                heading=f"Iteration {at.number} of {total}{' · repair' * at.repairing}",
+                heading=f"Iteration {at.number} of {total}{' · repair' if at.repairing else ''}",
                 place={"iteration": at.number, "step": STEPS[step].split()[0].lower()},
                 chapter=at.number,
                 step=STEPS[step],
-                at_work=AT_WORK[step] * (step != COMPARE),
+                at_work=AT_WORK[step],
             )
 
-    def _captions(self, at: Iteration) -> list[str]:
+    def _progress(self, known: int) -> dict[str, Content | None]:
+        """What the first `known` iterations have found. The dimension waits for the last."""
+        if not known:
+            return {"Core tests": None}
+        dimension = self.dimension if known == len(self.iterations) else None
+        return {
+            "Core tests": self._core_tests(self.iterations[known - 1]),
+            "Rank": ranks(self.iterations, known, dimension, self.dimension or 1),
+            "Condition": conditioning(self.iterations, known),
+        }
+
+    def _core_tests(self, at: Iteration) -> Node:
+        alphabet, tests = self.system.alphabet, at.core_tests
+        items = (
+            node(
+                "li",
+                "",
+                alphabet.spell(test),
+                span(f" {alphabet.code(test)}", "muted") if len(tests) > 2 else None,
+                points={"test": alphabet.spell(test)},
+            )
+            for test in tests[:MOST_LISTED]
+        )
+        more = f"And {len(tests) - MOST_LISTED} more." if len(tests) > MOST_LISTED else ""
+        return block(
+            node("ol", "listed" if len(tests) <= 6 else "listed long", *items),
+            paragraph(more if tests else "None.", style="muted"),
+        )
+
+    def _captions(self, at: Iteration, cutoff: CutoffSlider) -> list[str | Content]:
         alphabet, values = self.system.alphabet, at.singular_values
         size = f"{count(at.rows, 'history', 'histories')} by {count(at.columns, 'test')}"
         if at.previous_rank is None:
             extending = (
-                f"Start with every possible history and every test of up to one step: {size}."
+                "Make a table, Z, with a row for each history (what has happened) and a column for "
+                f"each test (what might happen next). Start with those of up to one step: {size}."
             )
         else:
-            repair = (
-                f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then "
-            )
+            repair = f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then"
             extending = (
-                f"{repair + 'extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} "
+                f"{repair + ' extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} "
                 f"by one step, each history at the back and each test at the {at.tests.side}: "
                 f"{size}."
             )
-        dropped = f"; the next is {number(values[at.rank], 2)}" if at.rank < len(values) else ""
+        selecting = (
+            f"Keep {count(at.rank, 'row')} and as many columns as the core, picked to be as "
+            f"independent as possible. Its tests: {listing(alphabet, at.core_tests)}."
+        )
         return [
             extending,
             self.filling(at),
-            f"Take the singular values of Z: they run from {number(values[0], 3)} "
-            f"down to {number(values[-1], 2)}.",
-            f"The rank is {at.rank}: that many singular values are above the cutoff of "
-            f"{number(at.cutoff, 2)}{dropped}.",
-            f"Keep {count(at.rank, 'independent row')} and as many columns as the core: tests "
-            f"{listing(alphabet, at.core_tests)} (condition number {number(at.condition, 2)})."
-            if at.rank
-            else "With rank 0 there is nothing to select.",
-            _comparing(at),
+            "How many of Z's columns are independent? Its singular values tell: one for each "
+            f"direction, from {number(values[0], 3)} down to {number(values[-1], 2)}.",
+            cutoff.caption(),
+            selecting if at.rank else "With rank 0 there is nothing to select.",
+            _comparing(at, at is self.iterations[-1] and self.finished),
         ]
 
 
-def _comparing(at: Iteration) -> str:
+def _comparing(at: Iteration, is_last: bool) -> str:
     if not at.invertible:
         fault = "its core block is singular" if at.rank else "nothing is above the cutoff"
         return f"The rank is {at.rank}, but {fault}, so discovery ends here with no PSR."
+    onward = "discovery should go on, but it was stopped" if is_last else "discovery goes on"
     if at.previous_rank is None:
         return (
-            f"Each cell of Z is the probability of a test after a history. This first Z has rank "
-            f"{at.rank}, so {count(at.rank, 'core test')} can predict all of it; "
-            "discovery goes on, to see if longer ones add more."
+            f"This first Z has rank {at.rank}, which gives {count(at.rank, 'core test')}. "
+            f"Longer histories and tests may add more, so {onward}."
         )
     if at.grew:
-        return f"The rank grew from {at.previous_rank} to {at.rank}, so discovery goes on."
+        return f"The rank grew from {at.previous_rank} to {at.rank}, so {onward}."
     change = "stayed at" if at.rank == at.previous_rank else f"fell from {at.previous_rank} to"
     return (
         f"The rank {change} {at.rank}, so the stopping rule ends with "
@@ -179,25 +268,7 @@ def _comparing(at: Iteration) -> str:
     )
 
 
-def _at_step(matrix: Matrix, step: int) -> Figure:
+def _at_step(matrix: Matrix | CloseUp, step: int) -> Figure:
     if step == EXTEND:
         return matrix.unfilled
     return matrix.drawn if step >= SELECT else matrix.unselected
-
-
-def pictures(system: System) -> dict[str, Content]:
-    """The domain's map and graph, if it has them, and what its author says of it."""
-    sizes = (
-        (system.size, "state"),
-        *zip(system.alphabet.shape, ("action", "observation"), strict=True),
-    )
-    words = [
-        *(paragraph(text) for text in system.description.split("\n\n") if text),
-        paragraph(f"{system.name}: {', '.join(count(*size) for size in sizes)}.", style="muted"),
-        paragraph(system.alphabet.legend()[:3000], style="muted"),
-    ]
-    if not isinstance(system, Pomdp):
-        return {"About": block(*words)}
-    maze = {"Map": domain.maze(system)} if system.source.map else {}
-    notes = (paragraph(note, style="warning") for note in system.source.notes)
-    return {**maze, "Graph": domain.graph(system), "About": block(*notes, *words)}

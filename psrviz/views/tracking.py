@@ -1,34 +1,64 @@
 """The Tracking page: a PSR's prediction vector beside the belief, along one history."""
 
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from psrviz.arrays import Floats
-from psrviz.figures import bars, timeline
-from psrviz.figures.domain import with_belief
-from psrviz.figures.heatmap import Labels, Scale, heatmap
-from psrviz.figures.parameters import parameters
-from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, restyled
-from psrviz.player.scene import Content, Frame, Scene
+from psrviz.errors import InputError
+from psrviz.player.scene import Frame, Scene
 from psrviz.player.text import Node, button, choice, paragraph, row, span, strong
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
-from psrviz.systems.tracking import track
-from psrviz.views.stepping import pictures
-from psrviz.views.updates import updates
+from psrviz.systems.tracking import Track, track
+from psrviz.views.downloads import psr_download
+from psrviz.views.pictures import key_of_codes
+from psrviz.views.settings import MAX_STEPS, Settings
+from psrviz.views.tracking_panels import LINK, TrackingPanels
 from psrviz.views.view import View
-from psrviz.views.words import number, probability, vector
+from psrviz.views.words import is_probability, number, probability, vector
 
-MOST_SHOWN = 120
-"""States or tests in U(Q), and steps among the next observations."""
+WALK = 200
+
+AGREEING = 1e-8
+"""Two probabilities this close differ by rounding alone."""
 
 GRID = """
     "controls controls controls controls" auto
-    "picture belief link prediction" 1.1fr
-    "past past past next" 1fr / 1fr 1fr 1fr 1.55fr"""
+    "picture belief link prediction" 1fr
+    "past past past next" 1fr / 1.5fr 0.9fr 1fr 1.45fr"""
+
+
+def history_of(system: System, settings: Settings) -> Seq:
+    """The typed history, and then the seeded walk."""
+    typed = system.alphabet.parse(settings.history)
+    if len(typed) + settings.walk > MAX_STEPS:
+        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
+    return typed + system.walk(settings.walk, np.random.default_rng(settings.seed), typed)
+
+
+def obey(system: System, settings: Settings, message: Mapping[str, Any]) -> dict[str, Any]:
+    """What one of the page's buttons does. It acts on the history as far as it is on show."""
+    alphabet, time = system.alphabet, int(message["from"].get("time", 0))
+    history, walk = history_of(system, settings)[:time], 0
+    if message["do"] == "undo":
+        history = history[:-1]
+    elif message["do"] == "walk":
+        walk = min(WALK, MAX_STEPS - len(history))
+    elif len(history) >= MAX_STEPS:
+        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
+    else:
+        action, observation = int(message["action"]), message["observation"]
+        if observation == "any":
+            rng = np.random.default_rng([settings.seed, time, action])
+            observation = system.observe(system.state_after(history), action, rng)
+        history += ((action, int(observation)),)
+        system.state_after(history)  # refuses an impossible observation, and says why
+    place = {"time": len(history)} | ({"play": 10} if walk else {})
+    return {"set": {"history": alphabet.write(history), "walk": walk}, "place": place}
 
 
 def tracking_view(
@@ -39,128 +69,108 @@ def tracking_view(
     title: str = "",
     opening: int | None = None,
 ) -> View:
-    followed = track(system, psr, history)
-    alphabet, failed_at = system.alphabet, followed.failed_at
-    truth, predicted = (steps.reshape(len(steps), -1) for steps in followed.next_steps())
-    gaps = np.abs(truth - predicted).max(axis=1)
-    outcomes = system.outcomes(psr.tests).T
-    products = followed.beliefs @ outcomes
-    codes = [
-        f"{name}: {alphabet.code(q, 16)}" for name, q in zip(psr.states, psr.tests, strict=True)
-    ]
-    has_belief = isinstance(system, Pomdp)
-    state_name, letter = ("Belief b(h)", "b") if has_belief else ("Own state w(h)", "w")
-    vector_name = title or "Prediction vector p(Q|h)"
-
-    about = pictures(system)
-    span_ = min(0, followed.beliefs.min()), max(1, followed.beliefs.max())
-    belief_bars = bars.vector(system.states, followed.beliefs[0], GREEN, span=span_)
-    psr_bars = bars.vector(codes, psr.start, BLUE, (f"{letter}(h) U(Q)", products[0]))
-    likely = np.sort(np.argsort(-truth.max(axis=0), kind="stable")[:MOST_SHOWN])
-    steps = [alphabet.code((alphabet.steps[i],)) for i in likely]
-    labels = 30 if len(steps) <= 30 else min(30, len(system.actions))  # each action's first
-    next_bars = bars.paired(steps, BLUE, "PSR", "belief" if has_belief else "system", labels)
-    over_time = timeline.states_over_time(followed)
-    difference = timeline.difference(gaps, followed.clipped, failed_at)
-    fixed = {"× U(Q) =": _link(system, psr, outcomes), "About": about["About"]}
-    weights, controls = cache(lambda step: parameters(psr, step)), _controls(system, history)
-    asked = followed.beliefs @ system.outcome(test), followed.predictions @ psr.outcome(test)
-
-    def caption(t: int) -> str:
-        lately = f"{'…, ' * (t > 2)}{alphabet.spell(history[max(0, t - 2) : t])}"
-        did = f"After {lately}" if t else "At the start"
-        if failed_at is not None and t >= failed_at:
-            step = history[failed_at - 1]
-            chance = followed.beliefs[failed_at - 1] @ system.one_step[step]
-            return (
-                f"✕ The PSR has failed: it gave step {failed_at}, {alphabet.spell((step,))}, "
-                f"probability 0 where the system gave it {probability(chance)}, and cannot go on."
-            )
-        how = "agree to within" if gaps[t] < 1e-8 else "differ by up to"
-        own = "belief" if has_belief else "system's own state (it has no belief)"
-        return (
-            f"{did}, the prediction vector is {vector(followed.predictions[t])}"
-            f"{' (it had to be clipped)' * bool(followed.clipped[t])}. On the next observation, "
-            f"the PSR and the {own} {how} {number(max(gaps[t], 1e-16), 2)}."
-        )
+    """A frame for each time. `title` names the prediction vector, if the PSR is not AD's."""
+    followed = _without_rounding_errors(track(system, psr, history))
+    panels = TrackingPanels(followed, title or "Prediction vector p(Q|h)")
+    truth, predicted, outside = followed.probabilities(test)
+    controls = _controls(system, history)
 
     def frame(t: int) -> Frame:
-        belief = followed.beliefs[t]
-        panels: dict[str, Content | None] = {
-            **{k: with_belief(v, belief) for k, v in about.items() if isinstance(v, dict)},
-            **fixed,
-            state_name: bars.with_values(belief_bars, belief),
-            vector_name: bars.with_values(psr_bars, followed.predictions[t], products[t]),
-            "Over time": over_time | {"cursor": t},
-            "Updates": updates(followed, t, letter),
-            "Parameters": weights(history[t - 1] if t else alphabet.steps[0]),
-            "Next observation": restyled(
-                next_bars, {"y": predicted[t, likely]}, {"y": truth[t, likely]}
-            ),
-            "Difference": difference | {"cursor": t},
-            "_controls": controls,
-            "_asked": _asked(system, test, asked[0][t], asked[1][t]) if test else None,
-        }
-        return Frame(caption(t), panels, f"Step {t} of {len(history)}", {"time": t}, t // 10)
+        asked = _asked(system, test, truth[t], predicted[t], outside[t]) if test else None
+        on_test = (np.inf if outside[t] else abs(truth[t] - predicted[t])) if test else 0
+        return Frame(
+            _caption(followed, t, panels.gaps[t], on_test),
+            {**panels.at(t), "_controls": controls, "_asked": asked},
+            f"Step {t} of {len(history)}",
+            {"time": t},
+            t // 10,
+        )
 
     areas = {
+        "asked": ["_asked"],
         "controls": ["_controls"],
-        "picture": ["Map", "Graph", "About"],
-        "belief": [state_name],
-        "link": ["× U(Q) ="],
-        "prediction": [vector_name],
-        "past": ["Over time", "Updates", "Parameters"],
+        "picture": ["Map", "Graph", "Model", "About"],
+        "belief": [panels.state_name],
+        "link": [LINK],
+        "prediction": [panels.vector_name],
+        "past": ["Geometry", "Over time", "Updates", "Parameters"],
         "next": ["Next observation", "Difference"],
     }
-    grid = GRID
-    if test:
-        grid, areas = f'"asked asked asked asked" auto {GRID}', {"asked": ["_asked"]} | areas
-    frames = [frame(t) for t in range(len(history) + 1)]
     scene = Scene(
         f"track {system.digest}",
-        grid,
+        f'"asked asked asked asked" auto {GRID}' if test else GRID,
         areas,
-        frames,
+        [frame(t) for t in range(len(history) + 1)],
         len(history) if opening is None else opening,
-        alphabet.legend(),
-        2,
+        key_of_codes(system),
+        speed=2,
+        source=f"{system.name} · {title or 'the PSR from AD'}",
     )
-    return View.of(
+    last = followed.predictions[-1]
+    view = View.of(
         scene,
         states=system.size,
         rank=psr.size,
-        core_tests="; ".join(map(alphabet.spell, psr.tests[:12])),
+        core_tests="; ".join(map(system.alphabet.spell, psr.tests[:12])),
         belief=vector(followed.beliefs[-1]),
-        prediction=vector(followed.predictions[-1]),
-        probability=probability(asked[0][-1]),
-        difference=number(np.nanmax(gaps), 2),
+        prediction=vector(last) if is_probability(last) else "not valid",
+        probability=probability(truth[-1]),
+        difference=number(np.nanmax(panels.gaps, initial=0), 2),
+        **panels.reachable.facts(),
+    )
+    return view.offering(psr_download(psr, "The PSR on show"))
+
+
+def _without_rounding_errors(followed: Track) -> Track:
+    """The track with no prediction vectors from the time that rounding has taken over."""
+    if followed.rounded_at is None:
+        return followed
+    predictions = followed.predictions.copy()
+    predictions[followed.rounded_at :] = np.nan
+    return replace(followed, predictions=predictions)
+
+
+def _caption(followed: Track, t: int, gap: float, on_test: float) -> str:
+    """`gap` is the largest difference on the next observation, and `on_test` that on the test."""
+    system, history, prediction = followed.system, followed.history, followed.predictions[t]
+    if followed.rounded_at is not None and t >= followed.rounded_at:
+        return (
+            f"✕ Rounding has taken over, from step {followed.rounded_at} on. The PSR's update has "
+            "magnified its rounding errors so far that its numbers mean nothing, and none is shown."
+        )
+    if (failed_at := followed.failed_at) is not None and t >= failed_at:
+        step = history[failed_at - 1]
+        chance = followed.beliefs[failed_at - 1] @ system.one_step[step]
+        return (
+            f"✕ The PSR has failed: it took step {failed_at}, {system.alphabet.spell((step,))}, to "
+            f"be impossible, where the system gave it {probability(chance)}, and cannot go on."
+        )
+    lately = ("…, " if t > 2 else "") + system.alphabet.spell(history[max(0, t - 2) : t])
+    when = f"After {lately}" if t else "At the start"
+    clipped = " (it had to be clipped)" if followed.clipped[t] else ""
+    state = f"is {vector(prediction)}{clipped}"
+    if not is_probability(prediction):
+        state = "has left the range of probabilities, so this PSR is wrong"
+    own = "belief" if isinstance(system, Pomdp) else "system's own state (it has no belief)"
+    if gap >= AGREEING:
+        finding = f"differ by up to {number(gap, 2)}"
+    elif on_test >= AGREEING or not is_probability(prediction):
+        finding = "still match, but not on every test"
+    else:
+        finding = f"agree to within {number(10 ** np.ceil(np.log10(max(gap, 1e-15))))}"
+    fractions = ""
+    if followed.exact_from is not None and t >= followed.exact_from:
+        fractions = (
+            f" Rounding would take over at step {followed.exact_from}, so it uses fractions."
+        )
+    return (
+        f"{when}, the prediction vector {state}. On the next observation, the PSR and the {own} "
+        f"{finding}.{fractions}"
     )
 
 
-def _link(system: System, psr: Psr, outcomes: Floats) -> Figure:
-    states = system.states[:MOST_SHOWN]
-    rows = Labels("state", [""] * len(states), states)
-    names = [system.alphabet.spell(test) for test in psr.tests[:MOST_SHOWN]]
-    columns = Labels(
-        "core test", [f"{'q' * (psr.size < 8)}{j + 1}" for j in range(len(names))], names
-    )
-    scale = Scale(PURPLES, sentence="From {row}, the test {column} has probability {value}")
-    drawn = heatmap(
-        outcomes[:MOST_SHOWN, :MOST_SHOWN],
-        rows,
-        columns,
-        scale,
-        (bars.LABELLED, 12 if psr.size <= 12 else 6),
-    )
-    # Its rows line up with the belief's bars, so its labels go underneath.
-    layout = drawn["layout"]
-    layout["xaxis"] |= {"side": "bottom", "tickangle": 0}
-    layout["margin"] = {"l": 2, "r": 2, "t": bars.TOP, "b": bars.BOTTOM}
-    return drawn
-
-
-def _asked(system: System, test: Seq, truth: float, predicted: float) -> Node:
-    by_psr = "nothing" if np.isnan(predicted) else probability(predicted, 8)
+def _asked(system: System, test: Seq, truth: float, predicted: float, outside: bool) -> Node:
+    by_psr = "no valid probability" if outside else probability(predicted, 8)
     return paragraph(
         f"P({system.alphabet.spell(test)} | h) = ",
         strong(probability(truth, 8), "system"),
@@ -191,7 +201,6 @@ def _controls(system: System, history: Seq) -> Node:
         *acting,
         choice("observation", "and see", {"any": "what the system answers"} | forced),
         button("Undo", {"do": "undo"}),
-        button("Redo", {"do": "redo"}),
         button("Random walk", {"do": "walk"}),
         button("Start again", {"set": {"history": "", "walk": 0}, "place": {"time": 0}}),
     )

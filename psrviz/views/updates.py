@@ -1,13 +1,11 @@
 """The belief's update and the PSR's, as formulas with one step's numbers in them."""
 
-import numpy as np
-
 from psrviz.arrays import Floats
 from psrviz.player.text import Child, Node, block, fraction, node, paragraph, strong, subscripted
 from psrviz.systems.sequences import Step
 from psrviz.systems.system import System
 from psrviz.systems.tracking import Track
-from psrviz.views.words import probability, vector
+from psrviz.views.words import is_probability, probability, vector
 
 _G, _M, _m = (subscripted(letter, "ao") for letter in "GMm")
 
@@ -28,9 +26,9 @@ def updates(followed: Track, time: int, letter: str) -> Node:
         _formula(
             "p(Q|hao)",
             fraction(["p(Q|h) ", _M], ["p(Q|h) ", _m]),
-            ["nothing: the PSR has failed"]
-            if np.isnan(after).any()
-            else _numbers(followed.psr, step, before, after),
+            _numbers(followed.psr, step, before, after)
+            if all(map(is_probability, (before, after, before @ followed.psr.operators[step])))
+            else ["no valid probabilities"],
             "psr",
         ),
         paragraph(
@@ -47,4 +45,7 @@ def _formula(name: str, symbols: Node, numbers: list[Child], style: str) -> Node
 
 def _numbers(model: System, step: Step, before: Floats, after: Floats) -> list[Child]:
     above, below = before @ model.operators[step], before @ model.one_step[step]
-    return [fraction([vector(above)], [probability(below, 3)]), " = ", strong(vector(after))]
+    result: list[Child] = [" = ", strong(vector(after))]
+    if model.clips(before, step):
+        result[0] = ", clipped to "
+    return [fraction([vector(above)], [probability(below, 3)]), *result]

@@ -2,42 +2,58 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from psrviz.arrays import Floats
 from psrviz.systems.sequences import Alphabet, Seq
 
+ROUNDING = 1e-9
+"""A probability this close to [0, 1] has only been rounded out of it."""
+
 
 def number(value: float, digits: int = 4) -> str:
-    return (
-        f"{value + 0.0:.{digits}g}".replace("e-0", "e-")
-        .replace("e+0", "e+")
-        .replace("-", "−")
-        .replace("e−", "e-")
-    )
+    """A number to that many significant digits, with a true minus sign."""
+    text = f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e+")
+    return f"−{text[1:]}" if text.startswith("-") else text
+
+
+def is_probability(values: float | Floats) -> bool:
+    """Whether all of these lie in [0, 1], but for rounding."""
+    return bool(np.all(np.abs(np.asarray(values) - 0.5) <= 0.5 + ROUNDING))
 
 
 def probability(value: float | Floats, digits: int = 4) -> str:
-    """As `number`, with a PSR's rounding around 0 left out."""
-    return number(float(value) * (abs(float(value)) >= 1e-15), digits)
+    """As `number`, without a PSR's rounding around 0 and 1. Any other value is not printed."""
+    if not is_probability(value):
+        return "no valid probability"
+    return number(min(float(value), 1) if value >= 1e-15 else 0, digits)
 
 
 def count(n: int, singular: str, plural: str = "") -> str:
+    """Such as "1 test" or "1,200 tests"."""
     return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
 
 
 def vector(values: Floats, most: int = 5) -> str:
+    """The first few entries, to three decimals."""
     shown = [number(round(value, 3), 3) for value in values[:most].tolist()]
-    return f"[{', '.join(shown + ['…'] * (len(values) > most))}]"
+    return f"[{', '.join(shown)}{', …' if len(values) > most else ''}]"
 
 
 def listing(alphabet: Alphabet, sequences: tuple[Seq, ...], most: int = 6) -> str:
-    codes = [alphabet.code(sequence) for sequence in sequences[:most]]
-    return ", ".join(codes + ["…"] * (len(sequences) > most))
+    """The first few sequences: in words if that is short, and otherwise by their codes."""
+    more = f" and {len(sequences) - most} more" if len(sequences) > most else ""
+    spelled = ", ".join(f"“{alphabet.spell(sequence)}”" for sequence in sequences[:most])
+    if len(spelled) <= 16 * most:
+        return spelled + more
+    return ", ".join(map(alphabet.code, sequences[:most])) + more
 
 
 def combination(alphabet: Alphabet, weights: Mapping[Seq, float], most: int = 6) -> str:
     """A weighted sum of sequences, by its largest terms."""
     terms = sorted((s for s in weights if abs(weights[s]) > 1e-9), key=lambda s: -abs(weights[s]))
     shown = [s for s in weights if s in terms[:most]]
-    text = " + ".join(f"{number(weights[s])} × [{alphabet.code(s)}]" for s in shown) or "0"
-    more = f" + {count(len(terms) - most, 'smaller term')}" * (len(terms) > most)
+    name = alphabet.spell if sum(len(alphabet.spell(s)) for s in shown) <= 60 else alphabet.code
+    text = " + ".join(f"{number(weights[s])} × [{name(s)}]" for s in shown) or "0"
+    more = f" + {count(len(terms) - most, 'smaller term')}" if len(terms) > most else ""
     return text.replace("+ −", "− ") + more

@@ -1,0 +1,121 @@
+"""Why a cell of Z holds its number, and why its row and its column were kept or dropped.
+
+An explanation is put together from a part for the row alone and a part for the column alone.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.discovery.factors import ExactZ, Factor
+from psrviz.discovery.loop import Iteration
+from psrviz.figures import bars
+from psrviz.player.scene import Content
+from psrviz.player.text import Node, block, button, paragraph, row, span, strong
+from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.system import System
+from psrviz.views.words import combination, number, probability
+
+
+@dataclass(frozen=True)
+class Part:
+    """All that a cell's explanation needs of its row, or of its column."""
+
+    name: str
+    vector: Floats
+    """The belief after the history, or the outcome vector of the test."""
+    remark: Node
+    """For the Cell panel."""
+    why: Node
+    """For the Why panel."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The parts for the rows and columns of one iteration's Z."""
+
+    system: System
+    at: Iteration
+
+    def row(self, index: int) -> Part:
+        """The part for one history."""
+        at, z, alphabet = self.at, self._z, self.system.alphabet
+        history = at.histories[index]
+        nearest = _nearest(self._triangles[1], z.beliefs, index, at.core_rows, at.core_histories)
+        follow = row(track_button("Track this history", alphabet, history, "discovered", "primary"))
+        why = _why("row", alphabet, history, index in at.core_rows, *nearest)
+        return Part(alphabet.spell(history), z.beliefs[np.array([index])][0], follow, why)
+
+    def column(self, index: int) -> Part:
+        """The part for one test."""
+        at, z, alphabet = self.at, self._z, self.system.alphabet
+        test, in_core = at.tests[index], index in at.core_columns
+        nearest = _nearest(self._triangles[0], z.outcomes, index, at.core_columns, at.core_tests)
+        weights, residual = nearest
+        sign = "=" if residual < 1e-9 else "≈"
+        remark = (
+            paragraph("This is a core test.", style="muted")
+            if in_core
+            else paragraph(
+                span("From the core tests: ", "muted"), f"{sign} {combination(alphabet, weights)}"
+            )
+        )
+        why = _why("column", alphabet, test, in_core, *nearest)
+        return Part(alphabet.spell(test), z.outcomes[np.array([index])][0], remark, why)
+
+    @cached_property
+    def _z(self) -> ExactZ:
+        return ExactZ(self.system, self.at.histories, self.at.tests)
+
+    @cached_property
+    def _triangles(self) -> tuple[Floats, Floats]:
+        """R stands in for a tall factor: it gives every combination of columns the same length."""
+        return self._z.beliefs.triangle(), self._z.outcomes.triangle()
+
+
+def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str, Content]:
+    """The panels Factors, Cell and Why."""
+    value = strong(probability(history.vector @ test.vector, 6))
+    statement = paragraph(f"P({test.name} | {history.name}) = ", value)
+    return {
+        "Factors": bars.product(states, history.vector, test.vector),
+        "Cell": block(statement, test.remark, history.remark),
+        "Why": block(test.why, history.why),
+    }
+
+
+def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: str = "") -> Node:
+    """Opens Tracking at the end of a history."""
+    settings = {"history": alphabet.write(history), "walk": 0, "psr": psr}
+    return button(label, {"page": "track", "set": settings, "place": {"time": len(history)}}, style)
+
+
+def _nearest(
+    other: Floats, factor: Factor, index: int, core: Ints, names: tuple[Seq, ...]
+) -> tuple[dict[Seq, float], float]:
+    """The combination of the core's other members that is nearest to one, and its distance."""
+    others = core != index
+    own, basis = other @ factor[np.array([index])][0], other @ factor[core[others]].T
+    weights = np.linalg.lstsq(basis, own, rcond=EPSILON)[0]
+    members = (name for name, is_other in zip(names, others, strict=True) if is_other)
+    residual = float(np.linalg.norm(own - basis @ weights))
+    return dict(zip(members, weights.tolist(), strict=True)), residual
+
+
+def _why(
+    kind: str,
+    alphabet: Alphabet,
+    own: Seq,
+    in_core: bool,
+    weights: dict[Seq, float],
+    residual: float,
+) -> Node:
+    spelled, distance = alphabet.spell(own), number(residual, 2)
+    name = f"{kind.capitalize()} {spelled if len(spelled) <= 24 else alphabet.code(own)}"
+    if in_core:
+        reason = f"no combination of the core's other {kind}s comes closer than {distance}."
+        return paragraph(strong(f"{name} was kept: ", "good"), reason)
+    nearest = f"it is {combination(alphabet, weights)}, with a residual of {distance}."
+    return paragraph(strong(f"{name} was dropped: "), nearest)

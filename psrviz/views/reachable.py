@@ -1,0 +1,81 @@
+"""The beliefs that a system can reach, and where they fall among a PSR's prediction vectors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.figures.geometry import Plane, geometry, same_prediction, with_current
+from psrviz.figures.theme import Figure
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.psr import Psr
+from psrviz.systems.system import System
+
+MOST_POINTS = 150
+MOST_UPDATES = 1_500
+
+
+def reachable_states(system: System) -> Floats:
+    """[point, state]: distinct states after the shortest histories, found breadth first."""
+    found, updates = [system.start], 0
+    seen = {_rounded(system.start)}
+    for state in found:
+        for index in np.flatnonzero(system.next_step(state) > max(system.floor, 1e-9)):
+            if len(found) == MOST_POINTS or (updates := updates + 1) > MOST_UPDATES:
+                return np.array(found)
+            after = system.advance(state, system.alphabet.steps[index])
+            if after is not None and _rounded(after) not in seen:
+                seen.add(_rounded(after))
+                found.append(after)
+    return np.array(found)
+
+
+@dataclass(frozen=True)
+class Reachable:
+    """The Geometry panel. `visited` are the beliefs along the history, which its axes must hold."""
+
+    system: System
+    psr: Psr
+    visited: Floats
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        """Those that are drawn."""
+        return reachable_states(self.system)
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """U(Q), as [state, test]."""
+        return self.system.outcomes(self.psr.tests).T
+
+    @cached_property
+    def planes(self) -> tuple[Plane, Plane]:
+        """Where a belief falls on the page, and where a prediction vector does."""
+        tests = [self.system.alphabet.spell(test) for test in self.psr.tests]
+        of_states = (
+            Plane.of_beliefs(self.beliefs)
+            if isinstance(self.system, Pomdp)
+            else Plane.projecting(self.beliefs, "own states")
+        )
+        return of_states, Plane.of_predictions(self.beliefs @ self.outcomes, tests)
+
+    def figure(self, belief: Floats, prediction: Floats) -> Figure:
+        """With the current point marked in both pictures."""
+        left, right = self.planes
+        return with_current(self._figure, belief @ left.matrix, prediction @ right.matrix)
+
+    def facts(self) -> dict[str, int]:
+        """How many beliefs are drawn, and how many distinct prediction vectors they give."""
+        groups = same_prediction(self.beliefs @ self.outcomes)
+        return {"beliefs": len(groups), "predictions": int(groups.max()) + 1}
+
+    @cached_property
+    def _figure(self) -> Figure:
+        states = self.system.states if isinstance(self.system, Pomdp) else ()
+        return geometry(self.beliefs, self.outcomes, self.planes, states, self.visited)
+
+
+def _rounded(state: Floats) -> bytes:
+    """Equal for states too close to tell apart on a screen."""
+    return (state.round(3) + 0.0).tobytes()
