@@ -22,14 +22,16 @@ from psrviz.figures.theme import (
 )
 from psrviz.systems.sequences import Seq
 
-FEWEST, MOST = 8, 18
-"""Rows, or columns, in a close-up of a matrix that has that many."""
+FEWEST_ROWS, FEWEST_COLUMNS, MOST = 8, 6, 18
+"""In a close-up of a matrix that has that many."""
 
 OTHERS = 3
 """How many that are in neither core are shown, as examples of the rest."""
 
 
-def close_up_order(side: MatrixAxis, before: Sequence[Seq], possible: Bools | None = None) -> Ints:
+def close_up_order(
+    side: MatrixAxis, before: Sequence[Seq], fewest: int, possible: Bools | None = None
+) -> Ints:
     """Which rows, or columns, a close-up shows.
 
     The last core comes first, in the order it had in `before`, so that its block looks the same.
@@ -45,7 +47,7 @@ def close_up_order(side: MatrixAxis, before: Sequence[Seq], possible: Bools | No
     needed = len(kept) + len(joining)
     others = side.shown if possible is None else np.flatnonzero(possible)
     others = np.setdiff1d(others[~np.asarray(side.kept)[others]], side.core)
-    others = spread(others, min(MOST, max(FEWEST, needed + OTHERS)) - needed)
+    others = spread(others, min(MOST, max(fewest, needed + OTHERS)) - needed)
     return np.concatenate([kept, np.union1d(joining, others)]).astype(int)
 
 
@@ -72,6 +74,8 @@ class CloseUp:
         titles = "histories: the past", f"tests: what might happen next{left_out}"
         drawn = self.whole.cells(rows, columns, titles)
         layout = drawn["layout"]
+        if (self.whole.scale.low, self.whole.scale.high) == (0, 1):  # the numbers say it all
+            drawn["data"][0]["showscale"], layout["margin"]["r"] = False, 4
         _make_room(layout, "yaxis", self.room[0], more_rows)
         _make_room(layout, "xaxis", self.room[1], more_columns)
         bottom, right = height - (more_rows <= 0), width - (more_columns <= 0)
@@ -81,7 +85,7 @@ class CloseUp:
         ]
         kept = [int(np.asarray(side.kept)[side.shown].sum()) for side in (rows, columns)]
         if all(kept):
-            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, width=5)
+            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, inset=-0.04, width=4)
             layout["shapes"].append(block)
             drawn["data"].append(legend_entry("the last iteration's core", "square-open", TEXT))
         layout["margin"]["b"] = 28
@@ -97,7 +101,11 @@ class CloseUp:
         """With the core's cells outlined."""
         base = self.unselected
         rows, columns = (_runs(np.isin(s.shown, s.core)) for s in (self.rows, self.columns))
-        outlines = [outline(down, across, ORANGE) for down in rows for across in columns]
+        outlines = [
+            outline(down, across, ORANGE, inset=0.07, width=2.5)
+            for down in rows
+            for across in columns
+        ]
         entry = [legend_entry("core", "square-open", ORANGE)] if outlines else []
         marked = base | {"data": base["data"] + entry}
         return with_layout(marked, shapes=base["layout"]["shapes"] + outlines)

@@ -48,6 +48,10 @@ class Plane:
             return cls(np.array([[0, 0], [1, 0]]), "beliefs: the whole simplex, a line")
         if beliefs.shape[1] == 3:
             return cls(TRIANGLE, "beliefs: the whole simplex")
+        if (size := beliefs.shape[1]) <= MOST_CORNERS:
+            angles = np.pi / 2 + np.pi / size - 2 * np.pi * np.arange(size) / size
+            polygon = np.column_stack([np.cos(angles), np.sin(angles)])
+            return cls(polygon, f"beliefs: the simplex of {size} states, projected flat")
         return cls.projecting(beliefs, "beliefs")
 
     @classmethod
@@ -91,7 +95,7 @@ def geometry(
     points = beliefs @ planes[0].matrix, predictions @ planes[1].matrix
     corners = planes[0].matrix, outcomes @ planes[1].matrix
     named = 0 < len(states) <= MOST_CORNERS
-    colours = points[1][:, 0].round(6)
+    colours = points[1][:, np.ptp(points[1], axis=0).argmax()].round(6)
     current, rest, axes = [], [_fibres(points[0], groups)], {}
     for i, (suffix, place) in enumerate((("", [0, 0.46]), ("2", [0.56, 1]))):
         on = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}

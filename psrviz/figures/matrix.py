@@ -1,6 +1,6 @@
 """A submatrix of Z, with marks in the margin for what is new, what was kept and what is core."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,8 +19,6 @@ from psrviz.figures.theme import (
     TEXT,
     Figure,
     axis,
-    outline,
-    with_layout,
 )
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System

@@ -80,7 +80,7 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
         "zeroline": False,
         "fixedrange": True,
         "ticks": "",
-        "ticklabelstandoff": 4,
+        "ticklabelstandoff": 5,
     }
     return (
         base
@@ -91,7 +91,7 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
 
 def log_axis(low: float, high: float, title: str = "", **settings: Any) -> dict[str, Any]:
     """From 10^low to 10^high, with about five labels."""
-    ticks = {"exponentformat": "power", "dtick": max(1, round((high - low) / 3.5))}
+    ticks = {"exponentformat": "e", "dtick": max(1, round((high - low) / 3.5))}
     return axis(title, type="log", range=[low, high], **ticks | settings)
 
 
@@ -166,13 +166,14 @@ def restyled(base: Figure, *changes: dict[str, Any]) -> Figure:
 
 
 def outline(
-    rows: tuple[int, int], columns: tuple[int, int], colour: str, **line: Any
+    rows: tuple[int, int], columns: tuple[int, int], colour: str, inset: float = 0, **line: Any
 ) -> dict[str, Any]:
     """A rectangle around a heatmap's cells, from the first row and column given to the last."""
+    half = 0.5 - inset
     return {
         "type": "rect",
-        **{"y0": rows[0] - 0.5, "y1": rows[1] + 0.5},
-        **{"x0": columns[0] - 0.5, "x1": columns[1] + 0.5},
+        **{"y0": rows[0] - half, "y1": rows[1] + half},
+        **{"x0": columns[0] - half, "x1": columns[1] + half},
         "line": {"color": colour, "width": 3} | line,
     }
 

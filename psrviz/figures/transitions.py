@@ -48,7 +48,7 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
         "mode": "text",
         "x": arrows[:, 0, _APEX],
         "y": arrows[:, 1, _APEX],
-        "text": [cell_text(chance) for chance in chances.tolist()],
+        "text": [f" {cell_text(chance)} " for chance in chances.tolist()],
         "textposition": np.where(targets < sources, "middle left", "middle right").tolist(),
         "textfont": {"color": TEXT, "size": 16 if size <= 5 else 12},
         "cliponaxis": False,
@@ -90,7 +90,7 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
             **{"side": "top", "showticklabels": False, "showgrid": False},
             range=[-1.3 if np.any(targets < sources) else -0.4, 1.3],
         ),
-        yaxis=named_axis(pomdp.states, down=True, showgrid=True),
+        yaxis=named_axis(pomdp.states, down=True, showgrid=size > 4),
         yaxis2=right,
         meta={
             "rows": {"kind": "state", "names": list(pomdp.states)},
@@ -113,7 +113,7 @@ def _arrow(source: int, target: int, longest: int) -> Floats:
 def _curves(arrows: Floats, colour: str, width: float) -> dict[str, Any]:
     broken = np.pad(arrows, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
     heads = np.zeros((len(arrows), len(_ANGLES) + 1), int)
-    heads[:, _HEAD] = 6 + 2 * width
+    heads[:, _HEAD] = 7 + 3 * width
     return {
         "type": "scatter",
         "mode": "lines+markers",

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 _PLAIN = (str, int, float, bool, type(None), np.generic)
 
@@ -33,12 +34,25 @@ def pack(value: object) -> bytes:
             return {key: refer(item) for key, item in part.items()}
         if isinstance(part, np.ndarray):
             singles = np.ascontiguousarray(part, "<f4")  # enough for display
-            if part.ndim == 1:
-                return singles
-            return {"float32": b64encode(singles.tobytes()).decode(), "width": part.shape[1]}
+            return singles if part.ndim == 1 else _matrix(singles)
         if is_dataclass(part):
             return {field.name: refer(getattr(part, field.name)) for field in fields(part)}
         return [item if isinstance(item, _PLAIN) else refer(item) for item in part]
 
     whole = orjson.dumps(refer(value))
     return b"[" + b",".join([*parts, whole]) + b"]"
+
+
+def _matrix(singles: NDArray[np.float32]) -> dict[str, object]:
+    """All the entries or, if most are 0 or most are missing, the others and their places."""
+    height, width = singles.shape
+    shape = {"height": height, "width": width}
+    for fill, others in (0, singles != 0), (None, ~np.isnan(singles)):
+        if 2 * np.count_nonzero(others) < singles.size:
+            places = _base64(np.flatnonzero(others).astype("<u4"))
+            return {"float32": _base64(singles[others]), "places": places, "fill": fill, **shape}
+    return {"float32": _base64(singles), **shape}
+
+
+def _base64(values: NDArray[Any]) -> str:
+    return b64encode(values.tobytes()).decode()

@@ -7,13 +7,16 @@ from typing import Any
 Content = Collection[Any]
 """A Figure, or a Node of text.
 
-A figure may have a `cursor` key: an x that the player marks, with no redraw.
+A figure may have a `cursor` key: an x that the player marks, with no redraw. It, or what `varied`
+gives, may have `controls`: a Node to go under it. A varied figure on a log axis may have `heights`,
+one for each stop, and dragging on it then moves the slider.
 """
 
 
 @dataclass(frozen=True)
 class Frame:
-    caption: str
+    caption: str | Content
+    """Words, or `varied` words."""
     panels: Mapping[str, Content | None]
     heading: str = ""
     place: Mapping[str, object] = field(default_factory=dict)
@@ -26,6 +29,8 @@ class Frame:
     """The area to light up."""
     grid: str = ""
     """A grid-template for this frame alone. Areas that it does not name are hidden."""
+    banner: Content | None = None
+    """Text for above all else, unless the page has put a note of its own there."""
 
 
 @dataclass(frozen=True)

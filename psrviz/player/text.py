@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Node = list[Any]
-"""[tag, attributes, *children], where a child is a Node or a string."""
+"""[tag, attributes, *children], where a child is a Node or a string.
+
+The attribute `points` says what pointing at the node highlights in the figures: see marks.js.
+"""
 
 Child = Node | str | None
 
@@ -42,8 +45,11 @@ def fraction(above: Iterable[Child], below: Iterable[Child]) -> Node:
 
 
 def button(label: str, message: Mapping[str, object], style: str = "", key: str = "") -> Node:
-    """Pressing it, or `key`, sends `message` to the page. An export leaves it out."""
-    style += " leaves" * ("page" in message)
+    """Pressing it, or `key`, sends `message` to the page. An export leaves it out.
+
+    The player itself handles a message with `goes`, which holds the place of a frame.
+    """
+    style += " leaves" if "page" in message or "goes" in message else ""
     return node("button", style, label, send=message, **({"data-key": key} if key else {}))
 
 
@@ -53,10 +59,17 @@ def slider(name: str, label: str, stops: Sequence[str], opening: int = 0) -> Nod
     return node("label", "slider", label, track, node("output", ""))
 
 
+def chooser(name: str, label: str, stops: Sequence[str], opening: int = 0) -> Node:
+    """As `slider`, for stops that have no order."""
+    listed = (node("option", "", text, value=i) for i, text in enumerate(stops))
+    box = node("select", "", *listed, slides=[name, stops, opening], **{"aria-label": label})
+    return node("label", "slider", label, box)
+
+
 def choice(name: str, label: str, options: Mapping[str, str], chosen: str = "") -> Node:
     """A select box, whose value goes along with every message."""
     listed = (
-        node("option", "", text, value=value, selected="selected" * (value == chosen))
+        node("option", "", text, value=value, selected="selected" if value == chosen else "")
         for value, text in options.items()
     )
     return node("label", "needs-page", label, node("select", "", *listed, name=name))

@@ -30,7 +30,7 @@ AREAS = {"blocks": [CORE_OF_Z], "weights": [SOLVED], "working": [WORKING]}
 GRID = '"blocks weights" 1fr "working working" auto "foot foot" auto / 1.7fr 1fr'
 
 WRITTEN_OUT = 5
-"""Core tests, up to which whole matrices are written out. Past that, one equation stands for all."""
+"""Core tests, up to which whole matrices are written out. Past that, one equation is."""
 
 MOST_NUMBERS = 7_000
 """In the update matrices of all the steps that can be chosen."""
@@ -92,7 +92,7 @@ class Derivation:
 
     @cached_property
     def z(self) -> Floats:
-        """A row for each belief. Columns: the core tests, the step, the step then each core test."""
+        """Rows as in `beliefs`. Columns: the core tests, the step, the step then each core test."""
         system = self.system
         shifted = system.operators[self.step] @ self.outcomes
         return self.beliefs @ np.column_stack([self.outcomes, system.one_step[self.step], shifted])
@@ -239,7 +239,7 @@ class Derivation:
         first = equation(
             f"The prediction vector {self._history(row)} is p =",
             row_vector(self._row(row)),
-            span("The step's probability is", "muted"),
+            "and the step's probability is",
             node("span", "", "p ", _m, " ="),
             sum_of_products(self._row(row), self._column(0), chance),
         )
@@ -254,7 +254,7 @@ class Derivation:
             else span(f"Updating the model itself differs by up to {number(gap, 2)}.", "warning")
         )
         second = equation(
-            node("span", "", "The next one is p ", _M, " / p ", _m, " ="),
+            node("span", "", "The next vector is p ", _M, " / p ", _m, " ="),
             row_vector([product(value, j) for j, value in enumerate(products[1:], 1)]),
             "/",
             chance.written(),

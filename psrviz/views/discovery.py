@@ -15,7 +15,7 @@ from psrviz.figures.matrix import Matrix, exact, matrix_axes
 from psrviz.figures.spectrum import spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, Frame, Scene
-from psrviz.player.text import Node, button, node, paragraph, row, span, strong
+from psrviz.player.text import Node, button, node, paragraph, row, strong
 from psrviz.systems.system import System
 from psrviz.views import derivation, what_if
 from psrviz.views.cell import Parts, cell_panels, track_button
@@ -34,8 +34,9 @@ LARGE = 100
 
 LONGEST_STORY = 420
 
-WELCOME_GRID = '"welcome welcome" auto "z domain" 1fr / 1.25fr 1fr'
-FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.25fr 1fr'
+WELCOME_GRID = '"z domain" 1fr / 1.6fr 1fr'
+FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.6fr 1fr'
+"""There are no singular values yet, so the domain's picture has their place."""
 
 
 def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
@@ -67,15 +68,14 @@ def discovery_scene(stepping: "Analytical") -> Scene:
     source = f"{system.name} · AD, {describe(run.options)}"
     scene = stepping.scene(f"AD {system.digest}", TABS, at_end, source)
     frames = list(scene.frames)
-    frames[-1] = _with_panels(frames[-1], _foot=verdict_row(run))
+    frames[-1] = replace(frames[-1], panels={**frames[-1].panels, "_foot": verdict_row(run)})
     if run.psr:
         frames += derivation.derivation_frames(system, run.psr, frames[-1])
     dragging = what_if.what_if_frames(run, frames[-1]) if run.verdict else []
     welcome = _welcome(system, dragging[0] if dragging else None)
-    frames[0] = replace(_with_panels(frames[0], _welcome=welcome), grid=WELCOME_GRID)
+    frames[0] = replace(frames[0], banner=welcome, grid=WELCOME_GRID)
     frames[1] = replace(frames[1], grid=FILL_GRID)
     areas = {
-        "welcome": ["_welcome"],
         **scene.areas,
         "domain": [*SIDE[:2], "Factors", *SIDE[2:]],
         **derivation.AREAS,
@@ -158,17 +158,13 @@ class Analytical(Stepping):
             return verdict_row(self.run)
         earlier = ", ".join(map(str, self.run.ranks[: at.number - 1]))
         words = f"Ranks so far: {earlier}." if earlier else "Press → for the next step."
-        ending = {"place": {"iteration": len(self.iterations), "step": "compare"}}
-        skip = button("Skip to the verdict", ending, "leaves")
+        ending = {"goes": {"iteration": len(self.iterations), "step": "compare"}}
+        skip = button("Skip to the verdict", ending)
         return node("div", "row outcome", paragraph(words, style="muted"), skip)
 
     def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
         parts = Parts(self.system, at)
         return cell_panels(self.system.states, parts.row(row), parts.column(column))
-
-
-def _with_panels(frame: Frame, **panels: Content) -> Frame:
-    return replace(frame, panels={**frame.panels, **panels})
 
 
 def _welcome(system: System, dragging: Frame | None) -> Node:
@@ -186,9 +182,9 @@ def _welcome(system: System, dragging: Frame | None) -> Node:
             "experiments that you could run next. Unlike a POMDP's hidden states these can be "
             "checked, so a PSR can be found from actions and observations alone.",
         ),
-        paragraph(strong(f"{system.name}. "), story),
+        paragraph(strong(f"This example, {system.name}: "), story) if story else span(""),
         row(
             button("Start the first lesson", lesson, "primary"),
-            button("Drag a number", {"place": dragging.place}) if dragging else None,
+            button("Drag a number", {"goes": dragging.place}) if dragging else None,
         ),
     )

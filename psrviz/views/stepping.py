@@ -11,7 +11,7 @@ import numpy as np
 from psrviz.arrays import Bools
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError
-from psrviz.figures.close_up import CloseUp, close_up_order
+from psrviz.figures.close_up import FEWEST_COLUMNS, FEWEST_ROWS, CloseUp, close_up_order
 from psrviz.figures.matrix import MOST_LINES, Matrix
 from psrviz.figures.ranks import conditioning, ranks
 from psrviz.figures.spectrum import Extent, spectrum
@@ -147,8 +147,10 @@ class Stepping(ABC):
         for at in self.iterations:
             whole, possible = self.matrix(at, self.main_tab), self.possible(at)
             assert whole
-            rows = whole.rows.only(close_up_order(whole.rows, before[0]))
-            columns = whole.columns.only(close_up_order(whole.columns, before[1], possible))
+            rows = whole.rows.only(close_up_order(whole.rows, before[0], FEWEST_ROWS))
+            columns = whole.columns.only(
+                close_up_order(whole.columns, before[1], FEWEST_COLUMNS, possible)
+            )
             before = tuple(list(side.candidates.subset(side.shown)) for side in (rows, columns))
             impossible = 0 if possible is None else int(np.sum(~possible))
             found.append(CloseUp(whole, rows, columns, (0, 0), impossible))
@@ -208,7 +210,7 @@ class Stepping(ABC):
                 "li",
                 "",
                 alphabet.spell(test),
-                span(f" {alphabet.code(test)}", "muted") if len(tests) > 2 else None,
+                span(alphabet.code(test), "muted") if len(tests) > 2 else None,
                 points={"test": alphabet.spell(test)},
             )
             for test in tests[:MOST_LISTED]

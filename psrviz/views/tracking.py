@@ -1,12 +1,9 @@
 """The Tracking page: a PSR's prediction vector beside the belief, along one history."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from psrviz.errors import InputError
 from psrviz.player.scene import Frame, Scene
 from psrviz.player.text import Node, button, choice, paragraph, row, span, strong
 from psrviz.systems.pomdp import Pomdp
@@ -14,14 +11,10 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import Track, track
-from psrviz.views.downloads import psr_download
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.settings import MAX_STEPS, Settings
 from psrviz.views.tracking_panels import LINK, TrackingPanels
 from psrviz.views.view import View
 from psrviz.views.words import is_probability, number, probability, vector
-
-WALK = 200
 
 AGREEING = 1e-8
 """Two probabilities this close differ by rounding alone."""
@@ -30,35 +23,6 @@ GRID = """
     "controls controls controls controls" auto
     "picture belief link prediction" 1fr
     "past past past next" 1fr / 1.5fr 0.9fr 1fr 1.45fr"""
-
-
-def history_of(system: System, settings: Settings) -> Seq:
-    """The typed history, and then the seeded walk."""
-    typed = system.alphabet.parse(settings.history)
-    if len(typed) + settings.walk > MAX_STEPS:
-        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
-    return typed + system.walk(settings.walk, np.random.default_rng(settings.seed), typed)
-
-
-def obey(system: System, settings: Settings, message: Mapping[str, Any]) -> dict[str, Any]:
-    """What one of the page's buttons does. It acts on the history as far as it is on show."""
-    alphabet, time = system.alphabet, int(message["from"].get("time", 0))
-    history, walk = history_of(system, settings)[:time], 0
-    if message["do"] == "undo":
-        history = history[:-1]
-    elif message["do"] == "walk":
-        walk = min(WALK, MAX_STEPS - len(history))
-    elif len(history) >= MAX_STEPS:
-        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
-    else:
-        action, observation = int(message["action"]), message["observation"]
-        if observation == "any":
-            rng = np.random.default_rng([settings.seed, time, action])
-            observation = system.observe(system.state_after(history), action, rng)
-        history += ((action, int(observation)),)
-        system.state_after(history)  # refuses an impossible observation, and says why
-    place = {"time": len(history)} | ({"play": 10} if walk else {})
-    return {"set": {"history": alphabet.write(history), "walk": walk}, "place": place}
 
 
 def tracking_view(
@@ -107,7 +71,7 @@ def tracking_view(
         source=f"{system.name} · {title or 'the PSR from AD'}",
     )
     last = followed.predictions[-1]
-    view = View.of(
+    return View.of(
         scene,
         states=system.size,
         rank=psr.size,
@@ -118,7 +82,6 @@ def tracking_view(
         difference=number(np.nanmax(panels.gaps, initial=0), 2),
         **panels.reachable.facts(),
     )
-    return view.offering(psr_download(psr, "The PSR on show"))
 
 
 def _without_rounding_errors(followed: Track) -> Track:
@@ -201,6 +164,7 @@ def _controls(system: System, history: Seq) -> Node:
         *acting,
         choice("observation", "and see", {"any": "what the system answers"} | forced),
         button("Undo", {"do": "undo"}),
+        button("Redo", {"do": "redo"}),
         button("Random walk", {"do": "walk"}),
         button("Start again", {"set": {"history": "", "walk": 0}, "place": {"time": 0}}),
     )

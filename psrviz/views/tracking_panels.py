@@ -125,7 +125,9 @@ class TrackingPanels:
         alphabet = self.followed.system.alphabet
         steps = [(alphabet.steps[i],) for i in self._likely_steps]
         labels = Labels.of("step", alphabet, steps)
-        drawn = bars.paired(labels.codes, BLUE, "PSR", "system", MOST_SHOWN)
+        drawn = bars.paired(
+            labels.codes, BLUE, "PSR", "belief" if self._letter == "b" else "system", MOST_SHOWN
+        )
         return bars.with_names(drawn, labels)
 
     @cached_property

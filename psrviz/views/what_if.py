@@ -18,9 +18,8 @@ from psrviz.views.words import number
 STEP = "drag"
 MODEL, MATRIX, SPECTRUM = "Model", "Its Z", "Its singular values"
 AREAS = {"drag": ["_drag"], "model": [MODEL], "varied": [MATRIX], "sinking": [SPECTRUM]}
-GRID = '"drag drag drag" auto "model varied sinking" 1fr / 1.1fr 1.3fr 0.9fr'
+GRID = '"drag drag drag" auto "model varied sinking" 1fr / 1fr 1.6fr 0.75fr'
 
-STOPS = 21
 MOST_CELLS, MOST_DRAWN = 20_000, 8
 LOWEST = -5
 """The foot of the spectrum's axis, as a power of ten."""
@@ -32,9 +31,9 @@ def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
     at = max(run.iterations, key=lambda iteration: iteration.rank)
     if not varying or system.size > MOST_STATES or at.rows * at.columns > MOST_CELLS:
         return []
-    stops = np.union1d(np.linspace(varying.low, varying.high, STOPS).round(9), [varying.value])
-    opening = int(np.flatnonzero(stops == varying.value)[0])
-    models = [at_value(system, value) for value in stops.tolist()]
+    stops = varying.stops
+    opening = stops.index(varying.value)
+    models = [at_value(system, value) for value in stops]
     matrices = [model.matrix(at.histories, at.tests) for model in models]
     spectra = [np.linalg.svd(z, compute_uv=False) for z in matrices]
     cutoffs = [values[0] * max(at.rows, at.columns) * EPSILON for values in spectra]

@@ -1,47 +1,75 @@
 // One area of the grid. It shows one panel at a time, and offers the others as tabs.
-import { Plot } from "./plots.js";
+import { Plots } from "./plots.js";
 import { element, render } from "./text.js";
 
 export class Area {
   constructor(name, panels, player) {
-    Object.assign(this, { name, panels, player });
+    Object.assign(this, { name, panels, player, sizes: new Map() });
     this.tabs = element("div", { class: "tabs" });
-    this.tools = element("div", { class: "tools" }, this.saver("svg"), this.saver("png"));
-    this.text = element("div", { class: "text" });
     this.head = element("div", { class: "head" }, this.tabs);
-    this.root = element("div", { class: "area", role: "group" }, this.head, this.tools, this.text);
+    this.controls = new RichText("controls", player);
+    this.text = new RichText("text", player);
+    this.overlay = element("div", { class: "overlay" });
+    this.picture = element("div", { class: "plot" }, this.overlay);
+    this.plots = new Plots(this.picture, player.Plotly, (plot) => player.pointer.dragged(this, plot));
+    const tools = [
+      tool("⤢", "Enlarge this panel, or put it back", () => player.enlarge(this)),
+      tool("SVG", "Save this figure as SVG", () => player.save(this, "svg")),
+      tool("PNG", "Save this figure as PNG", () => player.save(this, "png")),
+    ];
+    const parts = [this.head, this.text.root, this.picture, this.controls.root];
+    this.root = element("div", { class: "area", role: "group" }, ...parts, element("div", { class: "tools" }, ...tools));
     this.root.style.gridArea = name;
   }
 
-  saver(format) {
-    const title = `Save this figure as ${format.toUpperCase()}`;
-    const button = element("button", { title }, format.toUpperCase());
-    button.onclick = () => this.plot.save(format, this.open, this.player.look);
-    return button;
+  /** The figure on show, as drawn. */
+  get plot() {
+    return this.plots.current;
   }
 
-  /** `contentOf` gives a panel's content in this frame, if it has any. */
-  draw(contentOf, preferred) {
+  /** The panel to open among those that have content, and that content. */
+  choose(contentOf, preferred) {
     const offered = this.panels.filter(contentOf);
-    this.open = preferred.findLast((name) => offered.includes(name)) ?? offered[0];
-    this.drawTabs(offered);
-    const content = contentOf(this.open);
-    const isFigure = Boolean(content?.layout);
-    this.root.classList.toggle("figure", isFigure);
-    if (isFigure) {
-      this.plot ??= this.addPlot();
-      this.plot.draw(content, this.player.look);
-      return;
-    }
-    this.clear();
-    if (content !== this.written) {
-      render(this.text, content ? [content] : [], (sent) => this.player.send(sent));
-      if (!this.head.hidden) this.text.tabIndex = 0; // it may scroll
-      this.written = content;
-    }
+    const open = preferred.findLast((name) => offered.includes(name)) ?? offered[0];
+    return { offered, open, content: contentOf(open) };
   }
 
-  drawTabs(offered) {
+  /** Everything but the figure, whose size is known only once all the areas are written. */
+  write(contentOf, preferred) {
+    const { offered, open, content } = this.choose(contentOf, preferred);
+    const variant = this.player.sliders.variantOf(content);
+    Object.assign(this, { open, content, figure: variant?.layout ? variant : null });
+    this.writeTabs(offered);
+    this.root.classList.toggle("figure", Boolean(this.figure));
+    this.root.classList.toggle("draggable", Boolean(content?.heights));
+    this.text.write(this.figure ? null : variant);
+    this.text.root.tabIndex = this.head.hidden || this.figure ? -1 : 0; // it may scroll
+    this.controls.write(content?.controls);
+    if (!this.figure) this.plots.hide();
+  }
+
+  measure(grid) {
+    if (!this.figure) return;
+    this.size = { width: this.picture.clientWidth, height: this.picture.clientHeight };
+    this.sizes.set(this.shapeOf(grid, this.content), this.size);
+  }
+
+  paint(look) {
+    if (this.figure && this.size.width && this.size.height) this.plots.show(this.figure, look, this.size);
+  }
+
+  /** Draw what this area would show of other content, if its size there is known. */
+  prepare(grid, content, by, look) {
+    const figure = this.player.sliders.variantOf(content, by);
+    const size = this.sizes.get(this.shapeOf(grid, content));
+    return Boolean(figure?.layout && size?.height && this.root.isConnected) && this.plots.prepare(figure, look, size);
+  }
+
+  shapeOf(grid, content) {
+    return `${grid} ${Boolean(content?.controls)}`;
+  }
+
+  writeTabs(offered) {
     const key = [this.open, ...offered].join();
     if (key === this.drawnTabs) return;
     this.drawnTabs = key;
@@ -51,23 +79,27 @@ export class Area {
     const tabs = offered.map((name) => {
       if (offered.length === 1) return element("span", {}, name);
       const tab = element("button", { "aria-pressed": name === this.open }, name);
-      tab.onclick = () => this.player.openTab(name);
+      tab.onclick = () => this.player.openTab(this, name);
       return tab;
     });
     this.tabs.replaceChildren(...tabs);
     if (hadFocus) tabs[offered.indexOf(this.open)].focus();
   }
+}
 
-  addPlot() {
-    const plot = new Plot(this.player.Plotly);
-    this.root.append(plot.root);
-    this.player.watch(this, plot);
-    return plot;
+/** A place for rich text, rewritten only when the text changes. */
+export class RichText {
+  constructor(style, player) {
+    Object.assign(this, { player, root: element("div", { class: style }) });
   }
 
-  clear() {
-    if (this.plot) this.player.resizes.unobserve(this.plot.root);
-    this.plot?.remove();
-    this.plot = null;
+  write(node) {
+    if (node === this.node) return;
+    this.node = node;
+    render(this.root, node ? [node] : [], (sent) => this.player.send(sent));
   }
+}
+
+function tool(label, title, onclick) {
+  return Object.assign(element("button", { title }, label), { onclick });
 }

@@ -1,17 +1,29 @@
-// Pointing at heatmaps. A figure's `meta` names its rows and columns (see heatmap.py).
-import { box } from "./plots.js";
+// The cells of a heatmap. A figure's `meta` names its rows and columns (see heatmap.py).
 
-export const metaOf = (plot) => plot?.figure?.layout.meta;
+export const metaOf = (plot) => plot?.figure.layout.meta;
+export const isHeatmap = (plot) => Boolean(metaOf(plot)?.sentence);
+
+/** The pointer's place in a figure, in pixels from its corner. */
+export function offsetOf(plot, event) {
+  const { left, top } = plot.canvas.getBoundingClientRect();
+  return [event.clientX - left, event.clientY - top];
+}
 
 /** The [row, column] under the pointer, worked out here because Plotly's is often one off. */
 export function cellAt(plot, event) {
-  const meta = metaOf(plot);
-  if (!meta) return null;
-  const { left, top } = plot.canvas.getBoundingClientRect();
-  const { x, y } = plot.axes;
-  const [across, down] = [event.clientX - left - x._offset, event.clientY - top - y._offset];
-  if (across < 0 || across >= x._length || down < 0 || down >= y._length) return null;
-  return clamped(meta, [y.p2l(down), x.p2l(across)]);
+  const { rows, columns } = metaOf(plot) ?? {};
+  if (!rows && !columns) return null;
+  const [across, down] = offsetOf(plot, event);
+  const cell = [placeOn(plot.axis("yaxis"), down, rows), placeOn(plot.axis("xaxis"), across, columns)];
+  return cell.includes(-1) ? null : cell;
+}
+
+/** Bars have labels on one axis only, and the other gives null. */
+function placeOn(axis, pixel, labels) {
+  if (!labels) return null;
+  const place = Math.round(axis.valueAt(pixel));
+  const inside = pixel >= axis.start && pixel < axis.start + axis.length;
+  return inside && place < labels.names.length ? place + 0 : -1;
 }
 
 export function clamped(meta, cell) {
@@ -19,43 +31,34 @@ export function clamped(meta, cell) {
   return cell.map((place, i) => Math.max(0, Math.min(counts[i] - 1, Math.round(place))));
 }
 
-/** From places in the figure to those in the whole matrix, of which it may show only a part. */
-export const idsOf = (meta, [row, column]) => [meta.rows.ids[row], meta.columns.ids[column]];
+/** Where the figure's rows and columns are in the whole matrix, of which it may show only a part. */
+const idLists = (meta) => [meta.rows, meta.columns].map(({ ids, names }) => ids ?? [...names.keys()]);
 
-export function placesOf(meta, [row, column]) {
-  const cell = [meta.rows.ids.indexOf(row), meta.columns.ids.indexOf(column)];
+export const idsOf = (meta, cell) => idLists(meta).map((ids, i) => ids[cell[i]]);
+
+export function placesOf(meta, ids) {
+  const cell = idLists(meta).map((list, i) => list.indexOf(ids[i]));
   return cell.includes(-1) ? null : cell;
 }
 
 /** "top,bottom,left,right" in the whole matrix, for a rectangle of the figure. */
 export function windowOf(meta, topLeft, bottomRight) {
-  const [[top, left], [bottom, right]] = [topLeft, bottomRight].map((corner) =>
-    idsOf(meta, clamped(meta, corner)),
-  );
-  return [top, bottom, left, right].join();
+  const [first, last] = [topLeft, bottomRight].map((corner) => clamped(meta, corner));
+  const inside = idLists(meta).map((ids, i) => ids.slice(first[i], last[i] + 1));
+  return inside.flatMap((ids) => [Math.min(...ids), Math.max(...ids)]).join();
+}
+
+/** A window around a cell of the whole matrix, a third as large as the part on show. */
+export function windowAround(meta, ids) {
+  const reaches = idLists(meta).map((list) => Math.max(3, Math.round((Math.max(...list) - Math.min(...list)) / 6)));
+  return ids.flatMap((id, i) => [Math.max(0, id - reaches[i]), id + reaches[i]]).join();
 }
 
 export function sentenceFor(plot, [row, column]) {
-  const { sentence, rows, columns } = metaOf(plot);
-  const number = plot.figure.data[0].z[row][column];
-  const value = Number.isNaN(number) ? "not known yet" : String(Number(number.toPrecision(5)));
+  const { sentence, rows, columns, counts } = metaOf(plot);
+  const number = (counts ?? plot.figure.data[0].z)[row][column];
+  const digits = counts ? Math.round(number).toLocaleString("en") : String(Number(number.toPrecision(5)));
+  const value = Number.isNaN(number) ? "not known" : digits;
   const words = { row: rows.names[row], column: columns.names[column], value };
   return sentence.replace(/\{(row|column|value)\}/g, (_, key) => words[key]);
-}
-
-/** Bands over the lines that `lit` lists by kind, and a ring around the selected cell. */
-export function lightUp(plot, lit, selected) {
-  const meta = metaOf(plot);
-  if (!meta) return plot.overlay.replaceChildren();
-  const { x, y } = plot.axes;
-  const [width, height] = [x.l2p(1) - x.l2p(0), y.l2p(1) - y.l2p(0)];
-  const left = (column) => x._offset + x.l2p(column - 0.5);
-  const top = (row) => y._offset + y.l2p(row - 0.5);
-  const row = meta.rows.names.indexOf(lit[meta.rows.kind]);
-  const column = meta.columns.names.indexOf(lit[meta.columns.kind]);
-  const marks = [];
-  if (row >= 0) marks.push(box("band", x._offset, top(row), x._length, height));
-  if (column >= 0) marks.push(box("band", left(column), y._offset, width, y._length));
-  if (selected) marks.push(box("ring", left(selected[1]), top(selected[0]), width, height));
-  plot.overlay.replaceChildren(...marks);
 }

@@ -6,10 +6,12 @@ export const KEYS = [
   ["Space", "Play or pause"],
   ["Home, End", "The first or last step"],
   ["[ ]", "Slower or faster"],
-  ["W A S D", "Move the selected cell"],
+  ["W A S D", "Move the selected cell; Enter is a click on it"],
   ["+ −", "Zoom in on it, or back out; dragging zooms too"],
   ["Esc", "Clear the selection and the zoom"],
 ];
+
+const PAGE_KEYS = { ArrowRight: "PageDown", ArrowLeft: "PageUp" };
 
 export function listenToKeys(player) {
   let tabbed = false; // whether the focus was put where it is on purpose
@@ -40,12 +42,14 @@ function isTaken({ target, key }, tabbed) {
   return target.matches("input, select");
 }
 
-function actionFor(player, { key, shiftKey }) {
-  const claimed = player.root.querySelector(`[data-key="${CSS.escape(key)}"]`);
+function actionFor(player, { key, shiftKey, target }) {
+  const { transport, pointer, card } = player;
+  // Some remotes send arrows. Under a card that chooses its panels, those turn cards too.
+  const meant = card.choosesPanels && !shiftKey ? (PAGE_KEYS[key] ?? key) : key;
+  const claimed = player.root.querySelector(`[data-key="${CSS.escape(meant)}"]`);
   if (claimed) return () => claimed.click();
-  const { transport } = player;
   const move = (by) => () => (shiftKey ? transport.leap(by) : transport.step(by));
-  return {
+  const moves = {
     ArrowRight: move(1),
     ArrowLeft: move(-1),
     PageDown: move(1),
@@ -55,13 +59,18 @@ function actionFor(player, { key, shiftKey }) {
     " ": () => transport.toggle(),
     "[": () => transport.changeSpeed(-1),
     "]": () => transport.changeSpeed(1),
-    w: () => player.moveCell(-1, 0),
-    s: () => player.moveCell(1, 0),
-    a: () => player.moveCell(0, -1),
-    d: () => player.moveCell(0, 1),
-    "+": () => player.zoomIn(),
-    "=": () => player.zoomIn(),
+  };
+  const isOnControl = target.matches("button, a, input, select");
+  return {
+    ...(card.showsCaption && moves),
+    w: () => pointer.moveCell(-1, 0),
+    s: () => pointer.moveCell(1, 0),
+    a: () => pointer.moveCell(0, -1),
+    d: () => pointer.moveCell(0, 1),
+    Enter: player.cell && !isOnControl && (() => player.inspect({}, { commit: true })),
+    "+": () => pointer.zoomIn(),
+    "=": () => pointer.zoomIn(),
     "-": () => player.inspect({ zoom: null }),
-    Escape: () => player.inspect({ zoom: null, cell: null }),
+    Escape: () => player.inspect({ zoom: null, cell: null, enlarged: null }),
   }[key];
 }

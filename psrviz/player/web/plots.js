@@ -1,113 +1,143 @@
-// Drawing figures: the page's theme and type size, overlays, and saving for slides.
+// Drawing figures in the page's colours and type size, and keeping them for the next visit.
 import { COLOURS, DARK } from "./constants.js";
-import { nudge } from "./nudge.js";
+import { declutter, fit } from "./fit.js";
+import { SMALLEST } from "./measure.js";
+import { axisOf, moverOf, retouch } from "./plotly-internals.js";
 import { rasterise } from "./raster.js";
 import { element } from "./text.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
-const SMALLEST = 0.5;
+const KEPT = 14; // drawn figures in one area
+const SETTLE = 300; // milliseconds after which a figure that was moved in place is drawn properly
 
+/** The colours and type size of the page. `key` changes whenever figures must be drawn again. */
+export function lookOf(dark, scale, revision = 0) {
+  const colour = (light) => (dark && Object.hasOwn(DARK, light) ? DARK[light] : light);
+  return { scale, colour, key: `${dark} ${scale} ${revision}` };
+}
+
+/** One drawn figure. */
 export class Plot {
-  constructor(Plotly) {
-    Object.assign(this, { Plotly, revision: 0 });
+  constructor(Plotly, onZoom) {
+    Object.assign(this, { Plotly, onZoom, revision: 0 });
     this.canvas = element("div", { class: "canvas" });
-    this.overlay = element("div", { class: "overlay" });
-    this.cursors = element("div", { class: "overlay" });
-    this.root = element("div", { class: "plot" }, this.canvas, this.overlay, this.cursors);
   }
 
-  draw(figure, look) {
-    const { width, height } = this.size;
-    const key = `${width} ${height} ${look.dark} ${look.scale}`;
-    const redraw = () => {
-      const { data, layout } = dress(figure, look, this.size);
-      rasterise({ data, layout });
-      // A new revision, because the SVG may have been nudged away from what Plotly last drew.
-      const sized = { ...layout, width, height, datarevision: ++this.revision };
-      this.Plotly.react(this.canvas, data, sized, CONFIG);
-    };
-    if (key !== this.key || figure.data !== this.figure.data || figure.layout !== this.figure.layout) {
-      clearTimeout(this.settling);
-      if (key === this.key && nudge(this.canvas, this.figure, figure, look)) {
-        this.settling = setTimeout(redraw, 300);
-      } else redraw();
-    }
-    Object.assign(this, { figure, key });
-    const lines = figure.cursor === undefined ? [] : this.cursorAt(figure.cursor);
-    this.cursors.replaceChildren(...lines);
+  draw(figure, look, size) {
+    const { data, layout } = themed(figure, look, size);
+    fit({ data, layout }, figure.layout.meta?.longer, size);
+    rasterise({ data, layout });
+    // A new revision, because the SVG may have been moved away from what Plotly last drew.
+    this.Plotly.react(this.canvas, data, { ...layout, ...size, datarevision: ++this.revision }, CONFIG);
+    if (this.revision === 1) this.canvas.on("plotly_relayout", () => this.onZoom?.(this));
+    retouch(this.canvas, look.colour(COLOURS.paper));
+    declutter(this.canvas);
+    Object.assign(this, { figure, key: keyOf(look, size) });
   }
 
-  /** Known from the last resize, since measuring in mid-draw would force a layout. */
-  get size() {
-    return (this.measured ??= this.root.getBoundingClientRect());
+  axis(key) {
+    return axisOf(this.canvas, key);
   }
 
-  get axes() {
-    return { x: this.canvas._fullLayout.xaxis, y: this.canvas._fullLayout.yaxis };
-  }
-
-  cursorAt(time) {
-    const { xaxis, xaxis2, yaxis } = this.canvas._fullLayout;
-    return [xaxis, xaxis2]
-      .filter(Boolean)
-      .map((x) => {
-        const width = x.l2p(1) - x.l2p(0);
-        return box("band", x._offset + x.l2p(time) - width / 2, yaxis._offset, width, yaxis._length);
-      });
-  }
-
-  async save(format, name, look) {
-    const { data, layout } = dress(this.figure, look, this.size);
-    const solid = { ...layout, paper_bgcolor: look.colour(COLOURS.paper) };
-    const { width, height } = this.size;
-    const options = { format, width, height, scale: format === "png" ? 3 : 1 };
-    const href = await this.Plotly.toImage({ data, layout: solid }, options);
-    element("a", { href, download: `${name}.${format}` }).click();
+  shows({ data, layout }) {
+    return data === this.figure.data && layout === this.figure.layout;
   }
 
   remove() {
-    clearTimeout(this.settling);
     this.Plotly.purge(this.canvas);
-    this.root.remove();
+    this.canvas.remove();
   }
 }
 
-export function box(kind, left, top, width, height) {
-  const made = element("div", { class: kind });
-  made.style.cssText = `left:${left}px; top:${top}px; width:${width}px; height:${height}px`;
-  return made;
+/**
+ * The figures that one area has shown or is about to. Plotly takes tens of milliseconds to draw
+ * one, so a step only swaps in a finished figure, or moves the bars of the one on show.
+ */
+export class Plots {
+  constructor(parent, Plotly, onZoom) {
+    Object.assign(this, { parent, Plotly, onZoom, drawn: [] });
+  }
+
+  show(figure, look, size) {
+    const { plot, move } = this.find(figure, look, size) ?? { plot: this.add(figure, look, size) };
+    if (plot !== this.current) {
+      this.current?.canvas.remove();
+      this.parent.prepend(plot.canvas);
+      this.drawn = [...this.drawn.filter((other) => other !== plot), plot];
+      this.current = plot;
+    }
+    plot.figure = figure;
+    if (move) {
+      move();
+      plot.moved = true;
+      clearTimeout(this.settling);
+    }
+    if (plot.moved && (move || !this.settling)) this.settling = setTimeout(() => this.settle(look), SETTLE);
+    this.size = size;
+  }
+
+  /** Draw a figure ahead of time. True if there was anything to draw. */
+  prepare(figure, look, size) {
+    if (this.find(figure, look, size)) return false;
+    this.add(figure, look, size).canvas.remove();
+    return true;
+  }
+
+  /** Plotly's own data must catch up with bars that were moved, for its hover labels. */
+  settle(look) {
+    this.settling = null;
+    if (this.current?.moved && this.current.key === keyOf(look, this.size)) {
+      this.current.draw(this.current.figure, look, this.size);
+      this.current.moved = false;
+    }
+  }
+
+  find(figure, look, size) {
+    const fitting = this.drawn.filter(({ key }) => key === keyOf(look, size)).reverse();
+    const same = fitting.find((plot) => plot.shows(figure));
+    if (same) return { plot: same };
+    for (const plot of fitting) {
+      const move = moverOf(plot.canvas, plot.figure, figure, look);
+      if (move) return { plot, move };
+    }
+    return null;
+  }
+
+  add(figure, look, size) {
+    const oldest = this.drawn.length < KEPT ? null : this.drawn.find((plot) => plot !== this.current);
+    const plot = oldest ?? new Plot(this.Plotly, this.onZoom);
+    this.drawn = [...this.drawn.filter((other) => other !== plot), plot];
+    this.parent.append(plot.canvas); // text can only be measured in the page
+    plot.draw(figure, look, size);
+    return plot;
+  }
+
+  hide() {
+    clearTimeout(this.settling);
+    this.current?.canvas.remove();
+    this.current = this.settling = null;
+  }
+
+  clear() {
+    this.hide();
+    this.drawn.splice(0).forEach((plot) => plot.remove());
+  }
 }
 
-/** How the page around `root` looks just now. */
-export function lookOf(root, dark) {
-  const scale = parseFloat(getComputedStyle(root).fontSize) / 16;
-  return { dark, scale, colour: (light) => (dark && Object.hasOwn(DARK, light) ? DARK[light] : light) };
-}
+const keyOf = (look, { width, height }) => `${look.key} ${width} ${height}`;
 
-/** The largest type at which the labels on the axes stay apart. */
-function largestScale({ margin, xaxis, yaxis }, { width, height }) {
-  const needed = (axis, each) => {
-    const [from, to] = axis.domain ?? [0, 1];
-    const shrunk = (axis.tickfont?.size ?? 16) / 16;
-    return Math.max(80, ((axis.ticktext?.length ?? 0) * each * shrunk) / (to - from));
-  };
-  const words = xaxis.ticktext?.flatMap((text) => text.split("<br>")) ?? [];
-  const across = xaxis.tickangle ? 13 : 5 + 7.2 * Math.max(0, ...words.map((word) => word.length));
-  return Math.min(
-    width / (margin.l + margin.r + needed(xaxis, across)),
-    height / (margin.t + margin.b + needed(yaxis, 14)),
-  );
-}
-
-/** A copy that Plotly may write to, in the page's colours and type size. */
-function dress(figure, look, size) {
-  const scale = Math.max(SMALLEST, Math.min(look.scale, largestScale(figure.layout, size)));
-  function copy(value, key) {
+/** A copy that Plotly may write to, in the page's colours. A small panel gets smaller type. */
+function themed({ data, layout }, look, { width, height }) {
+  const scale = Math.max(0.8, Math.min(look.scale, width / 260, height / 180));
+  function copy(value, key, parent) {
     if (typeof value === "string") return look.colour(value);
-    if (typeof value === "number" && ["size", "l", "r", "t", "b"].includes(key)) return value * scale;
-    if (value === null || typeof value !== "object" || ["x", "y", "z"].includes(key)) return value;
+    if (typeof value === "number" && key === "size" && /font$/.test(parent)) {
+      return Math.max(SMALLEST, value * scale);
+    }
+    if (typeof value === "number" && (key === "size" || parent === "margin")) return value * scale;
+    if (value === null || typeof value !== "object" || ["x", "y", "z", "text"].includes(key)) return value;
     if (Array.isArray(value)) return value.map((item) => copy(item));
-    return Object.fromEntries(Object.keys(value).map((k) => [k, k === "meta" ? {} : copy(value[k], k)]));
+    return Object.fromEntries(Object.keys(value).map((k) => [k, k === "meta" ? {} : copy(value[k], k, key)]));
   }
-  return copy(figure);
+  return copy({ data, layout });
 }

@@ -1,37 +1,39 @@
-// Prepared sliders. Python made a variant for every stop, so moving one needs no server.
+// Prepared sliders: each stop has its variant of a panel or a caption (see scene.py).
 
 export class Sliders {
-  constructor(root, onMove) {
-    Object.assign(this, { root, stops: {} });
-    root.addEventListener("input", ({ target }) => {
-      if (!target.slides) return;
-      this.stops[target.slides[0]] = Number(target.value);
-      onMove();
-    });
+  constructor() {
+    this.moved = new Map(); // the stops that the viewer has chosen, by name
   }
 
-  /** The sliders that have been moved, as "name:stop,name:stop". */
-  get place() {
-    return Object.entries(this.stops).map((pair) => pair.join(":")).join();
+  /** As a URL has it: "name:stop,name:stop". */
+  get text() {
+    return [...this.moved].map((pair) => pair.join(":")).join();
   }
 
-  set place(text) {
-    const pairs = (text ?? "").split(",").map((pair) => pair.split(":"));
-    this.stops = Object.fromEntries(pairs.filter(([, stop]) => /^\d+$/.test(stop)).map(([name, stop]) => [name, Number(stop)]));
+  set text(text) {
+    const pairs = [...(text ?? "").matchAll(/([^:,]+):(\d+)/g)];
+    this.moved = new Map(pairs.map(([, name, stop]) => [name, Number(stop)]));
   }
 
-  /** The content itself or, if `scene.varied` made it, its variant at the slider's stop. */
-  pick(content) {
+  stopOf(name, stops, opening) {
+    return Math.min(stops - 1, this.moved.get(name) ?? opening);
+  }
+
+  /** The content at the slider's stop, or `by` stops further on. */
+  variantOf(content, by = 0) {
     if (!content?.variants) return content;
     const { slider, variants, opening } = content;
-    return this.pick(variants[Math.min(this.stops[slider] ?? opening, variants.length - 1)]);
+    return variants[this.stopOf(slider, variants.length, opening) + by];
   }
 
-  draw() {
-    for (const input of this.root.querySelectorAll(".slider input")) {
-      const [name, labels, opening] = input.slides;
-      input.value = this.stops[name] ?? opening;
-      input.ariaValueText = input.nextElementSibling.textContent = labels[input.value];
+  /** Put the controls under `root` at their stops. */
+  draw(root) {
+    for (const control of root.querySelectorAll(".slides")) {
+      const [name, stops, opening] = control.slides;
+      const stop = (control.value = this.stopOf(name, stops.length, opening));
+      control.setAttribute("aria-valuetext", stops[stop]);
+      const output = control.nextElementSibling;
+      if (output && output.textContent !== stops[stop]) output.textContent = stops[stop];
     }
   }
 }

@@ -28,16 +28,18 @@ function textFor(text, old) {
 }
 
 function elementFor(node, old, send) {
-  const [tag, { send: message, sets, prefix, slides, value, ...attributes }, ...children] = node;
+  const [tag, { send: message, sets, prefix, slides, points, card, value, ...attributes }, ...children] = node;
   const kind = [tag, sets, attributes.type, attributes.name].join();
   const made = old?.kind === kind ? old : Object.assign(element(tag), { kind });
-  if (message && !sets) attributes.class += " needs-page";
+  if (message && !sets && !message.goes) attributes.class += " needs-page";
+  if (points) attributes.class += " points";
+  if (slides) attributes.class += " slides";
   if (tag === "option") made.value = value;
   for (const name of Object.keys({ ...made.given, ...attributes })) {
     if ((attributes[name] ?? "") === "") made.removeAttribute(name);
     else if (attributes[name] !== made.given?.[name]) made.setAttribute(name, attributes[name]);
   }
-  Object.assign(made, { given: attributes, message, slides });
+  Object.assign(made, { given: attributes, message, slides, points });
   const explain = attributes.class?.includes("explained");
   const inside = children.flatMap((child) => (explain && typeof child === "string" ? explained(child) : [child]));
   render(made, inside, send);

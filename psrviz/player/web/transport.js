@@ -63,9 +63,18 @@ export class Transport {
 
   /** To the same step of a neighbouring chapter. */
   leap(by) {
+    this.seek(this.leapFrom(by));
+  }
+
+  leapFrom(by) {
     const { chapter } = this.frames[this.index];
     const [here, there] = [this.framesOf(chapter), this.framesOf(chapter + by)];
-    this.seek(there[here.indexOf(this.index)] ?? there.at(-1) ?? by * Infinity);
+    return there[here.indexOf(this.index)] ?? there.at(-1) ?? by * Infinity;
+  }
+
+  /** Whether it is playing too fast to leave time between steps. */
+  get isFast() {
+    return Boolean(this.timer) && Number(this.speed.value) > 5;
   }
 
   changeSpeed(by) {

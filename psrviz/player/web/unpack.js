@@ -1,6 +1,7 @@
 // The reverse of packing.py. Equal parts come back as the very same object.
 
 export function unpack(parts) {
+  if (!Array.isArray(parts)) return parts; // made in the browser, and never packed
   const known = new Map();
 
   function resolve(value) {
@@ -23,11 +24,16 @@ export function unpack(parts) {
   return resolve(parts.at(-1));
 }
 
-function rowsOf({ float32, width }) {
-  const text = atob(float32);
+function rowsOf({ float32, width, height, places, fill }) {
+  const given = new Float32Array(bytesOf(float32));
+  const values = places === undefined ? given : new Float32Array(width * height).fill(fill ?? NaN);
+  if (places) new Uint32Array(bytesOf(places)).forEach((place, i) => (values[place] = given[i]));
+  return Array.from({ length: height }, (_, i) => values.subarray(i * width, (i + 1) * width));
+}
+
+function bytesOf(base64) {
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const values = new Float32Array(bytes.buffer);
-  const height = values.length / width;
-  return Array.from({ length: height }, (_, i) => values.subarray(i * width, (i + 1) * width));
+  return bytes.buffer;
 }
