@@ -14,6 +14,7 @@ from psrviz.figures.theme import (
     GREEN,
     GREY,
     MUTED,
+    NOTHING,
     ORANGE,
     PURPLE,
     TEXT,
@@ -121,7 +122,13 @@ def geometry(
                 domain=place if letter == "x" else [0, 1],
             )
     meta = {"points": [p.round(6).tolist() for p in points], "groups": groups.tolist()}
-    return figure([*rest, *current], (8, 8, 8, 48), meta=meta, **axes)
+    return figure(
+        [*rest, *current],
+        (8, 8, 8, 50 if planes[1].has_ticks else 28),
+        meta=meta,
+        plot_bgcolor=NOTHING,
+        **axes,
+    )
 
 
 def with_current(base: Figure, belief: Floats, prediction: Floats) -> Figure:

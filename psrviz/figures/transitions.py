@@ -104,8 +104,8 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
 def _arrow(source: int, target: int, longest: int) -> Floats:
     """[x or y, point]: half an ellipse, or a whole small one for staying put."""
     if source == target:
-        return np.array([0.22 * (1 - np.cos(2 * _ANGLES)), source - 0.2 * np.sin(2 * _ANGLES)])
-    reach = np.sign(target - source) * (0.4 + 0.6 * abs(target - source) / longest)
+        return np.array([0.17 * (1 - np.cos(2 * _ANGLES)), source - 0.2 * np.sin(2 * _ANGLES)])
+    reach = np.sign(target - source) * (0.5 + 0.5 * abs(target - source) / longest)
     along = source + (target - source) * (1 - np.cos(_ANGLES)) / 2
     return np.array([reach * np.sin(_ANGLES), along])
 

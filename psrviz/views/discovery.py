@@ -182,7 +182,7 @@ def _welcome(system: System, dragging: Frame | None) -> Node:
             "experiments that you could run next. Unlike a POMDP's hidden states these can be "
             "checked, so a PSR can be found from actions and observations alone.",
         ),
-        paragraph(strong(f"This example, {system.name}: "), story) if story else span(""),
+        paragraph(strong(f"This example, {system.name}: "), story) if story else node("span", ""),
         row(
             button("Start the first lesson", lesson, "primary"),
             button("Drag a number", {"goes": dragging.place}) if dragging else None,

@@ -83,7 +83,12 @@ class TrackingPanels:
 
     @cached_property
     def _likely_steps(self) -> Ints:
-        return np.sort(np.argsort(-self._next_steps[0].max(axis=0), kind="stable")[:MOST_SHOWN])
+        """The steps that some state allows, or that the PSR expects at some time."""
+        allowed = np.abs(self.followed.system.one_step).max(axis=2).ravel()
+        chances = np.fmax(allowed, np.fmax.reduce(self._next_steps[1]))
+        return np.sort(
+            np.argsort(-chances, kind="stable")[: min(MOST_SHOWN, np.sum(chances > 1e-9))]
+        )
 
     @cached_property
     def _pictures(self) -> dict[str, Content]:

@@ -91,7 +91,7 @@ function beside({ choices, side }, slot, { family, largest, size: { width } }) {
 
 /** Labels above or below the plot: level if they fit, with a line for each word; else upright. */
 function across({ choices }, slot, { family, largest, size: { height } }) {
-  const room = 0.28 * height;
+  const room = 0.26 * height;
   const level = (labels, size) => {
     const depth = size * LINE * Math.max(...labels.map((label) => linesIn(label).length));
     return { labels, size, angle: 0, thickness: widest(labels, size, family) + GAP, depth };
@@ -99,15 +99,15 @@ function across({ choices }, slot, { family, largest, size: { height } }) {
   const upright = (labels, size) => {
     return { labels, size, angle: -90, thickness: size * ROW, depth: widest(labels, size, family) };
   };
-  const stacked = (labels) => labels.map((label) => label.replaceAll(" ", "<br>"));
+  const stacked = (labels, at) => labels.map((label) => label.replaceAll(`${at} `, `${at}<br>`));
   const short = choices.at(-1);
   const ways = [
-    ...choices.flatMap((labels) => [[level, labels], [level, stacked(labels)]]),
+    ...choices.flatMap((labels) => [labels, stacked(labels, ","), stacked(labels, "")].map((each) => [level, each])),
     ...choices.map((labels) => [upright, labels]),
   ];
   for (const [way, labels] of ways) {
     const plans = sizesFrom(largest).map((size) => way(labels, size));
-    const fitting = plans.find(({ thickness, depth }) => thickness <= slot && depth <= room);
+    const fitting = plans.find(({ thickness, depth }) => thickness <= slot && depth <= (way === level ? 0.75 : 1) * room);
     if (fitting) return fitting;
   }
   const few = level(short, SMALLEST); // some must go, and short ones read best level
