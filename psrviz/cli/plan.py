@@ -9,9 +9,10 @@ import click
 from psrviz.cli.common import flags, json_flag, load_domain, note, print_table, say
 from psrviz.cli.progress import followed
 from psrviz.errors import InputError
+from psrviz.planning.files import plan_json
 from psrviz.planning.run import STATES, Plan, PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
-from psrviz.systems.psr import load_psr, to_json
+from psrviz.systems.psr import load_psr
 from psrviz.systems.system import System
 
 SECONDS_BETWEEN_REPORTS = 2
@@ -46,7 +47,7 @@ def command(domain: str | None, path: Path | None, as_json: bool, **options: Any
     if run.unfinished:
         note("Interrupted. The returns that were finished are kept.")
     if as_json:
-        click.echo(to_json(_json(run)))
+        click.echo(plan_json(run))
     else:
         _report(run)
 
@@ -69,26 +70,3 @@ def _report(run: Plan) -> None:
         for name, each in run.judged.items()
     )
     print_table(["Planned on", "Return", "Standard error"], lines)
-
-
-def _json(run: Plan) -> dict[str, Any]:
-    alphabet, witness = run.system.alphabet, run.witness
-    keys = "discount", "reward_is_linear", "returns", "standard_errors", "own_estimate"
-    return {key: getattr(run, key) for key in keys} | {
-        "witness": witness
-        and {
-            "history": alphabet.pairs(witness.history),
-            "others": list(map(alphabet.pairs, witness.others)),
-            "weights": list(witness.others.values()),
-            "action": alphabet.actions[witness.action],
-            "reward": witness.reward,
-            "combined": witness.combined,
-        },
-        "added": [
-            {
-                "test": alphabet.pairs(entry.test),
-                "action": None if entry.action is None else alphabet.actions[entry.action],
-            }
-            for entry in (run.reward_psr.added if run.reward_psr else ())
-        ],
-    }

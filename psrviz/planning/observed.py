@@ -10,6 +10,7 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.planning.model import Model
 from psrviz.systems.sequences import Alphabet
+from psrviz.systems.system import System
 
 _REWARDED = re.compile(r"(?:(.*?)[^A-Za-z0-9])?r=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)")
 
@@ -20,6 +21,14 @@ def observed_rewards(alphabet: Alphabet) -> Floats | None:
     if len(matches) < len(alphabet.observations):
         return None
     return np.array([float(match[2]) for match in matches])
+
+
+def is_from_another_world(psr: System, system: System) -> bool:
+    """Whether a PSR observes rewards, and does or sees something that `system` cannot."""
+    matches = [_REWARDED.fullmatch(name) for name in psr.observations]
+    seen = {match[1] for match in matches if match}
+    fits = seen <= set(system.observations) and set(psr.actions) <= set(system.actions)
+    return all(matches) and not fits
 
 
 def showing_rewards(world: Model, own: Alphabet) -> Model:

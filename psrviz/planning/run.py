@@ -73,14 +73,17 @@ class Plan:
     """
 
     system: System
+    world: Model
+    """The system with its rewards."""
     discount: float
+    seed: int
     psr: Psr
     """The exact PSR or, with no true model, the given one."""
+    judged: Mapping[str, Return]
     reward_is_linear: bool = True
     witness: RewardWitness | None = None
     reward_psr: RewardPsr | None = None
     policies: Mapping[str, Policy] = field(default_factory=dict)
-    judged: Mapping[str, Return] = field(default_factory=dict)
     unfinished: str = ""
     """What is still to be done, if anything."""
 
@@ -142,13 +145,19 @@ def plan_snapshots(
 ) -> Iterator[Plan]:
     """The plan so far after each round of work and, last of all, finished."""
     with single_threaded_blas():
-        run, world, models = _posed(system, options, given)
-        run = replace(run, judged={"random": random_return(world, run.discount)})
+        run, models = _posed(system, options, given)
         yield replace(run, unfinished="Judged the rewards")
         for name, model in models.items():
-            run = yield from _with_policy(run, name, model, world, options.seed)
-        order = [name for name in (*STATES, "random") if name in run.judged]
-    yield replace(run, judged={name: run.judged[name] for name in order})
+            run = yield from _with_policy(run, name, model)
+    yield run
+
+
+def given_snapshots(run: Plan, given: Psr) -> Iterator[Plan]:
+    """As `plan_snapshots`, for one more PSR of a finished plan's system."""
+    with single_threaded_blas():
+        model = model_of(given, run.system, run.world, reachable_basis(run.system))
+        run = yield from _with_policy(run, "given", model)
+    yield run
 
 
 def model_of(psr: Psr, system: System, world: Model, reachable: Floats) -> Model:
@@ -193,26 +202,26 @@ def discount_of(system: System, options: PlanOptions) -> float:
 
 def _posed(
     system: System, options: PlanOptions, given: Psr | None
-) -> tuple[Plan, Model, dict[str, Model]]:
-    """The plan with its verdict on rewards, the true model, and the models to plan on."""
+) -> tuple[Plan, dict[str, Model]]:
+    """The plan with its verdict on rewards, and the models to plan on."""
     world, discount = true_model(system), discount_of(system, options)
+    judged = {"random": random_return(world, discount)}
     if isinstance(system, Psr):
         if given:
             raise InputError("A PSR is judged on a domain, not on another PSR.")
-        return Plan(system, discount, system), world, {"given": world}
+        return Plan(system, world, discount, options.seed, system, judged), {"given": world}
     reachable = reachable_basis(system)
     extra = {"given": model_of(given, system, world, reachable)} if given else {}
     found = discover(system, repair=True)
     if not (psr := found.psr):
         raise InputError(f"There is no PSR of {system.name} to plan on. {found.verdict}")
-    exact = model_of(psr, system, world, reachable)
-    if reward_is_linear(system, psr, world.rewards):
-        run, extended = Plan(system, discount, psr), exact
-    else:
+    run = Plan(system, world, discount, options.seed, psr, judged)
+    exact = extended = model_of(psr, system, world, reachable)
+    if not reward_is_linear(system, psr, world.rewards):
         reward_psr = reward_predictive(system, world, psr, reachable)
-        witness = reward_witness(system, psr, world.rewards)
-        run, extended = Plan(system, discount, psr, False, witness, reward_psr), reward_psr.model
-    return run, world, {"belief": world, "psr": exact, "reward_psr": extended} | extra
+        witness, extended = reward_witness(system, psr, world.rewards), reward_psr.model
+        run = replace(run, reward_is_linear=False, witness=witness, reward_psr=reward_psr)
+    return run, {"belief": world, "psr": exact, "reward_psr": extended} | extra
 
 
 def world_for(model: Model, world: Model) -> Model:
@@ -225,19 +234,17 @@ def _observes_rewards(own: Alphabet, world: Model) -> bool:
     return own != world.alphabet and observed_rewards(own) is not None
 
 
-def _with_policy(
-    run: Plan, name: str, model: Model, world: Model, seed: int
-) -> Generator[Plan, None, Plan]:
+def _with_policy(run: Plan, name: str, model: Model) -> Generator[Plan, None, Plan]:
     """Plan on one model and judge the policy, unless that model has had its turn."""
     if twin := next((key for key, each in run.policies.items() if each.model is model), None):
         policy, judged = run.policies[twin], run.judged[twin]
     else:
-        for done, policy in enumerate(improving_policies(model, run.discount, seed), 1):
+        for done, policy in enumerate(improving_policies(model, run.discount, run.seed), 1):
             reached = f"round {done} of {ROUNDS}, with {counted(len(policy.vectors), 'vector')}"
             yield replace(run, unfinished=f"Planning on {STATES[name]}: {reached}")
-        for judged in estimates(world_for(model, world), policy, run.discount, seed):
+        for judged in estimates(world_for(model, run.world), policy, run.discount, run.seed):
             about = f"about {judged.value:.3g}"
             yield replace(run, unfinished=f"Judging the policy on {STATES[name]}: {about}")
-    return replace(
-        run, policies={**run.policies, name: policy}, judged={**run.judged, name: judged}
-    )
+    returns = {**run.judged, name: judged}
+    returns["random"] = returns.pop("random")  # it stays last
+    return replace(run, policies={**run.policies, name: policy}, judged=returns)

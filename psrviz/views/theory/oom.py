@@ -12,12 +12,12 @@ from psrviz.figures.theme import BLUE, PURPLE
 from psrviz.options import Options, random_seed, text
 from psrviz.player.text import block, paragraph, strong
 from psrviz.systems.psr import Psr
-from psrviz.systems.sequences import Names
+from psrviz.systems.sequences import Alphabet, Names, Seq
 from psrviz.systems.system import System
 from psrviz.theory.oom import Oom, richest_action, to_oom, uncontrolled
 from psrviz.views.theory.common import Slide, agreement, exact_psr, scene, walk
 from psrviz.views.view import View
-from psrviz.views.words import count, listing
+from psrviz.views.words import count
 
 STEPS = 40
 VECTOR, STATE, EVENTS = "Prediction vector", "OOM state", "Events: the future begins with"
@@ -64,7 +64,7 @@ def side_by_side(
     oom_bars = bars.vector(oom.system.states, oom.system.start, PURPLE)
     events = block(
         *(
-            paragraph(strong(f"{name}: "), listing(alphabet, tuple(union), 4).replace(", ", " or "))
+            paragraph(strong(f"{name}: "), _any_of(alphabet, union))
             for name, union in zip(oom.system.states, oom.unions, strict=True)
         )
     )
@@ -85,3 +85,8 @@ def side_by_side(
     areas = {"psr": [VECTOR], "oom": [STATE], "events": [EVENTS], "time": [predicted]}
     grid = '"psr oom events" 1.6fr "time time events" 1fr / 1fr 1fr 1fr'
     return View.of(scene(system, grid, areas, slides, 0, 2), rank=psr.size, dimension=psr.size)
+
+
+def _any_of(alphabet: Alphabet, tests: list[Seq], most: int = 4) -> str:
+    more = [count(len(tests) - most, "other")] if len(tests) > most else []
+    return " or ".join([*map(alphabet.code, tests[:most]), *more])

@@ -1,0 +1,114 @@
+"""Act: plan on a belief and on a PSR, and compare what they earn."""
+
+from dataclasses import dataclass
+from math import inf
+
+from psrviz.errors import InputError, quoted, suggestion
+from psrviz.explorer.context import Context, File, Pending
+from psrviz.explorer.controls import bare_select, new_seed
+from psrviz.explorer.domains import RefusedFile, is_reference
+from psrviz.explorer.page import MenuEntry, Page, Request
+from psrviz.learning.options import LearningOptions
+from psrviz.options import choice, file, flag, whole
+from psrviz.pages.learning import learned
+from psrviz.planning.observed import is_from_another_world
+from psrviz.planning.run import STATES, Plan, PlanOptions, given_snapshots
+from psrviz.player.text import Node
+from psrviz.systems.psr import Psr, read_psr
+from psrviz.views.acting.agents import agents_view, alone_view
+from psrviz.views.acting.common import Chosen, plan_views
+from psrviz.views.acting.samples import samples_views
+from psrviz.views.acting.values import values_view
+from psrviz.views.view import View
+
+VIEWS = {"agents": "Two agents", "values": "Values and actions", "samples": "Return by samples"}
+PSRS = {"discovered": "PSR: exact", "reward": "PSR: reward-predictive", "learned": "PSR: learned"}
+
+
+@dataclass(frozen=True)
+class ActOptions(PlanOptions, LearningOptions):
+    show: str = choice("agents", VIEWS, "View", "What is drawn.")
+    psr: str = file("PSR", "A saved PSR, such as one fitted to a log.", "discovered", PSRS)
+    episode: int = whole(0, 0, inf, "Episode", "The seed of the episode on show.")
+    alone: bool = flag("No true model", "Leave the domain out, and show the PSR's own estimate.")
+
+    def applies(self, name: str) -> bool:
+        curve = self.show == "samples"
+        if name in LearningOptions.declared() and name != "seed":
+            learning = name != "samples" if curve else self.psr == "learned"
+            return learning and self.part(LearningOptions).applies(name)
+        applicable = {
+            "psr": not curve,
+            "episode": self.show == "agents",
+            "alone": not curve and is_reference(self.psr),
+        }
+        return applicable.get(name, True)
+
+
+def _view(request: Request[ActOptions], context: Context) -> View:
+    options, upload = request.options, None
+    if options.psr not in PSRS:
+        upload = _uploaded(options.psr, context)
+    alone = upload and (options.alone or is_from_another_world(upload.psr, request.system))
+    system = upload.psr if upload and alone else request.system
+    planning = "Planning", plan_views, system, options.part(PlanOptions)
+    try:
+        run, _ = context.finish(*planning)
+    except Pending:
+        return context.follow(*planning)[1]
+    if options.show == "samples":
+        return context.follow("Learning", samples_views, run, options.part(LearningOptions))
+    chosen = upload or _built_in(run, options, context)
+    if run.own_estimate:
+        return context.compute("Acting", alone_view, run, chosen, options.episode)
+    if chosen.key == "given":
+        run = context.finish("Planning", given_snapshots, run, chosen.psr)
+    if options.show == "values":
+        return context.compute("Drawing", values_view, run, chosen)
+    return context.compute("Acting", agents_view, run, chosen, options.episode)
+
+
+def _built_in(run: Plan, options: ActOptions, context: Context) -> Chosen:
+    if options.psr != "learned":
+        key = "psr" if options.psr == "discovered" else "reward_psr"
+        return Chosen(key, STATES[key], run.psr)
+    learning = learned(run.system, options.part(LearningOptions), context)
+    if not learning.psr:
+        raise InputError(f"There is no learned PSR to plan on. {learning.stopped}")
+    return Chosen("given", "the learned PSR", learning.psr, learning.options.describe())
+
+
+def _uploaded(reference: str, context: Context) -> Chosen:
+    if not is_reference(reference):
+        raise InputError(f"There is no PSR {quoted(reference)}. {suggestion(reference, PSRS)}")
+    saved = context.file(reference)
+    try:
+        return Chosen("given", "your PSR", context.compute("Reading", _read, saved), saved.name)
+    except InputError as error:
+        raise RefusedFile(reference, saved, error) from None
+
+
+def _read(saved: File) -> Psr:
+    psr = read_psr(saved.data)
+    psr.name = saved.name
+    return psr
+
+
+def _toolbar(request: Request[ActOptions]) -> list[Node | str]:
+    options = request.options
+    discounts = ActOptions.declared()["discount"]
+    controls: list[Node | str] = [
+        bare_select("show", "View", VIEWS, options.show),
+        bare_select("discount", discounts.label, discounts.offered, options.discount),
+    ]
+    if options.applies("samples"):
+        controls.append("samples")
+    if options.applies("episode"):
+        controls.append(new_seed(options, "episode", "New episode"))
+    return controls
+
+
+ACT = Page(
+    "act", "Act", ActOptions, _view, _toolbar, example="load-unload", per_domain=("discount",)
+)
+ENTRY = MenuEntry(60, "Act", (ACT,))

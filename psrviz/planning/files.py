@@ -1,0 +1,53 @@
+"""A plan and its policies as JSON."""
+
+from psrviz.planning.run import Plan
+from psrviz.systems.psr import to_json
+
+FORMAT, VERSION = "psrviz-policy", 1
+
+
+def plan_json(run: Plan) -> bytes:
+    """The verdict and the returns."""
+    alphabet, witness = run.system.alphabet, run.witness
+    keys = "discount", "reward_is_linear", "returns", "standard_errors", "own_estimate"
+    details = {
+        "witness": witness
+        and {
+            "history": alphabet.pairs(witness.history),
+            "others": list(map(alphabet.pairs, witness.others)),
+            "weights": list(witness.others.values()),
+            "action": alphabet.actions[witness.action],
+            "reward": witness.reward,
+            "combined": witness.combined,
+        },
+        "added": [
+            {
+                "test": alphabet.pairs(entry.test),
+                "action": None if entry.action is None else alphabet.actions[entry.action],
+            }
+            for entry in (run.reward_psr.added if run.reward_psr else ())
+        ],
+    }
+    return to_json({key: getattr(run, key) for key in keys} | details)
+
+
+def policy_json(run: Plan, name: str, entries: list[str]) -> bytes:
+    """A policy with the model that it was planned on. `entries` names the numbers of its state."""
+    policy = run.policies[name]
+    model = policy.model
+    return to_json(
+        {
+            "format": FORMAT,
+            "version": VERSION,
+            "actions": model.alphabet.actions,
+            "observations": model.alphabet.observations,
+            "entries": entries,
+            "initial": model.start,
+            "predict": model.one_step,
+            "update": model.operators,
+            "rewards": model.rewards,
+            "discount": run.discount,
+            "vectors": policy.vectors,
+            "vector_actions": policy.actions,
+        }
+    )

@@ -1,0 +1,92 @@
+"""Return against samples: how much of a learned PSR's prediction error matters."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from psrviz.figures.returns import returns_against
+from psrviz.learning.options import LearningOptions
+from psrviz.learning.run import learn_with
+from psrviz.planning.run import Plan, given_snapshots
+from psrviz.player.scene import Frame, Scene
+from psrviz.views.acting.common import facts_of, plan_download, written
+from psrviz.views.view import Download, Place, View
+from psrviz.views.words import count, number
+
+SAMPLES, SEEDS = (50, 200, 1_000, 10_000, 100_000), 3
+SMALLEST_ERROR = 1e-12
+BY_SAMPLES, BY_ERROR = "Return against samples", "Return against prediction error"
+
+
+class Trial(NamedTuple):
+    """One learned PSR, and the return of the policy planned on it."""
+
+    samples: int
+    seed: int
+    tests: int
+    error: float
+    value: float
+    standard_error: float
+
+
+def samples_views(run: Plan, options: LearningOptions) -> Iterator[View]:
+    """The plot so far, after each PSR has been learned and planned on."""
+    trials: list[Trial] = []
+    yield _view(run, options, trials, 0)
+    for done, (offset, samples) in enumerate(product(range(SEEDS), SAMPLES), 1):
+        seed = options.seed + offset
+        learned = learn_with(run.system, replace(options, samples=samples, seed=seed))
+        if learned.psr and learned.error is not None:
+            judged = deque(given_snapshots(run, learned.psr), maxlen=1).pop().judged["given"]
+            size, error = learned.psr.size, learned.error
+            trials.append(Trial(samples, seed, size, error, judged.value, judged.standard_error))
+        yield _view(run, options, trials, done)
+
+
+def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: int) -> View:
+    returns = run.returns
+    levels = {"belief": returns["belief"], "exact PSR": returns["psr"], "random": returns["random"]}
+    values = [trial.value for trial in trials]
+    errors = [max(trial.error, SMALLEST_ERROR) for trial in trials]
+    reach = np.log10(errors or [1e-3])
+    panels = {
+        BY_SAMPLES: returns_against(
+            [trial.samples for trial in trials], values, "samples n", (1.4, 5.3), levels
+        ),
+        BY_ERROR: returns_against(
+            errors, values, "prediction error", (reach.min() - 0.5, reach.max() + 0.5), levels
+        ),
+    }
+    sentences = ["Each point is a PSR learned from samples, then planned on."]
+    sizes = sorted({trial.samples for trial in trials})
+    for samples in dict.fromkeys(sizes[:1] + sizes[-1:]):
+        error, value = np.median(
+            [(t.error, t.value) for t in trials if t.samples == samples], axis=0
+        )
+        sentences.append(
+            f"At n = {samples:,} the median error is {number(error, 1)} and the return "
+            f"{written(value)}."
+        )
+    sentences.append(f"The exact PSR earns {written(returns['psr'])}.")
+    if failed := done - len(trials):
+        sentences.append(f"{count(failed, 'run')} gave no PSR.")
+    scene = Scene(
+        f"samples {run.system.name}",
+        '"samples error" 1fr / 1fr 1fr',
+        {"samples": [BY_SAMPLES], "error": [BY_ERROR]},
+        [Frame(" ".join(sentences), panels, f"{done} of {SEEDS * len(SAMPLES)} runs")],
+        footnote="The rewards are taken from the model, so that only the predictions are in error.",
+        source=f"{run.system.name}; {options.method()}, discount {run.discount:g}",
+    )
+    table = Download("These points, as CSV", "-returns.csv", partial(_csv, tuple(trials)))
+    return View.of(scene, None, **facts_of(run)).offering(table, plan_download(run))
+
+
+def _csv(trials: Sequence[Trial], _: Place) -> str:
+    header = "samples", "seed", "core_tests", "error", "return", "standard_error"
+    return "".join(f"{','.join(map(str, row))}\n" for row in (header, *trials))
