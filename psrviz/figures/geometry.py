@@ -89,18 +89,19 @@ def geometry(
     """Each belief on the left, and in the same colour its image under U(Q) on the right.
 
     `outcomes` is U(Q), as [state, test]. With `states`, the simplex and its image are outlined.
-    Dotted lines join beliefs that have one image. The axes also have room for `visited`.
+    The axes also have room for `visited`.
     """
     predictions = beliefs @ outcomes
     groups = same_prediction(predictions)
     points = beliefs @ planes[0].matrix, predictions @ planes[1].matrix
     corners = planes[0].matrix, outcomes @ planes[1].matrix
+    has_twins = len(states) > 0 and len(np.unique(outcomes.round(9), axis=0)) < len(states)
     named = 0 < len(states) <= MOST_CORNERS
     colours = points[1][:, np.ptp(points[1], axis=0).argmax()].round(6)
-    current, rest, axes = [], [_fibres(points[0], groups)], {}
+    current, rest, axes = [], [], {}
     for i, (suffix, place) in enumerate((("", [0, 0.46]), ("2", [0.56, 1]))):
         on = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        on |= {"mode": "markers", "hoverinfo": "skip"}
+        on |= {"mode": "markers", "hoverinfo": "skip", "showlegend": False}
         diamond = {"color": ORANGE, "size": 18, "symbol": "diamond"}
         diamond["line"] = {"color": TEXT, "width": 1.5}
         current.append(on | {"marker": diamond})
@@ -117,34 +118,23 @@ def geometry(
             axes[f"{letter}axis{suffix}"] = axis(
                 title,
                 range=[float(values.min() - pad), float(values.max() + pad)],
-                **{"showticklabels": ticks, "showgrid": ticks, "nticks": 4},
+                **{"showticklabels": ticks, "showgrid": ticks, "nticks": 6},
                 anchor=f"{'y' if letter == 'x' else 'x'}{suffix}",
                 domain=place if letter == "x" else [0, 1],
             )
+    hollow = {"color": ORANGE, "size": 15, "symbol": "diamond-open", "line": {"width": 2.5}}
+    twins = current[0] | {"marker": hollow, "name": "other beliefs with the same prediction vector"}
+    traces = [*rest, twins | {"showlegend": has_twins}, *current]
     meta = {"points": [p.round(6).tolist() for p in points], "groups": groups.tolist()}
-    return figure(
-        [*rest, *current],
-        (8, 8, 8, 50 if planes[1].has_ticks else 28),
-        meta=meta,
-        plot_bgcolor=NOTHING,
-        **axes,
-    )
+    margin = 8, 8, 8, 50 if planes[1].has_ticks else 28
+    legend = LEGEND | {"x": 0, "xanchor": "left"}
+    return figure(traces, margin, meta=meta, legend=legend, plot_bgcolor=NOTHING, **axes)
 
 
-def with_current(base: Figure, belief: Floats, prediction: Floats) -> Figure:
-    """`base` with its diamonds at these two points of the page."""
-    moved = ({"x": point[:1], "y": point[1:]} for point in (belief, prediction))
-    return restyled(base, *[{}] * (len(base["data"]) - 2), *moved)
-
-
-def _fibres(points: Floats, groups: Ints) -> dict[str, Any]:
-    """Lines through the beliefs of each group."""
-    shared = np.flatnonzero(np.bincount(groups) > 1)
-    members = (np.unique(points[groups == group], axis=0) for group in shared)
-    gap = np.full((1, 2), np.nan)
-    x, y = np.vstack([gap, *(np.vstack([line, gap]) for line in members)]).T
-    line = {"color": MUTED, "width": 1.2, "dash": "dot"}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+def with_current(base: Figure, belief: Floats, prediction: Floats, twins: Floats) -> Figure:
+    """`base` with its diamonds at these points of the page. `twins` is [belief, 2]."""
+    moved = ({"x": each[:, 0], "y": each[:, 1]} for each in (twins, belief[None], prediction[None]))
+    return restyled(base, *[{}] * (len(base["data"]) - 3), *moved)
 
 
 def _simplex(corners: Floats, states: Sequence[str]) -> list[dict[str, Any]]:

@@ -90,7 +90,7 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
             **{"side": "top", "showticklabels": False, "showgrid": False},
             range=[-1.3 if np.any(targets < sources) else -0.4, 1.3],
         ),
-        yaxis=named_axis(pomdp.states, down=True, showgrid=size > 4),
+        yaxis=named_axis(pomdp.states, down=True, showgrid=True),
         yaxis2=right,
         meta={
             "rows": {"kind": "state", "names": list(pomdp.states)},

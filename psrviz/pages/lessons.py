@@ -8,18 +8,21 @@ from typing import Any
 from psrviz import pages
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.explorer.context import Context, Pending
-from psrviz.explorer.controls import bare_select
+from psrviz.explorer.controls import bare_select, control
 from psrviz.explorer.domains import YOURS, is_reference
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.explorer.reply import Query, Reply, reply_to
 from psrviz.options import Options, text, whole
 from psrviz.player.assets import PLACE
-from psrviz.player.text import Child, Node, button, paragraph, row, span, strong
+from psrviz.player.text import Child, Node, button, node, paragraph, row, span, strong
 from psrviz.systems.catalogue import built_in
 from psrviz.teaching.lesson import Card, Lesson, built_in_lessons, read_lesson
 from psrviz.views.view import View
 
 SHELL_KEYS = ("present", "embed", "embed_options")
+
+ANSWER = "answer"
+"""The option that makes a page an exercise. Its box goes on the card."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,8 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
     else:
         shown = own.at({"tabs": ""} | _place(card.query))
     if own.view:
-        problems += card.problems_with(own.view.facts)
-    changed = shown.request.query() != own.request.query()
-    note = _note(lessons, name, number, card.filled(own.view.facts if own.view else {}), changed)
+        problems += card.problems_with(own.view.facts, own.view.places.get("tabs", ()))
+    note = _note(lessons, name, number, own, shown)
     titles = {key: f"{i}. {each.title}" for i, (key, each) in enumerate(lessons.items(), 1)}
     picker = bare_select("lesson", "Lesson", titles, name, {"fresh": True, "set": {"domain": ""}})
     return replace(shown, note=note, toolbar=[picker], keys=keys).saying(*problems)
@@ -101,33 +103,47 @@ def _place(query: Query) -> dict[str, str]:
     return {key: query[key] for key in PLACE if key in query}
 
 
-def _note(lessons: Mapping[str, Lesson], name: str, number: int, words: str, changed: bool) -> Node:
+def _note(lessons: Mapping[str, Lesson], name: str, number: int, own: Reply, shown: Reply) -> Node:
+    """The card's words and buttons. `own` is its view, and `shown` that with any changes."""
     cards = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.cards))]
     here, total = cards.index((name, number)), len(lessons[name].cards)
+    card = lessons[name].cards[number - 1]
 
     def turn(index: int) -> dict[str, Any]:
-        lesson, card = cards[max(0, index)]
+        lesson, card = cards[index]
         return {"fresh": True, "set": {"domain": "", "lesson": lesson, "card": card}}
 
-    if here + 1 < len(cards):
-        label, onward = "Next" if number < total else "Next lesson", turn(here + 1)
-    else:
-        label, onward = (
-            "Your turn",
-            {"page": "your-turn", "fresh": True, "set": {"domain": "float-reset"}},
-        )
+    # The player walks a card's own steps first, and turns it only when there are none left.
+    back = {"walks": -1} | (turn(here - 1) if here else {})
+    onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
+    label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"
+    words = card.filled(own.view.facts if own.view else None)
     parts: list[Child] = [words]
-    if changed:
-        parts = [
-            strong("You have changed the view, so this may no longer hold: ", "warning"),
-            span(words, "muted"),
-        ]
-    return row(
-        paragraph(strong(f"{number}/{total} "), *parts, style="explained"),
-        button("Back to the card", turn(here)) if changed else span(""),
-        button("Previous", turn(here - 1), key="PageUp"),
-        button(label, onward, "primary", "PageDown"),
+    if changed := _subject(shown) != _subject(own):
+        warning = "You have changed the view, so this may no longer hold: "
+        parts = [strong(warning, "warning"), span(words, "muted")]
+    is_exercise = ANSWER in shown.request.options.declared()
+    layout = {key: getattr(card, key) for key in ("show", "highlight", "steps", "slide")}
+    return node(
+        "div",
+        "prose",
+        row(
+            paragraph(strong(f"{number}/{total} "), *parts, style="explained"),
+            button("Back to the card", turn(here)) if changed else span(""),
+            button("Previous", back, key="PageUp"),
+            button(label, onward, "primary", "PageDown"),
+        ),
+        shown.note if is_exercise else None,
+        row(control(shown.request.options, ANSWER)) if is_exercise else None,
+        card=layout | {"place": _place(card.query)},
     )
+
+
+def _subject(reply: Reply) -> dict[str, str]:
+    """What a card's words are about. Working on an exercise does not change that."""
+    query = reply.request.query()
+    working = (ANSWER, "hints", "seed") if ANSWER in reply.request.options.declared() else ()
+    return {key: value for key, value in query.items() if key not in working}
 
 
 def _no_view(request: Request[LessonOptions], context: Context) -> View:

@@ -3,51 +3,92 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from psrviz.errors import InputError, quoted, suggestion
 
+VERSION = 2
+"""A file with no version is of the first, in which a card has only a text and a view."""
+
+CAPTION = "Caption"
+"""In `show`, it stands for the view's own caption and its bar of steps."""
+
 _FOLDER = Path(__file__).parent / "lessons"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_KEYS: dict[str, tuple[type, str]] = {
+    "text": (str, "text in quotes"),
+    "view": (str, "an address in quotes"),
+    "show": (list, 'a list of panels, such as ["Matrix Z"]'),
+    "highlight": (list, 'a list of names, such as ["Matrix Z"]'),
+    "steps": (int, "a whole number"),
+    "slide": (str, "a slider's name in quotes"),
+}
 
 
 @dataclass(frozen=True)
 class Card:
+    """Some words, and what to show under them."""
+
     text: str
     path: str
     """Of the view's address, which may begin with a server's base path."""
     query: Mapping[str, str]
+    show: tuple[str, ...] = ()
+    """The panels to show. With none, the whole view is shown."""
+    highlight: tuple[str, ...] = ()
+    """Panels, rows and columns, by name."""
+    steps: int = 0
+    """How many frames Next walks before it turns the card."""
+    slide: str = ""
+    """The slider whose stops `steps` counts, in place of frames."""
 
-    def filled(self, facts: Mapping[str, object]) -> str:
-        """The text, with each {name} replaced by that number from the run."""
+    def filled(self, facts: Mapping[str, object] | None) -> str:
+        """The text, with each {name} replaced by that number from the run, once there is one."""
+        if facts is None:
+            return _PLACEHOLDER.sub("…", self.text)
         return _PLACEHOLDER.sub(lambda match: str(facts.get(match[1], match[0])), self.text)
 
-    def problems_with(self, facts: Mapping[str, object]) -> list[str]:
-        return [
+    def problems_with(self, facts: Mapping[str, object], panels: Collection[str]) -> list[str]:
+        """The names that the card's view lacks. `panels` is empty while they are not known."""
+        known = [CAPTION, *sorted(name.removeprefix("_") for name in panels)]
+        numbers = (
             f"This card's view has no number called {quoted(name)}. "
             + (suggestion(name, facts) if facts else "It has none.")
             for name in _PLACEHOLDER.findall(self.text)
             if name not in facts
-        ]
+        )
+        shown = (
+            f"This card's view has no panel called {quoted(name)}. {suggestion(name, known)}"
+            for name in self.show
+            if panels and name not in known
+        )
+        return [*numbers, *shown]
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A title, and cards in order."""
+
     title: str
     cards: tuple[Card, ...]
 
 
 def read_lesson(path: str | os.PathLike[str]) -> Lesson:
+    """Read a lesson file of either version. Its faults are InputErrors that name the card."""
     path = Path(path)
     try:
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        title, cards = data.get("title"), data.get("card")
+        title, cards, version = data.get("title"), data.get("card"), data.get("version", 1)
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(f"It is of version {version}, which needs a newer psrviz.")
         if not (isinstance(title, str) and isinstance(cards, list) and cards):
             raise InputError("It needs a title, and at least one [[card]].")
-        return Lesson(title, tuple(_card(card, n) for n, card in enumerate(cards, 1)))
+        is_strict = version == VERSION
+        return Lesson(title, tuple(_card(card, n, is_strict) for n, card in enumerate(cards, 1)))
     except UnicodeDecodeError:
         raise InputError(
             f"The lesson {quoted(path.name)} is not UTF-8. Save it as UTF-8."
@@ -64,8 +105,23 @@ def built_in_lessons() -> dict[str, Lesson]:
     }
 
 
-def _card(card: object, number: int) -> Card:
+def _card(card: object, number: int, is_strict: bool) -> Card:
+    """The first version let a card hold any other keys, so there a faulty one is only left out."""
     if not (isinstance(card, dict) and all(isinstance(card.get(k), str) for k in ("text", "view"))):
         raise InputError(f"Card {number} needs a text and a view, both in quotes.")
-    address = urlsplit(card["view"].strip())
-    return Card(" ".join(card["text"].split()), address.path, dict(parse_qsl(address.query)))
+    given: dict[str, Any] = {}
+    for key, value in card.items():
+        if not (fault := _fault(key, value)):
+            given[key] = tuple(value) if isinstance(value, list) else value
+        elif is_strict:
+            raise InputError(f"Card {number}: {fault}")
+    text, address = given.pop("text"), urlsplit(given.pop("view").strip())
+    return Card(" ".join(text.split()), address.path, dict(parse_qsl(address.query)), **given)
+
+
+def _fault(key: str, value: Any) -> str:
+    if key not in _KEYS:
+        return f"Unknown key {quoted(key)}. {suggestion(key, _KEYS)}"
+    kind, expected = _KEYS[key]
+    is_right = type(value) is kind and (kind is not list or all(type(v) is str for v in value))
+    return "" if is_right else f"{key} must be {expected}."

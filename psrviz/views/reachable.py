@@ -14,6 +14,7 @@ from psrviz.systems.system import System
 
 MOST_POINTS = 150
 MOST_UPDATES = 1_500
+MOST_TWINS = 5
 
 
 def reachable_states(system: System) -> Floats:
@@ -60,15 +61,25 @@ class Reachable:
         )
         return of_states, Plane.of_predictions(self.beliefs @ self.outcomes, tests)
 
+    @cached_property
+    def twins(self) -> Floats:
+        """[twin, state, 2]: from a belief to the places of others with its prediction vector.
+
+        States with equal rows of U(Q) can pass their probability to any one of them.
+        """
+        groups = same_prediction(self.outcomes)
+        members = [np.flatnonzero(groups == group) for group in groups]
+        most = min(MOST_TWINS, max(map(len, members)))
+        count = most if most > 1 and isinstance(self.system, Pomdp) else 0
+        takers = np.array([[same[i % len(same)] for same in members] for i in range(count)], int)
+        return self.planes[0].matrix[takers.reshape(count, self.system.size)]
+
     def figure(self, belief: Floats, prediction: Floats) -> Figure:
         """With the current point marked in both pictures."""
         left, right = self.planes
-        return with_current(self._figure, belief @ left.matrix, prediction @ right.matrix)
-
-    def facts(self) -> dict[str, int]:
-        """How many beliefs are drawn, and how many distinct prediction vectors they give."""
-        groups = same_prediction(self.beliefs @ self.outcomes)
-        return {"beliefs": len(groups), "predictions": int(groups.max()) + 1}
+        return with_current(
+            self._figure, belief @ left.matrix, prediction @ right.matrix, belief @ self.twins
+        )
 
     @cached_property
     def _figure(self) -> Figure:

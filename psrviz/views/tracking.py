@@ -35,7 +35,7 @@ def tracking_view(
 ) -> View:
     """A frame for each time. `title` names the prediction vector, if the PSR is not AD's."""
     followed = _without_rounding_errors(track(system, psr, history))
-    panels = TrackingPanels(followed, title or "Prediction vector p(Q|h)")
+    panels = TrackingPanels(followed, title or "Prediction vector p(Q|h)", test)
     truth, predicted, outside = followed.probabilities(test)
     controls = _controls(system, history)
 
@@ -59,6 +59,7 @@ def tracking_view(
         "prediction": [panels.vector_name],
         "past": ["Geometry", "Over time", "Updates", "Parameters"],
         "next": ["Next observation", "Difference"],
+        "forecast": ["Forecast"],  # not in the grid: it is for a lesson, before any PSR is met
     }
     scene = Scene(
         f"track {system.digest}",
@@ -80,7 +81,6 @@ def tracking_view(
         prediction=vector(last) if is_probability(last) else "not valid",
         probability=probability(truth[-1]),
         difference=number(np.nanmax(panels.gaps, initial=0), 2),
-        **panels.reachable.facts(),
     )
 
 

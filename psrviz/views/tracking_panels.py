@@ -10,10 +10,10 @@ from psrviz.figures import bars, timeline
 from psrviz.figures.domain import with_belief
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.parameters import parameters
-from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, restyled
+from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, label, restyled
 from psrviz.player.scene import Content
 from psrviz.systems.pomdp import Pomdp
-from psrviz.systems.sequences import Step
+from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.tracking import Track
 from psrviz.views.pictures import graphs_by_action, pictures
 from psrviz.views.reachable import Reachable
@@ -34,6 +34,7 @@ class TrackingPanels:
 
     followed: Track
     vector_name: str
+    test: Seq = ()
     _parameters: dict[Step, Figure] = field(default_factory=dict)
 
     def at(self, time: int) -> dict[str, Content | None]:
@@ -55,6 +56,7 @@ class TrackingPanels:
             "Parameters": self._weights(step),
             "Next observation": restyled(self._next_bars, {"y": predicted}, {"y": truth}),
             "Difference": self._difference | {"cursor": time},
+            "Forecast": self._forecast(belief) if self.test else None,
         }
 
     @property
@@ -122,8 +124,10 @@ class TrackingPanels:
     def _prediction_bars(self) -> Figure:
         psr = self.followed.psr
         labels = Labels.of("core test", psr.alphabet, psr.tests)
-        marks = f"{self._letter}(h) U(Q)", psr.start
-        return bars.with_names(bars.vector(labels.codes, psr.start, BLUE, marks), labels)
+        marks = "from the belief" if self._letter == "b" else "from the system"
+        return bars.with_names(
+            bars.vector(labels.codes, psr.start, BLUE, (marks, psr.start)), labels
+        )
 
     @cached_property
     def _next_bars(self) -> Figure:
@@ -143,6 +147,20 @@ class TrackingPanels:
     def _difference(self) -> Figure:
         followed = self.followed
         return timeline.difference(self.gaps, followed.clipped, followed.failed_at)
+
+    @cached_property
+    def _forecast_bars(self) -> Figure:
+        """For the observation that follows the test's first action."""
+        system, action = self.followed.system, self.test[0][0]
+        names = system.observations
+        drawn = bars.vector(names, np.zeros(len(names)), BLUE)
+        title = label(f"chance of each observation, if the action is {system.actions[action]}", 90)
+        drawn["layout"]["xaxis"]["title"]["text"], drawn["layout"]["margin"]["b"] = title, 50
+        return bars.with_names(drawn, Labels("observation", names, names))
+
+    def _forecast(self, belief: Floats) -> Figure:
+        chances = self.followed.system.next_step(belief)[self.test[0][0]]
+        return bars.with_probabilities(self._forecast_bars, chances)
 
     def _weights(self, step: Step) -> Figure | None:
         psr, known = self.followed.psr, self._parameters

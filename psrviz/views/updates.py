@@ -33,7 +33,7 @@ def updates(followed: Track, time: int, letter: str) -> Node:
         ),
         paragraph(
             f"ao is {followed.system.alphabet.spell((step,))}. Both divide by its probability. "
-            "G holds the chance of each move together with that observation.",
+            "G holds the chance of each move together with that observation; G 1 is its row sums.",
             style="muted",
         ),
     )
@@ -48,4 +48,4 @@ def _numbers(model: System, step: Step, before: Floats, after: Floats) -> list[C
     result: list[Child] = [" = ", strong(vector(after))]
     if model.clips(before, step):
         result[0] = ", clipped to "
-    return [fraction([vector(above)], [probability(below, 3)]), *result]
+    return [fraction([vector(above, digits=4)], [probability(below)]), *result]

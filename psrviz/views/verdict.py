@@ -3,6 +3,7 @@
 from psrviz.discovery.analytical import Discovery, DiscoveryOptions
 from psrviz.discovery.verdict import HEADLINES, conditioning_warning
 from psrviz.discovery.witness import Witness
+from psrviz.planning.verdict import reward_line
 from psrviz.player.text import Child, Node, button, node, paragraph, row, span, strong
 from psrviz.systems.sequences import Alphabet
 from psrviz.views.words import count, number, probability
@@ -43,6 +44,8 @@ def verdict_row(run: Discovery, buttons: bool = True) -> Node:
         words.append(span(f" {measures} {sizes.dimension}.", "muted"))
     if run.psr and (warning := conditioning_warning(run.iterations[-1].condition)):
         words.append(span(f" {warning}", "warning"))
+    if buttons and (rewards := reward_line(run)):
+        words.append(span(f" {rewards}", "muted"))
     actions = []
     if witness:
         words.append(f" {witness_sentence(alphabet, witness)}")

@@ -34,9 +34,9 @@ def count(n: int, singular: str, plural: str = "") -> str:
     return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
 
 
-def vector(values: Floats, most: int = 5) -> str:
-    """The first few entries, to three decimals."""
-    shown = [number(round(value, 3), 3) for value in values[:most].tolist()]
+def vector(values: Floats, most: int = 5, digits: int = 3) -> str:
+    """The first few entries, to that many decimals."""
+    shown = [number(round(value, digits), digits) for value in values[:most].tolist()]
     return f"[{', '.join(shown)}{', …' if len(values) > most else ''}]"
 
 

@@ -2,6 +2,9 @@
 
 const CAPTION = "Caption";
 
+const STRIPS = ["Working"];
+const isStrip = (name) => name.startsWith("_") || STRIPS.includes(name);
+
 export class Card {
   /** From teaching/lesson.py. Without a card, everything is shown. */
   constructor({ show = [], highlight = [], steps = 0, slide = "", place = {} } = {}) {
@@ -20,7 +23,7 @@ export class Card {
   layoutOf({ areas }) {
     const known = Object.values(areas).flat();
     const named = this.show.map((name) => (known.includes(`_${name}`) ? `_${name}` : name));
-    const strips = named.filter((name) => name.startsWith("_") || name === "Working");
+    const strips = named.filter(isStrip);
     const panels = named.filter((name) => known.includes(name) && !strips.includes(name));
     const areaOf = (name) => `card${named.indexOf(name)}`;
     const columns = Math.max(1, panels.length);

@@ -7,7 +7,7 @@ const ROW = 1.15; // the least height of a row of labels, in font sizes
 const GAP = 5;
 const MARGINS = { left: "l", right: "r", top: "t", bottom: "b" };
 
-/** Change a figure's copy so that its text fits `size`, and none is too small or overlaps. */
+/** Change a figure's copy so that its text fits `size`. True if longer labels had to give way. */
 export function fit({ data, layout }, longer, size) {
   const { family, size: largest } = layout.font;
   const axes = Object.keys(layout)
@@ -24,6 +24,7 @@ export function fit({ data, layout }, longer, size) {
   plans.forEach(({ axis, changes }) => Object.assign(layout[axis.key], changes));
   data.forEach((trace) => fitNumbers(trace, axes, figure));
   layout.shapes?.forEach((shape) => keepLabelInside(shape, figure));
+  return plans.some(({ isShort }) => isShort);
 }
 
 function describe(key, layout, longer) {
@@ -53,6 +54,7 @@ function plan(axis, figure) {
   const slot = (closest * length) / axis.span;
   const { labels, size, angle, thickness, depth } = (axis.across ? across : beside)(axis, slot, figure);
   const kept = apart(values, (thickness * axis.span) / length);
+  const isShort = labels.some((label, i) => label.replace(/<br>|[, ]/g, "") !== axis.choices[0][i].replace(/<br>|[, ]/g, ""));
   const changes = {
     ...title.changes,
     tickvals: kept.map((i) => values[i]),
@@ -60,7 +62,7 @@ function plan(axis, figure) {
     tickangle: angle,
     tickfont: { ...axis.settings.tickfont, size },
   };
-  return { axis, changes, depth: depth + 2 * GAP + title.depth, named: true };
+  return { axis, changes, depth: depth + 2 * GAP + title.depth, named: true, isShort };
 }
 
 function planTitle(title, length, { family }) {

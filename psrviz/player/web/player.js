@@ -58,7 +58,6 @@ export class Player {
     if (isNew || place) this.transport.pause();
     this.transport.load(scene.frames, this.frameAt(named), play ?? (isNew && scene.speed));
     this.chapter = this.frame.chapter;
-    this.look = this.currentLook();
     this.inspect({}, { remember: false });
     if (play) this.transport.toggle();
   }
@@ -97,18 +96,18 @@ export class Player {
   }
 
   currentLook() {
-    return lookOf(this.dark, parseFloat(getComputedStyle(this.root).fontSize) / 16, this.fonts);
+    const isRoomy = this.card.choosesPanels || this.enlarged; // few panels leave room for larger type
+    return lookOf(this.dark, (parseFloat(getComputedStyle(this.root).fontSize) / 16) * (isRoomy ? 1.25 : 1), this.fonts);
   }
 
   /** Fill the room that there is, in the page's theme. */
   refit() {
-    if (!this.scene) return;
-    this.look = this.currentLook();
-    this.draw();
+    if (this.scene) this.draw();
   }
 
   draw() {
     const { frame, card } = this;
+    this.look = this.currentLook();
     this.transport.draw();
     this.banner.write(this.note.firstChild ? null : frame.banner);
     this.root.classList.toggle("bare", !card.showsCaption);
@@ -118,6 +117,8 @@ export class Player {
     const hint = this.zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
     this.footnote.textContent = `${hint} ${this.scene.footnote}`;
     this.stage.draw({ ...this.details.zoom, ...this.details.cell });
+    // Under a card, the key to the codes waits until a figure has had to use them.
+    this.footnote.classList.toggle("unneeded", card.choosesPanels && !this.areas.some(({ plot }) => plot?.usesCodes));
     this.pointer.draw();
   }
 
@@ -159,7 +160,7 @@ export class Player {
   /** A message that is a function is decided only when its turn comes. */
   send(message) {
     const decide = (sent) => {
-      if (sent?.walks && this.card.walk(this, sent.walks)) return null;
+      if (sent?.walks && (this.card.walk(this, sent.walks) || !sent.set)) return null;
       if (!sent?.do) return sent;
       const chosen = [...this.root.querySelectorAll("select[name]")].map((s) => [s.name, s.value]);
       return { ...Object.fromEntries(chosen), ...sent };

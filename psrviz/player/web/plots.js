@@ -25,7 +25,7 @@ export class Plot {
 
   draw(figure, look, size) {
     const { data, layout } = themed(figure, look, size);
-    fit({ data, layout }, figure.layout.meta?.longer, size);
+    this.usesCodes = fit({ data, layout }, figure.layout.meta?.longer, size);
     rasterise({ data, layout });
     // A new revision, because the SVG may have been moved away from what Plotly last drew.
     this.Plotly.react(this.canvas, data, { ...layout, ...size, datarevision: ++this.revision }, CONFIG);
@@ -128,7 +128,7 @@ const keyOf = (look, { width, height }) => `${look.key} ${width} ${height}`;
 
 /** A copy that Plotly may write to, in the page's colours. A small panel gets smaller type. */
 function themed({ data, layout }, look, { width, height }) {
-  const scale = Math.max(0.8, Math.min(look.scale, width / 260, height / 180));
+  const scale = Math.max(0.8, Math.min(look.scale, width / 280, height / 190));
   function copy(value, key, parent) {
     if (typeof value === "string") return look.colour(value);
     if (typeof value === "number" && key === "size" && /font$/.test(parent)) {
