@@ -13,6 +13,7 @@ from psrviz.figures.theme import (
     BLUE,
     GREEN,
     GREY,
+    LEGEND,
     MUTED,
     NOTHING,
     ORANGE,
