@@ -33,7 +33,9 @@ class DiscoveryOptions(Options):
     extend: Side = choice(
         "front", ("front", "back"), "Grow tests at the", "The end at which tests gain a step."
     )
-    select: str = choice("balanced", tuple(SLACK), "Selection rule", "How the core is picked from Z.")
+    select: str = choice(
+        "balanced", tuple(SLACK), "Selection rule", "How the core is picked from Z."
+    )
     tolerance: float | None = number(
         None,
         lambda share: 0 <= share <= 1e9,

@@ -22,6 +22,23 @@ class Explorer:
         self.page.wait_for_selector(SETTLED, timeout=120_000)
         return self
 
+    def jump(self, address, wait=True):
+        """Go to an address as Back or Forward would, which is quicker than loading the page."""
+        script = """(address) => {
+            History.prototype.pushState.call(history, null, "", address);
+            dispatchEvent(new PopStateEvent("popstate"));
+        }"""
+        self.page.evaluate(script, address)
+        return self.settled() if wait else self
+
+    def link(self):
+        """What the Link button gives, once the address bar has it too."""
+        self.click("Link")
+        link = self.page.get_by_label("Link to this view").input_value()
+        self.click("Close")
+        expect(self.page).to_have_url(link)
+        return link
+
     def says(self, text):
         expect(self.player).to_contain_text(text)
 

@@ -1,70 +1,116 @@
 import itertools
+import os
 import time
+from concurrent.futures import wait
 from functools import partial
 
+import psutil
 import pytest
 
 import psrviz
 from psrviz.systems.reader import read_pomdp
-from psrviz.ui import jobs as module
-from psrviz.ui.jobs import Jobs, once
+from psrviz.ui import jobs as jobs_module
+from psrviz.ui import scheduler
+from psrviz.ui.jobs import Jobs
+from psrviz.ui.workers import WorkFailed
 
-FOR_EVER = partial(map, time.sleep, itertools.repeat(0.05))
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60
 
 
-@pytest.fixture(scope="module")
+def calling(function, *arguments):
+    """A task with one snapshot, made of parts that a worker can import."""
+    return partial(itertools.starmap, function, [arguments])
+
+
+def for_ever():
+    """A task whose first snapshot is its worker's process id."""
+    return partial(itertools.chain, itertools.starmap(os.getpid, [()]), map(time.sleep, [3600]))
+
+
+def until(job, condition):
+    while not condition(job):
+        changed = job.changed
+        if not condition(job):
+            assert wait([changed], PATIENCE).done
+    return job
+
+
+def ended(job):
+    return until(job, lambda job: job.finished or job.error)
+
+
+def worker_of(job):
+    return psutil.Process(until(job, lambda job: job.latest).latest)
+
+
+@pytest.fixture
 def jobs():
-    return Jobs()
-
-
-def started(job):
-    for _ in range(PATIENCE * 20):
-        if job.process:
-            return job.process
-        time.sleep(0.05)
-    raise TimeoutError
+    made = Jobs()
+    yield made
+    for user in ("a", "b", *map(str, range(20))):
+        made.release(user)
 
 
 def test_equal_work_runs_once_and_errors_come_back_whole(jobs):
-    one, other = (jobs.want(user, "load", partial(once, psrviz.load, "tiger")) for user in "ab")
+    one, other = (jobs.want(user, "load", calling(psrviz.load, "tiger"), False) for user in "ab")
     assert one is other
-    assert one.done.wait(PATIENCE)
-    assert one.latest.states == ("tiger-left", "tiger-right")
-    bad = jobs.want("a", "bad", partial(once, read_pomdp, "\nstates: a a"))
-    assert bad.done.wait(PATIENCE)
-    assert bad.error.line == 2
-
-
-def test_one_user_holds_one_worker_and_others_go_on(jobs):
-    hogs = [jobs.want("hog", i, FOR_EVER) for i in range(10)]
-    process = started(hogs[-1])
-    assert [job.cancelled for job in hogs] == [True] * 9 + [False]
-    small = jobs.want("student", "sum", partial(once, sum, [1, 2]))
-    assert small.done.wait(PATIENCE)
-    assert small.latest == 3
-    jobs.release("hog")
-    assert process.wait(PATIENCE) != 0
+    assert ended(one).latest.states == ("tiger-left", "tiger-right")
+    assert ended(jobs.want("a", "bad", calling(read_pomdp, "\nstates: a a"), False)).error.line == 2
 
 
 def test_a_job_stops_only_when_nobody_wants_it(jobs):
-    job = jobs.want("a", "shared", FOR_EVER)
-    jobs.want("b", "shared", FOR_EVER)
+    job = jobs.want("a", "shared", for_ever(), False)
+    jobs.want("b", "shared", for_ever(), False)
+    worker = worker_of(job)
     jobs.release("a")
-    assert not job.cancelled
+    assert jobs.peek("b", "shared") is job
     jobs.release("b")
-    assert job.cancelled
+    assert jobs.peek("b", "shared") is None
+    worker.wait(PATIENCE)
 
 
-def test_time_is_bounded(jobs, monkeypatch):
-    monkeypatch.setattr(module, "MAX_SECONDS", 0)
-    job = jobs.want("a", "slow", FOR_EVER)
-    assert job.done.wait(PATIENCE)
-    assert "budget" in str(job.error)
+def test_a_failure_reaches_those_who_waited_and_is_never_cached(jobs):
+    job = jobs.want("a", "key", for_ever(), False)
+    worker_of(job).kill()
+    assert isinstance(ended(job).error, WorkFailed)
+    assert jobs.want("a", "key", calling(sum, [1, 2]), False) is job
+    assert ended(jobs.want("a", "key", calling(sum, [1, 2]), False)).latest == 3
 
 
-def test_the_cache_is_bounded(jobs, monkeypatch):
-    monkeypatch.setattr(module, "CACHE_BYTES", 2500)
+def test_a_worker_that_died_while_idle_is_replaced(jobs):
+    worker = psutil.Process(ended(jobs.want("a", 1, calling(os.getpid), False)).latest)
+    worker.kill()
+    worker.wait(PATIENCE)
+    assert ended(jobs.want("a", 2, calling(sum, [1, 2]), False)).latest == 3
+
+
+def test_a_small_job_gets_its_turn_however_many_long_ones_there_are(jobs):
+    count = scheduler.QUICK_JOBS + scheduler.SLOW_JOBS + 2
+    long = [jobs.want(str(i), i, for_ever(), False) for i in range(count)]
+    assert ended(jobs.want("a", "small", calling(sum, [1, 2]), False)).latest == 3
+    assert not any(job.finished or job.error for job in long)
+
+
+def test_time_is_bounded_and_the_last_snapshot_kept(jobs, monkeypatch):
+    job = jobs.want("a", "slow", for_ever(), False)
+    worker_of(job)
+    monkeypatch.setattr(scheduler, "MAX_SECONDS", 0)
+    assert "budget" in str(ended(job).error)
+    assert job.latest
+
+
+def test_work_whose_user_has_gone_is_stopped(jobs, monkeypatch):
+    worker = worker_of(jobs.want("a", "left", for_ever(), False))
+    monkeypatch.setattr(jobs_module, "ABANDONED_SECONDS", 0)
+    worker.wait(PATIENCE)
+    assert not worker.is_running()
+
+
+def test_the_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(jobs_module, "CACHE_BYTES", 2_500_000)
+    jobs = Jobs()
     for i in range(5):
-        jobs.want("a", ("bytes", i), partial(once, bytes, 1000), light=True)
-    assert [jobs.result(("bytes", i)) is not None for i in range(5)] == [False] * 3 + [True] * 2
+        ended(jobs.want("a", i, calling(bytes, 1_000_000), True))
+    assert [bool(jobs.peek("a", i)) for i in range(5)] == [False] * 3 + [True] * 2
