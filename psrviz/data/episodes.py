@@ -7,19 +7,31 @@ from hashlib import sha256
 
 import numpy as np
 
-from psrviz.arrays import Ints
-from psrviz.errors import InputError
+from psrviz.arrays import Bools, Ints
+from psrviz.errors import InputError, counted
 from psrviz.systems.sequences import Alphabet, Seq
 
 NO_ACTION = "tick"
 """The one action of a log that has none."""
 
 MAX_STEPS = 20_000_000
+MAX_SYMBOLS = 1000
+MAX_PAIRS = 5_000
+"""Actions × observations."""
 
 
 def check_steps(steps: int) -> None:
     if steps > MAX_STEPS:
         raise InputError(f"A log can have at most {MAX_STEPS:,} steps. Use a part of it.")
+
+
+def check_pairs(alphabet: Alphabet) -> None:
+    actions, observations = alphabet.shape
+    if actions * observations > MAX_PAIRS or max(alphabet.shape) > MAX_SYMBOLS:
+        raise InputError(
+            f"{actions:,} actions and {observations:,} observations are past the limits of "
+            f"{MAX_SYMBOLS:,} of each and {MAX_PAIRS:,} pairs. Group some of them."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,15 @@ class Episodes:
         The number of steps in all the episodes.
     notes : tuple of str
         What the reader did that the user should know of.
+
+    Examples
+    --------
+    >>> from psrviz.data.logs.reading import read_log
+    >>> log = read_log("geyser")
+    >>> len(log), log.steps, log.observations
+    (1, 299, ('long', 'short'))
+    >>> log[0][:2]
+    [['tick', 'long'], ['tick', 'short']]
     """
 
     alphabet: Alphabet
@@ -76,8 +97,26 @@ class Episodes:
         return len(self.seen)
 
     @property
+    def summary(self) -> str:
+        """As "2 episodes, 5 steps, 2 actions and 3 observations"."""
+        actions = (
+            "no actions" if self.actions == (NO_ACTION,) else counted(len(self.actions), "action")
+        )
+        return (
+            f"{counted(len(self), 'episode')}, {counted(self.steps, 'step')}, {actions} and "
+            f"{counted(len(self.observations), 'observation')}"
+        )
+
+    @property
     def lengths(self) -> Ints:
         return np.diff(self.bounds)
+
+    @cached_property
+    def begins(self) -> Bools:
+        """[time]: whether the step is the first of its episode."""
+        begins = np.zeros(self.steps, bool)
+        begins[self.bounds[:-1]] = True
+        return begins
 
     @cached_property
     def symbols(self) -> Ints:
@@ -99,7 +138,8 @@ class Episodes:
         )
 
     def spans(self, starts: Ints, stops: Ints) -> "Episodes":
-        """The steps from each start up to its stop, each as an episode."""
+        """The steps from each start up to its stop, each as an episode unless it is empty."""
+        starts, stops = starts[starts < stops], stops[starts < stops]
         bounds = np.append(0, np.cumsum(stops - starts))
         times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
         return Episodes(self.alphabet, self.taken[times], self.seen[times], bounds, self.name)

@@ -15,6 +15,7 @@ from psrviz.learning.estimators.refined import refined
 from psrviz.learning.options import LearningOptions
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet
+from psrviz.systems.system import System
 
 SINGULAR = (
     "The sampled core block is singular, so it gives no PSR. More samples, or another seed, may "
@@ -59,9 +60,12 @@ class Learning:
     resets: int = 0
     steps: int = 0
     stopped: str | None = None
+    truth: System | None = None
+    """What `error` was measured against. Only scoring sets it."""
 
     def __repr__(self) -> str:
-        notes = [f"DL({self.options.samples}), ranks {self.ranks}."]
+        subject = f" on {self.truth.name}" if self.truth else ""
+        notes = [f"DL({self.options.samples}){subject}, ranks {self.ranks}."]
         if self.error is not None:
             notes.append(f"Error {self.error:.2g}.")
         if self.stopped or not self.psr:

@@ -15,13 +15,14 @@ from psrviz.learning.core.selection import check_rank
 from psrviz.learning.dl import Learning, discover_and_learn
 from psrviz.learning.evaluation.error import WALK, scored
 from psrviz.learning.options import LearningOptions
+from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.system import System
 
 __all__ = ["Learning", "LearningOptions", "learn", "learn_with", "learning_snapshots"]
 
 
 def learn(
-    system: System,
+    system: Domain,
     samples: int = LearningOptions.samples,
     *,
     seed: int = LearningOptions.seed,
@@ -62,7 +63,7 @@ def learn(
     (2, True)
     """
     options = LearningOptions(samples, seed, cutoff, estimator, certainty, known_core)
-    return learn_with(system, options)
+    return learn_with(load(system), options)
 
 
 def learn_with(system: System, options: LearningOptions, walk: int = WALK) -> Learning:
@@ -89,6 +90,3 @@ def _known_core(system: System) -> Iteration:
     if run.psr is None:
         raise OverBudget(f"AD gave no core to learn on. {run.verdict}")
     return run.iterations[-1]
-
-
-from psrviz.learning.options import CUTOFFS, ESTIMATORS, MAX_SAMPLES, MIN_SAMPLES  # noqa

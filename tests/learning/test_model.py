@@ -3,9 +3,9 @@ import pytest
 
 from psrviz.discovery.analytical import discover
 from psrviz.learning.evaluation.error import error_walk, prediction_error
-from psrviz.learning.model import LearnedPsr
 from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
+from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.tracking import track
 

@@ -5,6 +5,7 @@ Neither rule goes below AD's cutoff: a deterministic system has no noise, but st
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.discovery.loop import rounding_cutoff
 from psrviz.learning.core.submatrix import SampledZ
 
@@ -16,12 +17,16 @@ def chebyshev_cutoff(z: SampledZ, certainty: float) -> float:
 
 
 def noise_cutoff(z: SampledZ) -> float:
-    """About the largest singular value of a matrix of nothing but the entries' sampling errors.
+    """About the largest singular value of a matrix of nothing but the entries' sampling errors."""
+    # A missing entry is as uncertain as one with a single trial.
+    variances = z.filled * (1 - z.filled) / np.maximum(z.trials, 1)
+    return max(noise_norm(variances), rounding_cutoff(z))
+
+
+def noise_norm(variances: Floats) -> float:
+    """About the largest singular value of a matrix of errors with these variances.
 
     Tests with the same actions share their trials, so what one gains in a row another loses. That
     can double the variance across columns, and without the 2 the rank of paint is often too high.
     """
-    # A missing entry is as uncertain as one with a single trial.
-    variances = z.filled * (1 - z.filled) / np.maximum(z.trials, 1)
-    reach = np.sqrt(variances.sum(axis=1).max()) + np.sqrt(2 * variances.sum(axis=0).max())
-    return max(float(reach), rounding_cutoff(z))
+    return float(np.sqrt(variances.sum(axis=1).max()) + np.sqrt(2 * variances.sum(axis=0).max()))

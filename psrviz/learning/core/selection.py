@@ -32,8 +32,16 @@ def check_rank(rank: int) -> None:
 
 def preferences(z: SampledZ) -> tuple[Floats, Floats]:
     """Footnote 2: how much each row, and each column, is wanted apart from conditioning."""
-    rows, columns = (_tie_breaks(z.trials.sum(axis=axis, dtype=float)) for axis in (1, 0))
+    rows, columns = tie_breaks(z)
     return rows * z.chances**RARITY, columns
+
+
+def tie_breaks(z: SampledZ) -> tuple[Floats, Floats]:
+    """For the rows and the columns: from 1 up to 1 + ABOUT_EQUAL, by trials and then shortness."""
+    totals = (z.trials.sum(axis=axis, dtype=float) for axis in (1, 0))
+    places = (np.argsort(np.argsort(-trials, kind="stable")) for trials in totals)
+    rows, columns = (1 + ABOUT_EQUAL * (1 - place / len(place)) for place in places)
+    return rows, columns
 
 
 def best_conditioned(
@@ -71,9 +79,3 @@ def _best_to_remove(lines: Floats, preference: Floats) -> int:
     favourite = ceilings.argmax(keepdims=True)
     rivals = np.flatnonzero(ceilings >= min(scores(favourite)[0], ceilings.max()))
     return int(rivals[scores(rivals).argmax() if len(rivals) > 1 else 0])
-
-
-def _tie_breaks(trials: Floats) -> Floats:
-    """From 1 up to 1 + ABOUT_EQUAL, in order of trials and then of shortness. No two are equal."""
-    places = np.argsort(np.argsort(-trials, kind="stable"))
-    return 1 + ABOUT_EQUAL * (1 - places / len(trials))

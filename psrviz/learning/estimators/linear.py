@@ -6,7 +6,7 @@ import numpy as np
 
 from psrviz.arrays import EPSILON, Floats
 from psrviz.data.counts import Counts
-from psrviz.learning.model import LearnedPsr
+from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.sequences import Seq
 
 WEIGHT_CAP = 1000

@@ -8,7 +8,7 @@ from numba import njit
 
 from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import Episodes
-from psrviz.learning.model import LEAST_DIVISOR, LearnedPsr
+from psrviz.systems.psr import LEAST_DIVISOR, LearnedPsr
 from psrviz.systems.sequences import Seq
 
 FIRST_RATE = 0.1

@@ -12,7 +12,7 @@ from psrviz.data.reset.prefixes import PrefixCounts
 from psrviz.learning.estimators.hidden import Hidden, maximise
 from psrviz.learning.estimators.linear import Evidence, invertible, weighted
 from psrviz.learning.estimators.tree import busiest_histories, log_likelihood
-from psrviz.learning.model import LearnedPsr
+from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.system import System
 
 TREE_CELLS = 150_000

@@ -10,7 +10,7 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 from psrviz.data.reset.codes import split_keys
 from psrviz.data.reset.prefixes import PrefixCounts
-from psrviz.learning.model import LearnedPsr
+from psrviz.systems.psr import LearnedPsr
 
 LEAST_CHANCE = 1e-12
 """What a model is charged for a step that it rules out."""

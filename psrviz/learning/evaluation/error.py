@@ -20,15 +20,14 @@ WALK_STREAM = 1
 
 
 def scored(run: Learning, truth: System, walk: int = WALK) -> Learning:
-    """The run with its error, if it has a PSR."""
-    if run.psr is None:
-        return run
-    return replace(run, error=prediction_error(truth, run.psr, walk, run.options.seed))
+    """The run with the system that it was scored against and, if it has a PSR, its error."""
+    error = prediction_error(truth, run.psr, walk, run.options.seed) if run.psr else None
+    return replace(run, error=error, truth=truth)
 
 
 def prediction_error(system: System, psr: System, length: int, seed: int) -> float:
     walk = error_walk(system, length, seed)
-    return squared_error(_predictions(system, walk), _predictions(psr, walk))
+    return squared_error(predictions_along(system, walk), predictions_along(psr, walk))
 
 
 @lru_cache(maxsize=8)
@@ -37,7 +36,7 @@ def error_walk(system: System, length: int, seed: int) -> Seq:
     return system.walk(length, np.random.default_rng([seed, WALK_STREAM]))
 
 
-def _predictions(model: System, walk: Seq) -> Floats:
+def predictions_along(model: System, walk: Seq) -> Floats:
     """[time, o], for the action that was taken; in pieces, since a state may be long."""
     states, pieces = model.follow(walk), []
     for start in range(0, len(walk), 1000):

@@ -1,0 +1,220 @@
+"""Learning from logs: `python -m benchmarks.logs [SECTION]...`, by default all of them.
+
+Times are CPU seconds, after the compiled code has been loaded.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean, median
+from time import process_time
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from benchmarks.harness import MODELS
+from benchmarks.learning import show
+from psrviz.arrays import Floats
+from psrviz.data.episodes import Episodes
+from psrviz.data.logs.reading import read_log
+from psrviz.data.logs.writing import to_csv
+from psrviz.data.sampling import SampleOptions, sample
+from psrviz.learning.evaluation.comparison import compare
+from psrviz.learning.evaluation.experiments import scientific
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.candidates import choose, refitted
+from psrviz.learning.logs.fit import FitOptions, fit, fit_snapshots
+from psrviz.learning.logs.held_out import HeldOut
+from psrviz.systems.catalogue import load
+from psrviz.systems.system import System
+
+T = TypeVar("T")
+
+SYSTEMS = "tiger", "paint", "bridge-repair", "network", "shuttle", "4x3", "cheese"
+
+TOM = {
+    10**4: (4.3e-4, 2.2e-4, 2.4e-3, 1.8e-3, 1.2e-3, 1.1e-2, 3.8e-3),
+    10**5: (4.2e-5, 4.0e-5, 8.3e-4, 3.2e-4, 8.3e-5, 4.1e-3, 1.9e-3),
+    10**6: (3.8e-6, 3.0e-6, 5.5e-5, 1.9e-4, 6.6e-6, 1.1e-4, 7.7e-5),
+}
+"""Published: the best of five spectral estimators in the results that Michael Thon stored with his
+toolkit, tom. They are the paper's error divided by the number of observations."""
+
+SEEDS = range(5)
+
+
+class Outcome(NamedTuple):
+    error: float
+    spectral: float
+    rank: int
+    seconds: float
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    began = process_time()
+    return work(), process_time() - began
+
+
+def reactive(system: System) -> Floats:
+    """Half of the time, each observation is answered with an action of its own."""
+    n_actions, n_observations = system.alphabet.shape
+    return (np.eye(n_actions)[np.arange(n_observations) % n_actions] + 1 / n_actions) / 2
+
+
+def measure(name: str, steps: int, seed: int, reacts: bool) -> Outcome:
+    system = load(name)
+    log = sample(system, SampleOptions(steps, seed=seed), reactive(system) if reacts else None)
+    run, seconds = timed(lambda: fit(log))
+    assert run.psr
+    linear, _ = refitted(choose(each for each in run.candidates if not each.hidden), log, False)
+    error, spectral = (
+        compare(system, psr, log, seed).error / len(system.observations)
+        for psr in (run.psr, linear)
+    )
+    print(name, seed, run.psr.size, f"{error:.1e} {seconds:.1f}", file=sys.stderr, flush=True)
+    return Outcome(error, spectral, run.psr.size, seconds)
+
+
+def accuracy(steps: int, reacts: bool = False) -> None:
+    runs = [[measure(name, steps, seed, reacts) for seed in SEEDS] for name in SYSTEMS]
+
+    def each(summary: Callable[..., Any], field: str) -> list[Any]:
+        return [summary(getattr(outcome, field) for outcome in seeds) for seeds in runs]
+
+    ratios, worst = (np.divide(TOM[steps], each(summary, "error")) for summary in (median, max))
+    show(
+        f"{steps:,} steps, {'actions that react' if reacts else 'uniformly random actions'}",
+        {
+            "tom (published)": map(scientific, TOM[steps]),
+            "`fit`, median": map(scientific, each(median, "error")),
+            "`fit`, worst seed": map(scientific, each(max, "error")),
+            "Plain spectral, median": map(scientific, each(median, "spectral")),
+            "tom / `fit`": (f"{ratio:.1f}" for ratio in ratios),
+            "Rank, median": each(median, "rank"),
+            "Seconds, slowest": (f"{seconds:.0f}" for seconds in each(max, "seconds")),
+        },
+        SYSTEMS,
+    )
+    print(
+        f"\nIn the geometric mean, `fit` is {geometric_mean(ratios):.1f} times below tom, and "
+        f"{geometric_mean(worst):.1f} times with each system's worst seed."
+    )
+
+
+def hmmlearn_loss(held_out: HeldOut, states: int) -> float:
+    """Of the best of ten starts, by the training likelihood, in bits on the same held-out steps."""
+    from hmmlearn.hmm import CategoricalHMM
+
+    training, testing = held_out.training.seen[:, None], held_out.testing.seen[:, None]
+    settings = {"n_features": len(held_out.training.observations), "implementation": "scaling"}
+    models = (
+        CategoricalHMM(states, n_iter=200, random_state=start, **settings).fit(training)
+        for start in range(10)
+    )
+    best = max(models, key=lambda model: model.score(training))
+    lead_in = testing[~held_out.scored]
+    return float((best.score(lead_in) - best.score(testing)) / np.log(2) / held_out.steps)
+
+
+def without_actions() -> None:
+    """hmmlearn is given the rank that `fit` had to search for."""
+    logs = {"geyser": read_log("geyser")}
+    if (clock := MODELS.parent / "logs" / "clock.txt").exists():
+        logs["clock.txt"] = read_log(clock)
+    for name in "shuttle", "4x3", "cheese":
+        seen = sample(load(name), SampleOptions(20_000)).seen
+        logs[f"{name}, actions hidden"] = read_log(seen)
+    rows = {}
+    for name, log in logs.items():
+        run, ours = timed(partial(fit, log))
+        assert run.psr
+        held_out = HeldOut.of(log, np.random.default_rng(0))
+        loss, theirs = timed(partial(hmmlearn_loss, held_out, run.psr.size))
+        losses = run.log_loss, loss, min(score.loss for score in run.markov)
+        rows[name] = [run.psr.size, *(f"{x:.4f}" for x in losses), f"{ours:.1f}", f"{theirs:.1f}"]
+    heads = "Rank", "`fit`", "hmmlearn", "Best Markov", "Seconds, `fit`", "Seconds, hmmlearn"
+    show("Held-out bits a step, with no actions", dict(rows), heads)
+
+
+def one_pass() -> None:
+    from hmmlearn.hmm import CategoricalHMM
+
+    rng, rows = np.random.default_rng(0), {}
+    log = read_log(rng.integers(6, size=10**6))
+    for k in 4, 10, 30:
+        model = HiddenModel(np.ones(k), rng.random((1, k, k)), rng.random((1, k, 6)))
+        rival = CategoricalHMM(k, n_iter=1, random_state=0, implementation="scaling")
+        ours = min(timed(partial(Trainer(log).em, model))[1] for _ in range(3))
+        theirs = min(timed(partial(rival.fit, log.seen[:, None]))[1] for _ in range(3))
+        rows[f"{k} states"] = f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
+    show(
+        "Seconds for one EM pass over 1,000,000 steps", dict(rows), ("psrviz", "hmmlearn", "Ratio")
+    )
+
+
+def first_z() -> None:
+    def first(log: Episodes) -> None:
+        next(fit_snapshots(log, FitOptions()))
+
+    logs = (sample(load(name), SampleOptions(10**5)) for name in SYSTEMS)
+    seconds = [f"{timed(partial(first, log))[1]:.2f}" for log in logs]
+    show("Seconds to the first Z of 100,000 steps", {"`fit`": seconds}, SYSTEMS)
+
+
+def reading() -> None:
+    """Each size runs in a process of its own, so that its peak memory is its own."""
+    rows = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for steps in 10**5, 10**6, 10**7:
+            path = Path(folder, "log.csv")
+            path.write_bytes(to_csv(sample(load("cheese"), SampleOptions(1000, steps // 1000))))
+            code = f"from benchmarks.logs import read_and_count; read_and_count({str(path)!r})"
+            rows[f"{steps:,}"] = subprocess.check_output(
+                [sys.executable, "-c", code], text=True
+            ).split()
+    heads = "Seconds to read", "Seconds to count every Z", "Peak MB"
+    show("Reading and counting steps of cheese", dict(rows), heads)
+
+
+def read_and_count(path: str) -> None:
+    read_log("geyser")
+    log, to_read = timed(lambda: read_log(path))
+    runs = fit_snapshots(log, FitOptions())
+    _, to_count = timed(lambda: next(run for run in runs if not run.iterations[-1].grew))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(f"{to_read:.1f} {to_count:.1f} {peak:,}")
+
+
+def hallway() -> None:
+    if not (path := MODELS / "files" / "hallway.POMDP").exists():
+        print("\nSkipped hallway: the public model files are not here.")
+        return
+    log = sample(system := load(path), SampleOptions(10**6))
+    run, seconds = timed(lambda: fit(log))
+    assert run.psr
+    found = compare(system, run.psr, log, 0)
+    print(f"\nHallway, 1,000,000 steps: rank {run.psr.size} in {seconds:.0f} s. {found}")
+    print(run.message)
+
+
+SECTIONS: dict[str, Callable[[], None]] = {
+    "1e4": partial(accuracy, 10**4),
+    "1e5": partial(accuracy, 10**5),
+    "1e6": partial(accuracy, 10**6),
+    "reactive": partial(accuracy, 10**5, reacts=True),
+    "hmmlearn": without_actions,
+    "pass": one_pass,
+    "first": first_z,
+    "reading": reading,
+    "hallway": hallway,
+}
+
+if __name__ == "__main__":
+    fit("geyser")  # loads the compiled code
+    for section in sys.argv[1:] or SECTIONS:
+        SECTIONS[section]()

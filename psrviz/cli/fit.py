@@ -1,0 +1,106 @@
+"""`psrviz fit`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from psrviz.cli.common import (
+    check_output,
+    flags,
+    iteration_line,
+    json_flag,
+    load_domain,
+    note,
+    print_run,
+    print_table,
+    run_json,
+    say,
+)
+from psrviz.cli.progress import followed, spinner
+from psrviz.data.episodes import Episodes
+from psrviz.data.logs.options import ColumnOptions
+from psrviz.data.logs.reading import read_log
+from psrviz.learning.evaluation.comparison import Comparison, compare, in_terms_of
+from psrviz.learning.logs.fit import Fit, FitOptions, fit_snapshots
+from psrviz.systems.psr import to_json
+
+COLUMNS = tuple(name for name in ColumnOptions.declared() if name != "observation")
+
+
+@click.command("fit")
+@click.argument("log")
+@click.option(
+    "--observation",
+    multiple=True,
+    help=f"{ColumnOptions.declared()['observation'].help} Repeat it to join several.",
+)
+@flags(ColumnOptions, *COLUMNS)
+@flags(FitOptions)
+@click.option("--model", metavar="DOMAIN", help="A model to check the PSR against.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the PSR.")
+@json_flag
+def command(
+    log: str,
+    observation: tuple[str, ...],
+    model: str | None,
+    output: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Discover and learn a PSR from a log.
+
+    LOG is a CSV or TSV file, gzipped or not, a file of symbols, or geyser. Columns named episode,
+    action and observation need no flag.
+    """
+    columns = {name: given.pop(name) for name in COLUMNS}
+    options = FitOptions(**given)
+    if output:
+        check_output(output, log, *filter(None, [model]))
+    truth = load_domain(model) if model else None
+    with spinner("Reading"):
+        episodes = read_log(log, observation=observation, **columns)
+    for text in episodes.notes:
+        note(text)
+    episodes = in_terms_of(truth, episodes) if truth else episodes
+    run = _fit_with_progress(episodes, options)
+    against = compare(truth, run.psr, episodes, options.seed) if truth and run.psr else None
+    if output and run.psr:
+        run.psr.save(output)
+        click.echo(f"Wrote {output}", err=True)
+    if as_json:
+        click.echo(to_json(_json(run, against)))
+    else:
+        _report(run, against)
+
+
+def _fit_with_progress(episodes: Episodes, options: FitOptions) -> Fit:
+    run = Fit.of(episodes, options)
+    with followed("Fitting") as report:
+        for latest in fit_snapshots(episodes, options):
+            if len(latest.iterations) > len(run.iterations):
+                report(iteration_line(latest.iterations[-1]))
+            elif latest.stage and latest.stage != run.stage:
+                report(latest.stage)
+            run = latest
+    return run.interrupted() if run.stage else run
+
+
+def _report(run: Fit, against: Comparison | None) -> None:
+    say(f"Read {run.log.summary}.")
+    print_run(run.log.alphabet, run)
+    losses = {f"PSR of rank {rank}": loss for rank, loss in run.losses.items()} | run.baselines
+    if losses:
+        print_table(["Model", "Log-loss"], ([name, f"{x:.4f}"] for name, x in losses.items()))
+    for line in run.summary, run.lower_bound, *run.notes, *filter(None, [against]):
+        say(str(line))
+
+
+def _json(run: Fit, against: Comparison | None) -> dict[str, Any]:
+    keys = "episodes", "steps", "log_loss", "baselines", "notes", "message"
+    return (
+        run_json(run.log.alphabet, run)
+        | {key: getattr(run, key) for key in keys}
+        | {"losses": {str(rank): loss for rank, loss in run.losses.items()}}
+        | ({"error": against.error} if against else {})
+    )

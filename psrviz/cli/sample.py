@@ -1,0 +1,34 @@
+"""`psrviz sample`."""
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+import click
+
+from psrviz.cli.common import check_output, flags, load_domain
+from psrviz.cli.progress import spinner
+from psrviz.data.logs.writing import to_csv
+from psrviz.data.sampling import SampleOptions, sample
+from psrviz.systems.files import write_file
+
+
+@click.command("sample")
+@click.argument("domain")
+@flags(SampleOptions)
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The CSV file to write, which is gzipped if its name ends in .gz.",
+)
+def command(domain: str, output: Path, **given: Any) -> None:
+    """Turn a domain into a log of uniformly random actions."""
+    options = SampleOptions(**given)
+    check_output(output, domain)
+    system = load_domain(domain)
+    with spinner("Sampling"):
+        episodes = sample(system, options)
+        data = to_csv(episodes)
+        write_file(output, gzip.compress(data, 3, mtime=0) if output.suffix == ".gz" else data)
+    click.echo(f"Wrote {output}: {episodes.summary}.", err=True)

@@ -1,0 +1,1 @@
+"""Logs: reading them, and counting in them."""

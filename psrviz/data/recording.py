@@ -1,0 +1,95 @@
+"""`record`: a log from a Gymnasium environment."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from psrviz.data.episodes import MAX_SYMBOLS, Episodes, check_pairs
+from psrviz.data.sampling import SampleOptions
+from psrviz.errors import InputError, quoted
+from psrviz.systems.sequences import Alphabet
+
+
+def record(
+    env: Any,
+    steps: int,
+    *,
+    seed: int = SampleOptions.seed,
+    policy: Callable[[Any], int] | None = None,
+    observe: Callable[[Any], Any] | None = None,
+    reward: bool = False,
+) -> Episodes:
+    """Act in a Gymnasium environment, resetting it whenever an episode ends.
+
+    Parameters
+    ----------
+    env : gymnasium.Env
+        With discrete actions.
+    steps : int
+        How many steps to take in all.
+    seed : int
+        Fixes the environment and the random actions.
+    policy : callable, optional
+        From the environment's last observation to an action. By default, actions are uniform.
+    observe : callable, optional
+        From the environment's observation to the symbol to log. Continuous ones need it.
+    reward : bool
+        Make the reward part of the observation, as in ``5/r=1``.
+
+    Returns
+    -------
+    Episodes
+        It has every action of the environment, tried or not. What `reset` shows is not logged.
+
+    Examples
+    --------
+    >>> import gymnasium
+    >>> log = record(gymnasium.make("FrozenLake-v1"), 500, observe=lambda cell: cell % 4)
+    >>> log.steps, log.actions
+    (500, ('0', '1', '2', '3'))
+    """
+    from psrviz.data.logs import symbols  # loads pandas
+
+    options, space = SampleOptions(steps, seed=seed), getattr(env, "action_space", None)
+    if not (hasattr(space, "n") and hasattr(space, "start")):
+        raise InputError("Expected a Gymnasium environment whose action space is Discrete.")
+    if not all(each is None or callable(each) for each in (policy, observe)):
+        raise InputError("The options policy and observe must be functions of an observation.")
+    assert space is not None
+    actions = range(int(space.start), int(space.start + space.n))
+    # The environment is seeded with the same number, so the actions take a stream of their own.
+    taken = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
+    seen, bounds = np.empty(options.steps, np.int32), [0]
+    codes: dict[str, int] = {}
+    shown, _ = env.reset(seed=options.seed)
+    for time in range(options.steps):
+        if policy:
+            if np.ndim(action := policy(shown)) or action not in actions:
+                raise InputError(f"The policy gave {quoted(str(action))}, which is not an action.")
+            taken[time] = actions.index(action)
+        shown, gain, terminated, truncated, _ = env.step(actions[taken[time]])
+        name = symbols.text_of(observe(shown) if observe else shown) or "None"
+        name += f"{symbols.JOINER}r={float(gain) + 0:.12g}" if reward else ""
+        if name not in codes:
+            _check_discrete(codes, name)
+        seen[time] = codes.setdefault(name, len(codes))
+        if terminated or truncated or time + 1 == options.steps:
+            bounds.append(time + 1)
+            shown, _ = env.reset()
+    observations = symbols.Symbols(list(codes), seen).sorted()
+    check_pairs(alphabet := Alphabet(tuple(map(str, actions)), tuple(observations.names)))
+    name = getattr(getattr(env, "spec", None), "id", "log")
+    return Episodes(alphabet, taken.astype(np.int32), observations.codes, np.array(bounds), name)
+
+
+def _check_discrete(known: dict[str, int], name: str) -> None:
+    from psrviz.data.logs.symbols import MOST_LEVELS
+
+    is_continuous = len(known) >= MOST_LEVELS and re.search(r"\d\.\d{5}", name)
+    if is_continuous or len(known) >= MAX_SYMBOLS:
+        raise InputError(
+            f"The observations, such as {quoted(name)}, are continuous or number more than "
+            f"{MAX_SYMBOLS:,}. Map them to a few symbols with the option observe."
+        )

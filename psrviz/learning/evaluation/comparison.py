@@ -1,0 +1,67 @@
+"""Checking a PSR that was fitted to a log against a model of the same system."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import xlogy
+
+from psrviz.arrays import Ints
+from psrviz.data.episodes import Episodes
+from psrviz.errors import InputError, quoted, suggestion
+from psrviz.learning.evaluation.error import WALK, WALK_STREAM, predictions_along
+from psrviz.systems.psr import LEAST_DIVISOR
+from psrviz.systems.scoring import squared_error
+from psrviz.systems.system import System
+
+BURN_IN = 100
+"""A PSR from one trajectory starts in the stationary state, so its first steps are not scored."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """On fresh steps of the model, under uniformly random actions."""
+
+    error: float
+    """The paper's measure."""
+    model_loss: float
+    """In bits a step."""
+    psr_loss: float
+
+    def __str__(self) -> str:
+        return (
+            f"On fresh steps of the model, the PSR's error is {self.error:.1e}, and it loses "
+            f"{self.psr_loss - self.model_loss:.2g} bits a step more than the model's "
+            f"{self.model_loss:.3f}."
+        )
+
+
+def in_terms_of(model: System, episodes: Episodes) -> Episodes:
+    """The log with the model's actions and observations, matched by name."""
+    ours = model.actions if len(model.actions) == len(episodes.actions) == 1 else episodes.actions
+    taken = _places("action", ours, model.actions)[episodes.taken]
+    seen = _places("observation", episodes.observations, model.observations)[episodes.seen]
+    return replace(episodes, alphabet=model.alphabet, taken=taken, seen=seen)
+
+
+def compare(model: System, psr: System, log: Episodes, seed: int) -> Comparison:
+    """On episodes as long as the log's, up to 10,000 steps in all."""
+    rng = np.random.default_rng([seed, WALK_STREAM])
+    length, skipped = (WALK, BURN_IN) if len(log) == 1 else (min(WALK, log.lengths.max()), 0)
+    walks = [model.walk(length + skipped, rng) for _ in range(WALK // length)]
+    true, predicted = (
+        np.concatenate([predictions_along(each, walk)[skipped:] for walk in walks])
+        for each in (model, psr)
+    )
+    floored = predicted.clip(LEAST_DIVISOR)
+    model_loss, psr_loss = (
+        float(0 - xlogy(true, chances).sum(axis=1).mean() / np.log(2))
+        for chances in (true, floored / floored.sum(axis=1, keepdims=True))
+    )
+    return Comparison(squared_error(true, predicted), model_loss, psr_loss)
+
+
+def _places(kind: str, names: tuple[str, ...], known: tuple[str, ...]) -> Ints:
+    if unknown := [name for name in names if name not in known]:
+        hint = suggestion(unknown[0], known)
+        raise InputError(f"The model has no {kind} {quoted(unknown[0])}, as the log has. {hint}")
+    return np.array([known.index(name) for name in names], np.int32)

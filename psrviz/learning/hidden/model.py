@@ -1,0 +1,90 @@
+"""A POMDP without rewards, held as the counts that its probabilities are proportional to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import xlogy
+
+from psrviz.arrays import Floats, Ints
+from psrviz.learning.hidden.climb import Tables, normalised
+from psrviz.systems.sequences import Alphabet
+from psrviz.systems.system import System
+
+PRIOR = 0.25
+"""Steps imagined in every row, so that the model never rules a step out."""
+
+
+@dataclass(frozen=True)
+class HiddenModel:
+    start: Floats
+    transitions: Floats
+    """[a, from, to]."""
+    emissions: Floats
+    """[a, to, o]. There is one table for all actions if what is seen depends on the state alone."""
+    log_likelihood: float = -np.inf
+    converged: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.start)
+
+    @property
+    def tables(self) -> Tables:
+        return self.start, self.transitions, self.emissions
+
+    @property
+    def priors(self) -> list[float]:
+        return [PRIOR / table.shape[-1] for table in self.tables]
+
+    @property
+    def parameters(self) -> int:
+        return sum(table.size - table[..., 0].size for table in self.tables[1:])
+
+    @property
+    def visits(self) -> Floats:
+        """[state]: how often each was entered."""
+        return self.emissions.sum(axis=(0, 2))
+
+    def probabilities(self) -> list[Floats]:
+        return normalised([t + p for t, p in zip(self.tables, self.priors, strict=True)])
+
+    def system(self, alphabet: Alphabet) -> System:
+        start, transitions, emissions = self.probabilities()
+        return System(alphabet, start, arcs(transitions, emissions))
+
+    def mapped(self, shares: Floats) -> "HiddenModel":
+        """With each state's counts handed to new states by `shares`, as [old, new]."""
+        transitions = shares.T @ self.transitions @ shares
+        return HiddenModel(self.start @ shares, transitions, shares.T @ self.emissions)
+
+    def split(self, states: Ints, rng: np.random.Generator) -> "HiddenModel":
+        """With a copy of each of these states, and noise on every count to tell them apart."""
+        shares = np.eye(self.size)[:, np.append(np.arange(self.size), states)]
+        halves = self.mapped(shares / shares.sum(axis=1, keepdims=True))
+        return HiddenModel(*(t * rng.gamma(2, 0.5, t.shape) for t in halves.tables))
+
+    def merged(self, kept: int, dropped: int) -> "HiddenModel":
+        shares = np.eye(self.size)
+        shares[dropped, kept] = 1
+        return self.mapped(np.delete(shares, dropped, axis=1))
+
+    def similar_pairs(self) -> list[tuple[int, int]]:
+        """Every pair of states, by how little the likelihood of the counts loses if they merge."""
+        first, second = np.triu_indices(self.size, 1)
+        losses = np.zeros(len(first))
+        for rows in *self.transitions, *self.emissions:
+            own = fit_of_rows(rows)
+            losses += own[first] + own[second] - fit_of_rows(rows[first] + rows[second])
+        order = np.argsort(losses, kind="stable")
+        return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+
+
+def arcs(transitions: Floats, emissions: Floats) -> Floats:
+    """[a, o, from, to]."""
+    return transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
+
+
+def fit_of_rows(counts: Floats) -> Floats:
+    """The log-likelihood of each row of counts under its own frequencies."""
+    totals = counts.sum(axis=-1)
+    return xlogy(counts, counts).sum(axis=-1) - xlogy(totals, totals)

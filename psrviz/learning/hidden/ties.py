@@ -1,0 +1,81 @@
+"""Tying rows that the log cannot tell apart, such as those of an action that resets the state.
+
+Tied rows share their counts, so each is estimated from more steps.
+"""
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.data.episodes import Episodes
+from psrviz.learning.hidden.climb import Tables
+from psrviz.learning.hidden.model import HiddenModel, fit_of_rows
+from psrviz.learning.hidden.training import Trainer
+
+MAX_ROWS = 150
+
+THRESHOLDS = (2, 8, 32, 128)
+"""Of the loss in the likelihood of the expected counts, for each parameter that a tie saves. That
+overstates the real loss by an unknown factor, so several are tried."""
+
+PENALTY = 2
+"""The log-likelihood that a parameter must gain to be kept: between AIC's and BIC's."""
+
+
+class TiedTrainer(Trainer):
+    """Rows that begin equal and always get equal counts stay equal, under EM and under L-BFGS."""
+
+    def __init__(self, episodes: Episodes, model: HiddenModel, threshold: float) -> None:
+        super().__init__(episodes)
+        self.averages = [_averaging(_rows(table), threshold) for table in model.tables]
+
+    def expected(
+        self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
+    ) -> tuple[float, Tables]:
+        likelihood, counts = super().expected(probabilities, span, belief)
+        pairs = zip(self.averages, counts, strict=True)
+        return likelihood, [(mean @ _rows(table)).reshape(table.shape) for mean, table in pairs]
+
+    def penalised(self, model: HiddenModel) -> float:
+        """The log-likelihood, less a penalty for each parameter that is neither tied nor 0."""
+        parameters = 0.0
+        for mean, table in zip(self.averages, model.tables, strict=True):
+            shares = mean.diagonal()
+            parameters += shares @ _freedom(_rows(table) / shares[:, None])
+        return model.log_likelihood - PENALTY * parameters
+
+
+def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> HiddenModel:
+    """The model, which has been fitted to the episodes, with as many ties as they allow."""
+    if model.size * len(model.transitions) > MAX_ROWS:
+        return model
+    best = TiedTrainer(episodes, model, -np.inf).penalised(model)
+    for threshold in THRESHOLDS:
+        trainer = TiedTrainer(episodes, model, threshold)
+        tied = trainer.polished(model, passes)
+        if trainer.penalised(tied) < best - PENALTY:
+            break
+        model, best = tied, trainer.penalised(tied)
+    return model
+
+
+def _averaging(rows: Floats, threshold: float) -> Floats:
+    """The matrix that averages each group of rows, as found by merging the closest two in turn."""
+    members = np.eye(len(rows))
+    while len(members) > 1:
+        groups = members @ rows
+        first, second = np.triu_indices(len(groups), 1)
+        own, pooled = fit_of_rows(groups), groups[first] + groups[second]
+        losses = (own[first] + own[second] - fit_of_rows(pooled)) / _freedom(pooled).clip(1)
+        if losses[closest := losses.argmin()] > threshold:
+            break
+        members[first[closest]] += members[second[closest]]
+        members = np.delete(members, second[closest], axis=0)
+    return members.T @ (members / members.sum(axis=1, keepdims=True))
+
+
+def _rows(table: Floats) -> Floats:
+    return table.reshape(-1, table.shape[-1])
+
+
+def _freedom(rows: Floats) -> Floats:
+    return ((rows > 1).sum(axis=1) - 1.0).clip(0)

@@ -1,0 +1,66 @@
+"""Fitting a hidden-state model of a given size to a log."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.data.episodes import Episodes
+from psrviz.learning.hidden.climb import Tables, maximise
+from psrviz.learning.hidden.model import HiddenModel
+
+BLOCK = 16_384
+"""The backward pass starts afresh this often, which bounds its memory."""
+
+
+class Trainer:
+    def __init__(self, episodes: Episodes) -> None:
+        self.steps = episodes.taken, episodes.seen, episodes.begins
+        self.length = episodes.steps
+        self._cursor = 0
+
+    def expected(
+        self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
+    ) -> tuple[float, Tables]:
+        """The E step on a span of the log, or on all of it. `belief` is moved to its end."""
+        from psrviz.learning.hidden.kernels import forward_backward
+
+        start, transitions, emissions = probabilities
+        by_action = np.broadcast_to(emissions, (len(transitions), *emissions.shape[1:]))
+        model = start, transitions, by_action.swapaxes(1, 2).copy()
+        counts = tuple(map(np.zeros_like, model))
+        belief = np.full(len(start), 1 / len(start)) if belief is None else belief
+        span, likelihood = span or range(self.length), 0.0
+        for first in span[::BLOCK]:
+            block = tuple(part[first : min(first + BLOCK, span.stop)] for part in self.steps)
+            likelihood += forward_backward(model, block, belief, counts)
+        emitted = counts[2].swapaxes(1, 2).reshape(-1, *emissions.shape).sum(axis=0)
+        return likelihood, (counts[0], counts[1], emitted)
+
+    def stepwise(self, model: HiddenModel, batch: int, updates: int) -> HiddenModel:
+        """Stepwise EM: an update after every batch, which leaves a poor start far sooner."""
+        belief, batch = np.full(model.size, 1 / model.size), min(batch, self.length)
+        memory = 0.5 if batch < self.length else 0.0
+        for _ in range(updates):
+            span = range(self._cursor, min(self._cursor + batch, self.length))
+            self._cursor = span.stop % self.length if batch < self.length else 0
+            _, fresh = self.expected(model.probabilities(), span, belief)
+            scale = memory * batch / model.visits.sum()
+            tables = zip(model.tables, fresh, strict=True)
+            model = HiddenModel(*(scale * old + new for old, new in tables))
+        return model
+
+    def em(self, model: HiddenModel, most: int | None = None, rounds: int = 1) -> HiddenModel:
+        """Rounds of EM on the first steps. The likelihood is that before the last round."""
+        span = range(min(most or self.length, self.length))
+        for _ in range(rounds):
+            likelihood, counts = self.expected(model.probabilities(), span)
+            model = HiddenModel(*counts, likelihood)
+        return model
+
+    def polished(self, model: HiddenModel, passes: int, most: int | None = None) -> HiddenModel:
+        model, span = self.em(model, most), range(min(most or self.length, self.length))
+        counts = [t + p for t, p in zip(model.tables, model.priors, strict=True)]
+        top = maximise(counts, lambda p: self.expected(p, span), model.priors, passes, 0.5)
+        polished = self.em(HiddenModel(*top.counts), most)
+        return replace(polished, converged=top.converged)

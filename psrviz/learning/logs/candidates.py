@@ -1,0 +1,148 @@
+"""The PSRs that are tried on a log, and the choice among them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from math import isqrt
+
+import numpy as np
+
+from psrviz.data.episodes import Episodes
+from psrviz.learning.estimators.conversion import as_psr
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.search import SMALL, Search, passes
+from psrviz.learning.hidden.ties import PENALTY, with_ties
+from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.held_out import HeldOut, Score
+from psrviz.learning.logs.spectral import spectral_models
+from psrviz.systems.psr import Psr
+
+MAX_RANK = 128
+MAX_PARAMETERS = 2_000_000
+"""In a PSR: actions × observations × rank²."""
+
+LEAST_SEARCHED = 8
+"""A model too small to gain anything says little of one twice its size, so go at least this far."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A PSR that was fitted to the training part of a log."""
+
+    psr: Psr
+    score: Score
+    hidden: HiddenModel | None = None
+    """What it was made from, unless it is a spectral fit."""
+
+    @property
+    def rank(self) -> int:
+        return self.psr.size
+
+    @property
+    def method(self) -> str:
+        return "likelihood" if self.hidden else "spectral"
+
+    @property
+    def complexity(self) -> tuple[int, int]:
+        return self.rank, self.hidden.parameters if self.hidden else 0
+
+
+def largest_rank(episodes: Episodes) -> int:
+    return min(MAX_RANK, isqrt(MAX_PARAMETERS // len(episodes.alphabet.steps)))
+
+
+def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
+    for model in spectral_models(held_out.training, reset, most):
+        psr = as_psr(model)
+        yield Candidate(psr, held_out.score_psr(psr))
+
+
+def hidden_candidates(
+    held_out: HeldOut, rng: np.random.Generator, rank: int | None
+) -> Iterator[Candidate]:
+    """Of every size up to one that gains nothing more, and of size `rank` if it is given."""
+    log = held_out.training
+    search, most = Search(Trainer(log), rng), largest_rank(log)
+
+    tried: list[Candidate] = []
+
+    def scored(model: HiddenModel) -> Candidate:
+        psr = _psr_of(model, log)
+        tried.append(Candidate(psr, held_out.score_psr(psr), model))
+        return tried[-1]
+
+    # What is seen depends on the state alone, and then also on the action. That needs no more
+    # states, so the second search goes past the first one's best size only while it is ahead.
+    for by_action in (False, True)[: len(log.actions)]:
+        rival = choose(tried) if tried else None
+        model = search.one_state(log.alphabet.shape, by_action)
+        yield (best := scored(model))
+        gaining = True
+        while model.size < most and (gaining or model.size < max(LEAST_SEARCHED, rank or 0)):
+            model = search.grown(model, min(most, model.size + min(model.size, _stride(model))))
+            yield (candidate := scored(model))
+            gaining = candidate.score.beats(best.score)
+            if rival and model.size >= rival.rank:
+                gaining &= candidate.score.beats(rival.score)
+            best = min(best, candidate, key=_loss)
+        if rank or not rival or model.size <= LEAST_SEARCHED or best.score.beats(rival.score):
+            yield from map(scored, search.shrinking(model, rank))
+
+    # Merging can end in a poor optimum, so look once more around the size that is ahead.
+    ahead = min(
+        (each for each in tried if each.rank == rank), key=_loss, default=choose(tried)
+    ).hidden
+    assert ahead
+    for size in ahead.size + 1, ahead.size + 3:
+        if size <= min(most, SMALL):
+            yield scored(model := search.grown(ahead, size))
+            yield from map(scored, islice(search.shrinking(model, None), size - ahead.size))
+
+
+def choose(candidates: Iterable[Candidate]) -> Candidate:
+    """The simplest that is within two standard errors of the best, and that none outdoes.
+
+    A spectral fit is the noisier, so it must beat every other by one standard error.
+    """
+    ordered = sorted(candidates, key=lambda candidate: (candidate.complexity, _loss(candidate)))
+    best, hidden = min(ordered, key=_loss), [each for each in ordered if each.hidden]
+    if hidden and not best.score.beats(min(hidden, key=_loss).score, 1):
+        ordered, best = hidden, min(hidden, key=_loss)
+    return next(
+        each
+        for each in ordered
+        if not (best.score.beats(each.score) or any(_outdoes(other, each) for other in hidden))
+    )
+
+
+def _outdoes(one: Candidate, other: Candidate) -> bool:
+    """A few held-out steps seldom prove a small gain, which the many training steps can."""
+    if not (one.hidden and other.hidden and one.score.loss < other.score.loss):
+        return False
+    added = max(one.hidden.parameters - other.hidden.parameters, 0)
+    return one.hidden.log_likelihood - other.hidden.log_likelihood > PENALTY * (added + 1)
+
+
+def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr, bool]:
+    """The same kind of model fitted to the whole log, and whether that fit converged."""
+    if not (model := candidate.hidden):
+        *_, linear = spectral_models(episodes, reset, candidate.rank)
+        return as_psr(linear), True
+    model = Trainer(episodes).polished(model, passes(model, episodes.steps, 1e11, 400))
+    model = with_ties(episodes, model, passes(model, episodes.steps, 1e10, 100))
+    return _psr_of(model, episodes), model.converged
+
+
+def _psr_of(model: HiddenModel, episodes: Episodes) -> Psr:
+    """One trajectory tells next to nothing of its start, so that is the stationary state."""
+    stationary = model.visits / model.visits.sum()
+    start = stationary + model.start if len(episodes) > 1 else stationary * episodes.steps
+    return as_psr(replace(model, start=start).system(episodes.alphabet))
+
+
+def _stride(model: HiddenModel) -> int:
+    return max(SMALL, model.size) // 2
+
+
+def _loss(candidate: Candidate) -> float:
+    return candidate.score.loss
