@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import harness
-from tests.browser.driver import Explorer
+from tests.browser.driver import PATIENCE, Explorer
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +40,7 @@ def visit(browser, server):
             browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         )
         contexts[-1].route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), block)
+        contexts[-1].set_default_timeout(PATIENCE)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))

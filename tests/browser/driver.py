@@ -1,10 +1,14 @@
 """The explorer as a user meets it."""
 
+import os
 import re
 
 from playwright.sync_api import expect
 
 from benchmarks.harness import SETTLED
+
+PATIENCE = 1000 * float(os.environ.get("PSRVIZ_PATIENCE", 60))
+"""Milliseconds to wait for what should happen. Only a failing test waits that long."""
 
 
 class Explorer:
@@ -19,7 +23,7 @@ class Explorer:
 
     def settled(self):
         """Wait until every message has been handled, and no work is under way."""
-        self.page.wait_for_selector(SETTLED, timeout=120_000)
+        self.page.wait_for_selector(SETTLED, timeout=4 * PATIENCE)
         return self
 
     def jump(self, address, wait=True):
