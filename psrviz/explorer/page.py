@@ -60,6 +60,8 @@ class Page(Generic[O]):
     respond: Callable[[Request[O], Message], Message] = lambda *_: {}
     undoable: tuple[str, ...] = ()
     """The options whose changes the messages `undo` and `redo` walk through."""
+    former_paths: tuple[str, ...] = ()
+    """Where released links expect it."""
     editor: Callable[[Request[O]], Mapping[str, str] | None] = lambda _: None
     """The `name` and `text` of a model to edit beside the player, or a `refusal`."""
 

@@ -23,7 +23,8 @@ def menu() -> list[MenuEntry]:
 
 @cache
 def by_path() -> dict[str, Page[Any]]:
-    return {page.path: page for entry in menu() for page in entry.pages}
+    every = (page for entry in menu() for page in entry.pages)
+    return {path: page for page in every for path in (page.path, *page.former_paths)}
 
 
 def answer(path: str, query: Query, context: Context, before: Query | None = None) -> Reply:
@@ -51,7 +52,7 @@ def screen(
     own = toolbar.controls(request, launch, stored) if reply.toolbar is None else reply.toolbar
     is_private = any(value.startswith(STORED) or value == YOURS for value in reply.query().values())
     return {
-        "path": path,
+        "path": page.path,
         "query": reply.query(),
         "place": reply.place,
         "title": page.title,

@@ -38,6 +38,8 @@ class View:
     token: str
     """Whoever knows it may fetch the scene, so it cannot be guessed."""
     downloads: tuple[Download, ...] = ()
+    prepared: Callable[[], object] | None = None
+    """Gives the data from which the browser can stand in for `answer`, where there is no Python."""
 
     @classmethod
     def of(cls, scene: Scene, answer: Answerer | None = None, /, **facts: object) -> "View":

@@ -31,15 +31,15 @@ def visit(browser, server):
     """Opens an address as a new user. An outside request or a script error fails the test."""
     contexts, faults = [], []
 
-    def block(route):
-        faults.append(f"outside request to {route.request.url}")
-        route.abort()
+    def watch(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            faults.append(f"outside request to {request.url}")
 
     def open_page(address, ready=True, **options):
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         )
-        contexts[-1].route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), block)
+        contexts[-1].on("request", watch)
         contexts[-1].set_default_timeout(PATIENCE)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
