@@ -59,7 +59,10 @@ def vector(
     base = figure(
         traces,
         (room_for(names), 44, TOP, BOTTOM),
-        xaxis=axis(range=[span[0], 1.02 * span[1]], nticks=3),
+        xaxis=axis(
+            range=[span[0] - (0.3 * (span[1] - span[0]) if span[0] < 0 else 0), 1.02 * span[1]],
+            nticks=3,
+        ),
         yaxis=named_axis(names, down=True),
         **({"legend": LEGEND} if marks else {}),
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.figures.heatmap import Labels, heatmap
+from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.parameters import MOST_TESTS, weights_scale
 from psrviz.figures.theme import (
     LEGEND_BELOW,
@@ -37,6 +37,7 @@ def blocks(psr: Psr, step: Step, z: Floats, shifted: bool, start: bool) -> Figur
         z[cells][:, : len(columns)],
         Labels.of("history", psr.alphabet, histories, "core histories"),
         Labels.of("column", psr.alphabet, columns),
+        Scale(digits=_digits(psr)),
     )
     layout, down = drawn["layout"], (0, k - 1)
     layout["xaxis"]["range"] = [-0.5, 2 * k + 0.5]
@@ -63,7 +64,7 @@ def solved_weights(psr: Psr, step: Step | None, solved: Floats, known: int) -> F
         Labels(
             "solved", ["m", *(f"M{j + 1}" for j in range(k))], names, title="m, then M's columns"
         ),
-        weights_scale(values),
+        replace(weights_scale(values), digits=_digits(psr)),
     )
     trace = drawn["data"][0]
     if "text" in trace:
@@ -72,3 +73,8 @@ def solved_weights(psr: Psr, step: Step | None, solved: Floats, known: int) -> F
     sources = [[core, (BLOCKS, 0, k - 1, k + j, k + j)] for j in range(k + 1)]
     drawn["layout"]["meta"] |= {"name": WEIGHTS, "sources": sources}
     return drawn
+
+
+def _digits(psr: Psr) -> int:
+    """A small block gets as many decimals as the working, so that it can be checked by hand."""
+    return 4 if psr.size <= 3 else 2

@@ -139,7 +139,7 @@ def cell_text(value: float, digits: int = 2) -> str:
         return f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("-", "−")
     if abs(value - round(value)) < 1e-9 or abs(value) >= 100:
         return f"{round(value)}".replace("-", "−")
-    text = f"{value:.{digits}f}"
+    text = f"{round(value, 12):.{digits}f}"  # so that equal values round the same way
     if float(text) == 0:
         return "≈0"
     text = text.rstrip("0") if abs(float(text) - value) < 1e-9 else text

@@ -8,7 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.arrays import Floats, Ints
+from psrviz.discovery.candidates import Candidates
+from psrviz.discovery.core import Dependence, dependence
 from psrviz.discovery.factors import ExactZ, Factor
 from psrviz.discovery.loop import Iteration
 from psrviz.figures import bars
@@ -43,26 +45,26 @@ class Parts:
         """The part for one history."""
         at, z, alphabet = self.at, self._z, self.system.alphabet
         history = at.histories[index]
-        nearest = _nearest(self._triangles[1], z.beliefs, index, at.core_rows, at.core_histories)
+        found = _dependence(self._triangles[1], z.beliefs, index, at.core_rows, at.histories)
         follow = row(track_button("Track this history", alphabet, history, "discovered", "primary"))
-        why = _why("row", alphabet, history, index in at.core_rows, *nearest)
+        why = _why("row", alphabet, history, found)
         return Part(alphabet.spell(history), z.beliefs[np.array([index])][0], follow, why)
 
     def column(self, index: int) -> Part:
         """The part for one test."""
         at, z, alphabet = self.at, self._z, self.system.alphabet
-        test, in_core = at.tests[index], index in at.core_columns
-        nearest = _nearest(self._triangles[0], z.outcomes, index, at.core_columns, at.core_tests)
-        weights, residual = nearest
-        sign = "=" if residual < 1e-9 else "≈"
+        test = at.tests[index]
+        found = _dependence(self._triangles[0], z.outcomes, index, at.core_columns, at.tests)
+        sign = "=" if found.residual < 1e-9 else "≈"
         remark = (
             paragraph("This is a core test.", style="muted")
-            if in_core
+            if found.in_core
             else paragraph(
-                span("From the core tests: ", "muted"), f"{sign} {combination(alphabet, weights)}"
+                span("From the core tests: ", "muted"),
+                f"{sign} {combination(alphabet, found.weights)}",
             )
         )
-        why = _why("column", alphabet, test, in_core, *nearest)
+        why = _why("column", alphabet, test, found)
         return Part(alphabet.spell(test), z.outcomes[np.array([index])][0], remark, why)
 
     @cached_property
@@ -92,30 +94,20 @@ def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: 
     return button(label, {"page": "track", "set": settings, "place": {"time": len(history)}}, style)
 
 
-def _nearest(
-    other: Floats, factor: Factor, index: int, core: Ints, names: tuple[Seq, ...]
-) -> tuple[dict[Seq, float], float]:
-    """The combination of the core's other members that is nearest to one, and its distance."""
-    others = core != index
-    own, basis = other @ factor[np.array([index])][0], other @ factor[core[others]].T
-    weights = np.linalg.lstsq(basis, own, rcond=EPSILON)[0]
-    members = (name for name, is_other in zip(names, others, strict=True) if is_other)
-    residual = float(np.linalg.norm(own - basis @ weights))
-    return dict(zip(members, weights.tolist(), strict=True)), residual
+def _dependence(
+    other: Floats, factor: Factor, index: int, core: Ints, sequences: Candidates
+) -> Dependence:
+    """Of one row or column on the core's others. `other` is the triangle of the other factor."""
+    vectors = other @ factor[np.append(core, index)].T
+    members = tuple(sequences.subset(core))
+    return dependence(sequences[index], vectors[:, -1], members, vectors[:, :-1])
 
 
-def _why(
-    kind: str,
-    alphabet: Alphabet,
-    own: Seq,
-    in_core: bool,
-    weights: dict[Seq, float],
-    residual: float,
-) -> Node:
-    spelled, distance = alphabet.spell(own), number(residual, 2)
+def _why(kind: str, alphabet: Alphabet, own: Seq, found: Dependence) -> Node:
+    spelled, distance = alphabet.spell(own), number(found.residual, 2)
     name = f"{kind.capitalize()} {spelled if len(spelled) <= 24 else alphabet.code(own)}"
-    if in_core:
+    if found.in_core:
         reason = f"no combination of the core's other {kind}s comes closer than {distance}."
         return paragraph(strong(f"{name} was kept: ", "good"), reason)
-    nearest = f"it is {combination(alphabet, weights)}, with a residual of {distance}."
+    nearest = f"it is {combination(alphabet, found.weights)}, with a residual of {distance}."
     return paragraph(strong(f"{name} was dropped: "), nearest)

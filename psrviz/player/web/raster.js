@@ -6,16 +6,16 @@ const LEVELS = 256;
 /** A copy of a figure, changed in place. */
 export function rasterise({ data: [trace], layout }) {
   if (!layout.meta || trace.type !== "heatmap") return;
-  if (trace.xgap) return keepEmptyCells(trace);
+  if (trace.xgap) return fillUnknownCells(trace);
   const [sizey, sizex] = [trace.z.length, trace.z[0].length];
   const place = { xref: "x", yref: "y", x: -0.5, y: -0.5, sizex, sizey, sizing: "stretch" };
   layout.images = [{ ...place, source: paint(trace), layer: "below" }];
   Object.assign(trace, { z: [[trace.zmin]], opacity: 0 }); // it still gives the colour bar
 }
 
-/** Plotly skips a heatmap that has no value at all, and with it the question marks in its cells. */
-function keepEmptyCells(trace) {
-  if (trace.z.every((row) => row.every(Number.isNaN))) trace.z = trace.z.map((row) => row.map(() => 0));
+/** A cell with a question mark gets the colour of 0, or Plotly would not draw the mark legibly. */
+function fillUnknownCells(trace) {
+  trace.z = trace.z.map((row, i) => row.map((value, j) => (trace.text?.[i][j] === "?" ? 0 : value)));
 }
 
 function paint({ z, zmin, zmax, colorscale }) {

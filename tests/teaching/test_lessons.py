@@ -1,0 +1,121 @@
+import re
+
+import pytest
+
+from psrviz import InputError, pages
+from psrviz.explorer.context import Immediate, Launch
+from psrviz.pages.lessons import lessons_with
+from psrviz.teaching.lesson import built_in_lessons, read_lesson
+from tests.views.scenes import frames_of, words
+
+CARD = 'title = "T"\n[[card]]\ntext = "Rank {rank}."\nview = "%s"\n'
+LESSONS = built_in_lessons()
+
+TERMS = [
+    r"histor(y|ies)",
+    r"tests?",
+    r"PSR",
+    r"prediction vectors?",
+    r"Z",
+    r"rank",
+    r"dimension",
+    r"singular values?",
+    r"AD",
+    r"cutoff",
+]
+"""In the order in which the lessons define them."""
+
+
+def lesson_file(tmp_path, text):
+    (tmp_path / "mine.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    return str(tmp_path / "mine.toml")
+
+
+def opened(path, **query):
+    context = Immediate(Launch(lessons=lessons_with([path])))
+    return pages.answer("lessons", {"lesson": "mine", **query}, context)
+
+
+def test_a_card_of_the_first_form_takes_a_copied_link(tmp_path):
+    link = "http://localhost:8501/course/track?domain=paint&walk=5&time=2"
+    reply = opened(lesson_file(tmp_path, CARD % link + 'note = "mine"\nshow = 3'))
+    assert (reply.request.page.path, reply.request.options.walk) == ("track", 5)
+    assert (reply.place["time"], reply.problems) == ("2", ())
+    assert "Rank 2." in words(reply.note)
+
+
+def test_a_card_chooses_panels_highlights_and_steps(tmp_path):
+    keys = 'show = ["Matrix Z"]\nhighlight = ["row ∅"]\nsteps = 2'
+    (card,) = read_lesson(lesson_file(tmp_path, "version = 2\n" + CARD % "/" + keys)).cards
+    assert (card.show, card.highlight, card.steps) == (("Matrix Z",), ("row ∅",), 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('title = "T"\ntext = oops', "line 2"),
+        ('title = "T"', "at least one"),
+        ('title = "T"\n[[card]]\ntext = "x"', "Card 1 needs"),
+        (CARD % "/trak", "card 1: .*Did you mean 'track'"),
+        (CARD % "/?domain=tigr", "card 1: .*Did you mean 'tiger'"),
+        (CARD % "/?tolerence=1", "card 1: .*Did you mean 'tolerance'"),
+        (CARD % "/track?seed=x", "card 1: .*seed"),
+        ("version = 3\n" + CARD % "/", "newer psrviz"),
+        ("version = 2\n" + CARD % "/" + "shwo = []", "Card 1: .*Did you mean 'show'"),
+        ("version = 2\n" + CARD % "/" + 'show = "Rank"', "Card 1: show must be a list"),
+    ],
+)
+def test_a_faulty_lesson_is_explained(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        lessons_with([lesson_file(tmp_path, text)])
+
+
+def test_unknown_names_are_reported_and_the_others_filled(tmp_path):
+    text = (CARD % "/").replace("{rank}", "{rank} {rnak} {witness}") + 'show = ["Matrx Z"]'
+    reply = opened(lesson_file(tmp_path, text))
+    assert "Rank 2 {rnak} none." in words(reply.note)
+    assert re.search("Did you mean 'rank'.*Did you mean 'Matrix Z'", " ".join(reply.problems))
+
+
+def test_a_card_says_when_its_view_has_changed_but_not_for_an_answer(tmp_path):
+    path = lesson_file(tmp_path, CARD % "/?domain=cycle-5")
+    assert "changed the view" in words(opened(path, domain="cycle-5", repair="1").note)
+    path = lesson_file(tmp_path, CARD % "/your-turn?domain=float-reset")
+    note = words(opened(path, domain="float-reset", answer="3").note)
+    assert "Right" in note
+    assert "changed the view" not in note
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_built_in_card_has_its_numbers_and_its_panels(name):
+    context = Immediate()
+    for number, card in enumerate(LESSONS[name].cards, 1):
+        reply = pages.answer("lessons", {"lesson": name, "card": str(number)}, context)
+        assert (number, reply.problems, reply.view.problems_with(reply.place)) == (number, (), [])
+        assert not re.search(r"[{}]|Lemma|\de-1\d", words(reply.note))
+        drawn = {
+            panel.removeprefix("_")
+            for frame in frames_of(reply.view)
+            for panel, content in frame["panels"].items()
+            if content
+        }
+        assert set(card.show) <= drawn | {"Caption"}
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_opens_with_at_most_two_panels(name):
+    assert 1 <= len(set(LESSONS[name].cards[0].show) - {"Caption", "foot"}) <= 2
+
+
+@pytest.mark.parametrize("names", [["predictions", "rank", "discovery"], ["lecture"]], ids=str)
+def test_no_term_comes_before_those_that_define_it(names):
+    cards = [card for name in names for card in LESSONS[name].cards]
+    texts = [re.sub(r"\{\w+\}", "", " ".join([card.text, *card.show])) for card in cards]
+    firsts = [
+        next(i for i, text in enumerate(texts) if re.search(rf"(?i)\b{term}\b", text))
+        for term in TERMS
+    ]
+    assert firsts[:6] == sorted(firsts[:6])
+    assert min(firsts[6:]) >= firsts[5]
+    assert firsts[0] > 0
