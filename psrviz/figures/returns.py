@@ -33,5 +33,7 @@ def returns_against(
         **{"name": "learned", "x": list(x), "y": list(returns)},
         "marker": {"color": BLUE, "size": 13, "opacity": 0.7},
     }
-    across, up = log_axis(*span, title), axis("return", nticks=6)
+    low, high = min(*levels.values(), *returns), max(*levels.values(), *returns)
+    room = 0.1 * max(high - low, abs(high))  # so that sampling error does not fill the plot
+    across, up = log_axis(*span, title), axis("return", nticks=6, range=[low - room, high + room])
     return figure([*lines, points], (74, 16, 30, 54), xaxis=across, yaxis=up, legend=LEGEND)

@@ -1,18 +1,34 @@
 """Your turn: exercises on any small domain."""
 
+from dataclasses import replace
+from functools import partial
+
+from psrviz.discovery.analytical import Discovery
 from psrviz.explorer.context import Context, is_light
 from psrviz.explorer.controls import bare_select
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.pages.discovery import REPAIRED, discovered
 from psrviz.player.text import Child, Node, button, paragraph, row, span, strong
 from psrviz.teaching.exercises import Exercise, ExerciseOptions, exercise
+from psrviz.teaching.sheet import sheet_html
+from psrviz.views.view import Download, Place
 
 UNANSWERED = {"answer": "", "hints": 0}
 
 
 def _exercise(request: Request[ExerciseOptions], context: Context) -> Exercise:
     run, light = discovered(request.system, REPAIRED, context), is_light(request.system)
-    return context.compute("Checking", exercise, run, request.options, light=light)
+    return context.compute("Checking", _with_sheet, run, request.options, light=light)
+
+
+def _with_sheet(run: Discovery, options: ExerciseOptions) -> Exercise:
+    posed, label = exercise(run, options), "A sheet of problems to print, with its answer key"
+    download = Download(label, "-problems.html", partial(_sheet, run, options.seed))
+    return replace(posed, view=posed.view.offering(download))
+
+
+def _sheet(run: Discovery, seed: int, _: Place) -> str:
+    return sheet_html([run], seed)
 
 
 def _question(request: Request[ExerciseOptions], context: Context) -> Node:

@@ -1,15 +1,18 @@
 """Theory: a chapter for each claim of the theory paper."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from psrviz.explorer.context import Context, is_light
-from psrviz.explorer.controls import new_seed
+from psrviz.explorer.controls import bare_select, control, new_seed
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.pages.discovery import REPAIRED, discovered
-from psrviz.player.text import Node, button
+from psrviz.player.text import Node, button, paragraph, span, strong
 from psrviz.views.theory import DEMONSTRATIONS, Demonstration
 from psrviz.views.view import View
+
+MOST_DROPS = 50
 
 
 def _view(shown: Demonstration, request: Request[Any], context: Context) -> View:
@@ -19,10 +22,28 @@ def _view(shown: Demonstration, request: Request[Any], context: Context) -> View
 
 
 def _toolbar(shown: Demonstration, request: Request[Any]) -> list[Node | str]:
-    options = request.options
-    controls = [new_seed(options) if name == "seed" else name for name in options.declared()]
+    controls: list[Node | str] = [_control(request, name) for name in shown.options.declared()]
     example = button(f"Show {shown.example}", {"fresh": True, "set": {"domain": shown.example}})
     return controls if request.domain == shown.example else [*controls, example]
+
+
+def _control(request: Request[Any], name: str) -> Node:
+    options, system = request.options, request.system
+    option = options.declared()[name]
+    offered: Mapping[Any, str] = option.offered
+    if name == "action":
+        offered = {"": "Action: what shows most"} | {a: f"Always {a}" for a in system.actions}
+    elif name == "drop":
+        tests = range(1, min(system.size, MOST_DROPS) + 1)
+        offered = {0: "The whole core"} | {j: f"Take away test {j}" for j in tests}
+    if offered:
+        return bare_select(name, option.label, offered, getattr(options, name))
+    return new_seed(options) if name == "seed" else control(options, name)
+
+
+def _claim(shown: Demonstration, *_: object) -> Node:
+    source = span(f" Singh, James and Rudary (2004), {shown.source}", "muted")
+    return paragraph(strong(shown.claim), source)
 
 
 def _page(shown: Demonstration) -> Page[Any]:
@@ -34,6 +55,7 @@ def _page(shown: Demonstration) -> Page[Any]:
         partial(_toolbar, shown),
         example=shown.example,
         per_domain=tuple(name for name in shown.options.declared() if name != "seed"),
+        note=partial(_claim, shown),
     )
 
 

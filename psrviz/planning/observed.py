@@ -1,6 +1,6 @@
 """Rewards as part of the observation, so that a PSR fitted to a log can be planned on.
 
-Such an observation is named by what was seen and then the reward, as in "hear-left+r=-1".
+Such an observation is named by what was seen and then the reward, as in "hear-left/r=-1".
 """
 
 import re

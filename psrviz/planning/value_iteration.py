@@ -14,6 +14,8 @@ BACKUPS = 4
 WALKERS, LONGEST_WALK = 64, 100
 EXPLORATION = 0.0, 0.1, 0.3, 1.0
 """The walkers that collect points take a random action with these probabilities."""
+DIGITS = 4
+"""States that agree to this many are one point."""
 TIE = 1e-7
 """Values that differ by this share of their range are equal, so rounding never picks an action."""
 
@@ -26,6 +28,11 @@ class Policy:
     vectors: Floats
     actions: Ints
     tie: float
+
+    @property
+    def expected(self) -> float:
+        """The value of the start: what the planner expects, which is no evidence."""
+        return float(np.max(self.vectors @ self.model.start))
 
     def values(self, states: Floats) -> Floats:
         return np.max(states @ self.vectors.T, axis=1)
@@ -55,12 +62,18 @@ class _Backup:
         rewards = points @ model.rewards.T
         self.least, self.most = rewards.min() / (1 - discount), rewards.max() / (1 - discount)
         self.tie = TIE * max(abs(self.least), abs(self.most))
+        numbers = {key: i for i, key in enumerate(fingerprints(points, DIGITS).tolist())}
         self.successors = []
         """For each action: the points and observations that can happen, and the next states."""
-        for action in range(len(model.rewards)):
+        self.next_points = np.full((len(model.rewards), len(points), model.alphabet.shape[1]), -1)
+        """[a, point, o]: the point that the step leads to, or -1 if that state is not one."""
+        for action, next_points in enumerate(self.next_points):
             actions = np.full(len(points), action)
             rows, seen = np.nonzero(model.probabilities(points, actions))
-            self.successors.append((rows, seen, model.advance(points[rows], actions[rows], seen)))
+            states = model.advance(points[rows], actions[rows], seen)
+            self.successors.append((rows, seen, states))
+            keys = fingerprints(states, DIGITS).tolist()
+            next_points[rows, seen] = [numbers.get(key, -1) for key in keys]
 
     def pessimistic(self) -> Policy:
         """Each action taken for ever."""
@@ -76,27 +89,27 @@ class _Backup:
         points, everywhere = self.points, np.arange(len(self.points))
         current = _first_best(points @ policy.vectors.T, self.tie)
         # following[a, point, o] is the vector to go on with.
-        action_count, observation_count = self.model.alphabet.shape
-        following = np.tile(current[:, None], (action_count, 1, observation_count))
+        following = np.broadcast_to(current[:, None], self.next_points.shape).copy()
         for own, (rows, seen, states) in zip(following, self.successors, strict=True):
             own[rows, seen] = _first_best(states @ policy.vectors.T, self.tie)
         backed_up = np.array([self._step(a, policy.vectors[f]) for a, f in enumerate(following)])
         actions = _first_best(np.einsum("apk,pk->pa", backed_up, points), self.tie)
-        following = following[actions, everywhere]
 
+        # A sweep goes on with the next point's vector, or else with that of a point which had
+        # chosen the same one.
+        users = _first_best(policy.vectors @ points.T - policy.values(points), self.tie)
+        onward = self.next_points[actions, everywhere]
+        onward = np.where(onward < 0, users[following[actions, everywhere]], onward)
         vectors, taken = policy.vectors[current], policy.actions[current]
-        onward, new = policy.vectors.copy(), backed_up[actions, everywhere]
-        used, first_users = np.unique(current, return_index=True)
+        new = backed_up[actions, everywhere]
         for _ in range(sweeps):
             gains = np.einsum("pk,pk->p", new - vectors, points)
             better = (gains > 0) & self._bounded(new)
             vectors[better], taken[better] = new[better], actions[better]
             if gains[better].max(initial=0) <= self.tie:
                 break
-            onward[used] = vectors[first_users]  # each old vector gives way to its improvement
             for action in np.unique(actions):
-                own = actions == action
-                new[own] = self._step(action, onward[following[own]])
+                new[actions == action] = self._step(action, vectors[onward[actions == action]])
         order = np.argsort(taken, kind="stable")  # so that a tie goes to the first action
         kept = order[np.unique(_first_best(points @ vectors[order].T, self.tie))]
         return Policy(self.model, vectors[kept], taken[kept], self.tie)
@@ -132,5 +145,5 @@ def _with_new_points(
     weights = np.repeat(max(discount, 0.5) ** np.arange(len(visited)), WALKERS)
     order = np.argsort(rng.exponential(size=len(weights)) / weights)
     candidates = np.vstack([points, np.concatenate(visited)[order]])
-    first = np.unique(fingerprints(candidates, 4), return_index=True)[1]
+    first = np.unique(fingerprints(candidates, DIGITS), return_index=True)[1]
     return candidates[np.sort(first)[: len(points) + NEW_POINTS]]

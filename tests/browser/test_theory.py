@@ -5,7 +5,7 @@ def test_the_matrix_and_its_sums(visit):
     app = visit("/matrix")
     app.page.mouse.click(*app.cell("Matrix Z", 1, 3))
     app.says("Same actions: 0.5 + 0.5 = 1")
-    app.choose("Up to length", "Up to length 3")
+    app.choose("Length", "Up to length 3")
     app.says("with rank 4")
 
 
@@ -31,7 +31,7 @@ def test_markov_models(visit):
 def test_a_linear_psr_breaks_without_a_test(visit):
     app = visit("/linear")
     app.says("the PSR regenerates all")
-    app.choose("Core", "Take away R0")
+    app.choose("Core", "Take away test 1")
     app.says("4 tests cannot give a matrix of rank 5")
 
 

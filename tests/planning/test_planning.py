@@ -19,7 +19,7 @@ from tests.support import needs_models, public
 def tiger_showing_rewards():
     """Its exact PSR, as an endless log with a reward column would give it."""
     tiger = psrviz.load("tiger")
-    names = tuple(f"{seen}+r={r}" for seen in tiger.observations for r in (-1, 10, -100))
+    names = tuple(f"{seen}/r={r}" for seen in tiger.observations for r in (-1, 10, -100))
     alphabet = Alphabet(tiger.actions, names)
     world = showing_rewards(Model.of(tiger, tiger.rewards), alphabet)
     kept = list(map(world.alphabet.observations.index, names))

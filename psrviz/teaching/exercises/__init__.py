@@ -12,6 +12,7 @@ from psrviz.teaching.exercises.marking import mark
 from psrviz.teaching.exercises.on_matrices import independent_columns, next_rank
 from psrviz.teaching.exercises.on_numbers import next_prediction, place_cutoff
 from psrviz.teaching.exercises.problem import Problem
+from psrviz.views.pictures import key_of_codes
 from psrviz.views.view import View
 
 MAX_RANK, MAX_STEPS = 16, 64
@@ -73,6 +74,6 @@ def exercise(run: Discovery, options: ExerciseOptions) -> Exercise:
     areas = {f"a{i}": [name] for i, name in enumerate(picture.panels)}
     grid = f'"{" ".join(areas)}" 1fr / {" ".join(["1.8fr", "1fr"][: len(areas)])}'
     frames = [Frame("", picture.panels, "Your turn")]
-    scene = Scene("turn", grid, areas, frames, 0, run.system.alphabet.legend())
+    scene = Scene("turn", grid, areas, frames, 0, key_of_codes(run.system), source=run.system.name)
     view = View.of(scene, picture.answerer)
     return Exercise(problem.question, view, problem.hints, correct, feedback)

@@ -128,6 +128,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
         "; ".join(core),
         partial(_draw_columns, part, key),
         part.table(),
+        f"Any {count(at.rank, 'independent column')} will do.",
     )
 
 

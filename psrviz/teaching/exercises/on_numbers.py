@@ -19,7 +19,7 @@ from psrviz.views.words import count, number, vector
 
 TRIALS = 10_000, 1_000, 100_000
 MOST_VALUES = 20
-WALKS, WALK_LENGTH = 24, 8
+WALKS, WALK_LENGTH, FEWEST_UPDATES = 24, 8, 6
 PRINTED = 5e-4
 """The most that a number on show differs from the one that it stands for."""
 TOLERANCE, MAX_TOLERANCE = 0.006, 0.05
@@ -68,6 +68,7 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
             [str(i + 1) for i in range(len(shown))],
             [[number(round(value, 9), 3) for value in shown]],
         ),
+        f"Any cutoff between {number(low, 3)} and {number(high, 3)} will do.",
     )
 
 
@@ -118,6 +119,7 @@ def next_prediction(run: Discovery, seed: int) -> Problem:
             ["p", "m", *(f"M {j + 1}" for j in range(psr.size))],
             [[cell_text(value, 4) for value in row] for row in numbers.tolist()],
         ),
+        f"p M is {vector(above, psr.size)}, and p · m is {number(below)}.",
     )
 
 
@@ -141,7 +143,9 @@ def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
             found[step, *before.round(2)] = tuple(map(bool, faults)), before, step
     if not found:
         raise InputError(f"The PSR of {system.name} is incomplete. {run.verdict}")
-    return [(before, step) for _, before, step in sorted(found.values(), key=lambda f: f[0])]
+    ranked = sorted(found.values(), key=lambda each: each[0])
+    best = sum(faults == ranked[0][0] for faults, _, _ in ranked)
+    return [(before, step) for _, before, step in ranked[: max(best, FEWEST_UPDATES)]]
 
 
 def _tolerance(psr: Psr, before: Floats, step: Step) -> Floats:

@@ -37,3 +37,5 @@ class Problem:
     draw: Callable[[str, bool], Picture]
     """From the answer so far, and whether to reveal the solution."""
     table: Table
+    accepted: str = ""
+    """Which other answers are right, for an answer key."""

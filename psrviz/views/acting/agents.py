@@ -24,7 +24,7 @@ from psrviz.views.view import View
 
 STEPS = 40
 BELIEF, PSR, STATE, EARNED = "Belief agent", "PSR agent", "The PSR agent's state", "Reward so far"
-KEY = "The outline marks where each agent truly is, and the shading is the belief."
+KEY = "An outline marks the true state, and shading the belief."
 
 
 def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
@@ -67,7 +67,7 @@ def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
         areas | {"returns": [RETURNS], "verdict": list(verdict)},
         frames,
         parting or 0,
-        f"{KEY} {chosen.psr.alphabet.legend()}",
+        f"{KEY} Returns have the discount {run.discount:g}. {chosen.psr.alphabet.legend()}",
         2,
         source=chosen.described(run),
     )
@@ -112,13 +112,14 @@ def _outcome(alphabet: Alphabet, steps: Episode, t: int) -> str:
 
 def _parting(run: Plan, first: Episode, second: Episode, t: int) -> str:
     values = action_values(run.policies["belief"], first.states[t], run.discount)
-    one, other = (
-        f"{run.system.actions[a]} (worth {written(values[a])})"
-        for a in (first.actions[t], second.actions[t])
+    one, other = (run.system.actions[each.actions[t]] for each in (first, second))
+    better, worse = (written(values[each.actions[t]]) for each in (first, second))
+    worth = (
+        f"both are worth {better}" if better == worse else f"they are worth {better} and {worse}"
     )
     return (
-        f"After the same history, the belief agent chooses {one} and the PSR agent {other}. The "
-        "worths are by the belief agent's plan."
+        f"After the same history, the belief agent chooses {one} and the PSR agent {other}. By "
+        f"the belief agent's plan, {worth}."
     )
 
 

@@ -76,31 +76,39 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
 
 
 def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
-    names = STATES | {"random": "random actions"} | ({chosen.key: chosen.name} if chosen else {})
-    rows = []
+    """What each policy earns on the true model, beside what its planner expected."""
+    names = STATES | {"random": "nothing (random)"} | ({chosen.key: chosen.name} if chosen else {})
+    headings = ["Own estimate"] if run.own_estimate else ["Expects", "Earns"]
+    rows = [node("tr", "muted", *(node("th", "", text) for text in ("Planned on", *headings)))]
     for key, judged in run.judged.items():
         error = f" ± {number(judged.standard_error, 1)}" if judged.standard_error else ""
-        value, style = (
-            f"{written(judged.value)}{error}",
-            "psr" if chosen and key == chosen.key else "",
+        expects = written(run.policies[key].expected, 3) if key in run.policies else "–"
+        cells = [names[key], expects, written(judged.value) + error]
+        if run.own_estimate:
+            del cells[1]
+        style = "psr" if chosen and key == chosen.key else ""
+        rows.append(
+            node("tr", style, node("th", "", cells[0]), *(node("td", "", c) for c in cells[1:]))
         )
-        rows.append(node("tr", style, node("th", "", names[key]), node("td", "", value)))
-    whose = "the PSR's own estimate" if run.own_estimate else "on the true model"
-    return block(
-        node("table", "", *rows), paragraph(f"Discount {run.discount:g}; {whose}.", style="muted")
-    )
+    return node("table", "", *rows)
 
 
-def written(value: float) -> str:
+def written(value: float, digits: int = 4) -> str:
     """A reward or a return, without the rounding around 0."""
-    return number(round(value, 9))
+    return number(round(value, 9), digits)
 
 
 def facts_of(run: Plan) -> dict[str, object]:
     """What a lesson's card can quote."""
-    facts: dict[str, object] = {key: number(round(v, 9), 3) for key, v in run.returns.items()}
+    facts: dict[str, object] = {key: written(value, 3) for key, value in run.returns.items()}
+    facts |= {f"{key}_expects": written(each.expected, 3) for key, each in run.policies.items()}
     added = len(run.reward_psr.added) if run.reward_psr else 0
-    return facts | {"rank": run.psr.size, "states": run.system.size, "added": added}
+    return facts | {
+        "rank": run.psr.size,
+        "states": run.system.size,
+        "added": added,
+        "discount": run.discount,
+    }
 
 
 def plan_download(run: Plan) -> Download:

@@ -50,8 +50,11 @@ def samples_views(run: Plan, options: LearningOptions) -> Iterator[View]:
 
 def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: int) -> View:
     returns = run.returns
-    levels = {"belief": returns["belief"], "exact PSR": returns["psr"], "random": returns["random"]}
+    levels = {"belief": returns["belief"], "exact PSR": returns["psr"]}
     values = [trial.value for trial in trials]
+    # Where random actions are far worse than all else, their line would flatten the rest.
+    if min([returns["psr"], *values]) < (returns["belief"] + returns["random"]) / 2:
+        levels["random"] = returns["random"]
     errors = [max(trial.error, SMALLEST_ERROR) for trial in trials]
     reach = np.log10(errors or [1e-3])
     panels = {
@@ -72,7 +75,10 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
             f"At n = {samples:,} the median error is {number(error, 1)} and the return "
             f"{written(value)}."
         )
-    sentences.append(f"The exact PSR earns {written(returns['psr'])}.")
+    sentences.append(
+        f"The exact PSR earns {written(returns['psr'])}, and random actions "
+        f"{written(returns['random'])}."
+    )
     if failed := done - len(trials):
         sentences.append(f"{count(failed, 'run')} gave no PSR.")
     scene = Scene(

@@ -33,8 +33,10 @@ def values_view(run: Plan, chosen: Chosen) -> View:
         return draw(x, values, actions, system.actions, title)
 
     if system.size == 2:
-        line = np.linspace([1, 0], [0, 1], LINE_POINTS)
-        left = over_beliefs(value_line, line[:, 1], line, f"belief in {system.states[1]}")
+        # The state whose belief rises with that prediction, so that the two panels run alike.
+        rising = int(np.argmax((states[:, j] - states[:, j].mean()) @ beliefs))
+        line = np.linspace(np.eye(2)[1 - rising], np.eye(2)[rising], LINE_POINTS)
+        left = over_beliefs(value_line, line[:, rising], line, f"belief in {system.states[rising]}")
         shape = "A belief is one number here, so the whole value function is a line."
     else:
         left = over_beliefs(value_points, states[:, j], beliefs, test)

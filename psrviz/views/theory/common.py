@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_UP, Context
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from psrviz.player.scene import Content, Frame, Scene
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
+from psrviz.views.downloads import MAX_CELLS, z_csv
+from psrviz.views.pictures import key_of_codes
+from psrviz.views.view import Download, Place
 from psrviz.views.words import number
 
 MAX_DIMENSION = 130
@@ -66,6 +70,15 @@ def scene(
         for i, (heading, caption, panels) in enumerate(slides)
     ]
     subject = f"{system.name} {list(areas)} {len(frames)}"
-    return Scene(
-        subject, grid, areas, frames, opening % len(frames), system.alphabet.legend(), speed
-    )
+    key, source = key_of_codes(system), f"{system.name}; exact probabilities"
+    return Scene(subject, grid, areas, frames, opening % len(frames), key, speed, source=source)
+
+
+def matrix_download(system: System, histories: Sequence[Seq], tests: Sequence[Seq]) -> Download:
+    return Download("This part of Z, as CSV", "-Z.csv", partial(_csv, system, histories, tests))
+
+
+def _csv(system: System, histories: Sequence[Seq], tests: Sequence[Seq], _: Place) -> bytes:
+    if len(histories) * len(tests) > MAX_CELLS:
+        raise InputError(f"This part of Z is past the limit of {MAX_CELLS:,} cells.")
+    return z_csv(system.alphabet, histories, tests, system.matrix(histories, tests))

@@ -10,7 +10,8 @@ from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.theory import dynamics
-from psrviz.views.theory.common import Slide, exact_psr, scene
+from psrviz.views.downloads import psr_download
+from psrviz.views.theory.common import Slide, exact_psr, matrix_download, scene
 from psrviz.views.theory.matrix import LengthOptions
 from psrviz.views.view import View
 from psrviz.views.words import count
@@ -38,7 +39,9 @@ def view(run: Discovery, options: LengthOptions) -> View:
     slides = [_slide(system, *part, text) for part, text in zip(parts, captions, strict=True)]
     areas = {"z": ["Z"], "b": ["= B"], "u": ["× U"]}
     shown = scene(system, '"z b u" 1fr / 1.25fr 1fr 1.25fr', areas, slides)
-    return View.of(shown, rank=psr.size, states=system.size, rank_U=rank_U)
+    return View.of(shown, rank=psr.size, states=system.size, rank_U=rank_U).offering(
+        matrix_download(system, histories, tests), psr_download(psr, "The PSR")
+    )
 
 
 def _why_so_few(system: System, core: tuple[Seq, ...], rank_U: int) -> str:

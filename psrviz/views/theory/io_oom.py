@@ -14,7 +14,7 @@ from psrviz.systems.sequences import Names, Seq
 from psrviz.systems.system import System
 from psrviz.theory import dynamics
 from psrviz.theory.oom import indistinguishable, interpretable, outcomes_of
-from psrviz.views.theory.common import exact_psr, scene
+from psrviz.views.theory.common import exact_psr, matrix_download, scene
 from psrviz.views.theory.oom import side_by_side
 from psrviz.views.view import View
 from psrviz.views.words import count, probability
@@ -79,7 +79,9 @@ def _failure(run: Discovery, words: list[Seq], caption: str, rank: int) -> View:
     areas = {area: [name] for area, name in zip(("seen", "fails"), panels, strict=True)}
     slides = [("No IO-OOM on these actions", caption, panels)]
     shown = scene(system, '"seen fails" 1fr / 1.4fr 1fr', areas, slides)
-    return View.of(shown, rank=rank, dimension=psr.size)
+    return View.of(shown, rank=rank, dimension=psr.size).offering(
+        matrix_download(system, histories, words)
+    )
 
 
 def _distinct(system: System, histories: list[Seq]) -> list[Seq]:

@@ -15,6 +15,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.theory.dynamics import corner
+from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import ROUNDING, Slide, agreement, exact_psr, scene, typed_test
 from psrviz.views.view import View
 from psrviz.views.words import count, number, probability
@@ -29,7 +30,7 @@ class LinearOptions(Options):
     drop: int = whole(0, 0, 10_000, "Core", "The core test to take away, from 1; 0 for none.")
 
 
-def shown_psr(run: Discovery, options: LinearOptions) -> Psr:
+def _shown_psr(run: Discovery, options: LinearOptions) -> Psr:
     """The run's PSR, or the nearest one without the test that is dropped."""
     psr, drop = exact_psr(run), options.drop
     if drop > psr.size or (drop and psr.size == 1):
@@ -40,7 +41,7 @@ def shown_psr(run: Discovery, options: LinearOptions) -> Psr:
 
 
 def view(run: Discovery, options: LinearOptions) -> View:
-    system, whole_psr, psr = run.system, exact_psr(run), shown_psr(run, options)
+    system, whole_psr, psr = run.system, exact_psr(run), _shown_psr(run, options)
     alphabet = system.alphabet
     test = typed_test(system, options.test, MAX_TEST) or _example(whole_psr)
     # A missing test is sure to show in the core block.
@@ -64,7 +65,8 @@ def view(run: Discovery, options: LinearOptions) -> View:
     weights = psr.outcomes(suffixes).round(12)
     scale = Scale.signed(weights, "In the weights of {row}, core test {column} has {value}", 3)
     axes = Labels.of("suffix", alphabet, suffixes), Labels.of("core test", alphabet, psr.tests)
-    caption = _caption(psr, errors, broken, bool(options.drop))
+    dropped = alphabet.code(whole_psr.tests[options.drop - 1]) if options.drop else ""
+    caption = _caption(psr, errors, broken, dropped)
     slides: list[Slide] = []
     for i, suffix in enumerate(suffixes):
         known = np.where(np.arange(len(suffixes))[:, None] <= i, weights, np.nan)
@@ -75,10 +77,12 @@ def view(run: Discovery, options: LinearOptions) -> View:
         slides.append((f"Factor {i + 1} of {len(test)}", caption, fixed | panels))
     areas = {"made": [MADE], "wrong": [WRONG], "weights": [WEIGHTS], "product": [PRODUCT]}
     grid = '"made wrong weights" 1.5fr "made wrong product" 1fr / 1fr 1fr 1.1fr'
-    return View.of(scene(system, grid, areas, slides, -1), rank=psr.size, broken=broken)
+    shown = View.of(scene(system, grid, areas, slides, -1), rank=psr.size, broken=broken)
+    name = f"The PSR without core test {options.drop}" if options.drop else "The PSR"
+    return shown.offering(psr_download(psr, name))
 
 
-def _caption(psr: Psr, errors: Floats, broken: int, dropped: bool) -> str:
+def _caption(psr: Psr, errors: Floats, broken: int, dropped: str) -> str:
     tests, worst = count(psr.size, "core test"), float(np.abs(errors).max())
     if not dropped:
         return (
@@ -86,7 +90,7 @@ def _caption(psr: Psr, errors: Floats, broken: int, dropped: bool) -> str:
             f"system {agreement(worst)}. Step through to build one test's weights."
         )
     return (
-        f"With one core test taken away, {broken:,} of {errors.size:,} entries are visibly wrong, "
+        f"Without the core test {dropped}, {broken:,} of {errors.size:,} entries are visibly wrong, "
         f"and the worst by {number(worst, 2)}: {count(psr.size, 'test')} cannot give a matrix of "
         f"rank {psr.size + 1}."
     )

@@ -1,6 +1,7 @@
 """n-th-order Markov models: what a window on the past can and cannot predict."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from psrviz.player.text import Node, block, node, paragraph, strong
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 from psrviz.theory.markov import Markov, counterexample, is_exact, markov_models
+from psrviz.views.downloads import z_csv
 from psrviz.views.theory.common import ROUNDING, Slide, exact_psr, scene, walk
-from psrviz.views.view import View
+from psrviz.views.view import Download, Place, View
 from psrviz.views.words import count, number, probability
 
 WALK, DEFAULT_ORDER, LABELLED_ROWS = 5_000, 6, 22
@@ -58,7 +60,15 @@ def view(run: Discovery, options: MarkovOptions) -> View:
     grid = '"rows errors" 2.2fr "rows rank" 1fr / 1.3fr 1fr'
     legible = max(model.order for model in models[:3] if len(model.contexts) <= LABELLED_ROWS)
     shown = scene(system, grid, areas, slides, -1 if options.order else legible)
-    return View.of(shown, order=len(models) - 1, error=number(errors[-1], 2))
+    return View.of(shown, order=len(models) - 1, error=number(errors[-1], 2)).offering(
+        Download("The model of this order, as CSV", "-markov{frame}.csv", partial(_csv, models))
+    )
+
+
+def _csv(models: list[Markov], place: Place) -> bytes:
+    model = {str(each.order): each for each in models}.get(place.get("frame", ""), models[-1])
+    alphabet, table = model.system.alphabet, model.probabilities.reshape(len(model.contexts), -1)
+    return z_csv(alphabet, model.contexts, [(step,) for step in alphabet.steps], table)
 
 
 def _verdict(system: System, psr: Psr, model: Markov) -> str:

@@ -17,7 +17,7 @@ from psrviz.player.text import Node, block, paragraph, strong
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.theory import dynamics
-from psrviz.views.theory.common import scene
+from psrviz.views.theory.common import matrix_download, scene
 from psrviz.views.view import View, cell_of, window_of
 from psrviz.views.words import count, probability
 
@@ -67,7 +67,7 @@ def view(run: Discovery, options: LengthOptions) -> View:
     answer = partial(_sums, system, matrix, length)
     return View.of(
         shown, answer, rank=rank, dimension=run.dimension, rows=len(histories), columns=len(tests)
-    )
+    ).offering(matrix_download(system, histories, tests))
 
 
 def written_sum(values: Floats) -> tuple[str, str]:

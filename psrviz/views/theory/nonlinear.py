@@ -13,6 +13,7 @@ from psrviz.options import Options, random_seed, text
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
 from psrviz.theory.nonlinear import CompactRegister, NonlinearPsr, TwoTestFloatReset
+from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, agreement, exact_psr, scene, typed_test, walk
 from psrviz.views.view import View
 from psrviz.views.words import count
@@ -72,7 +73,7 @@ def view(run: Discovery, options: NonlinearOptions) -> View:
     grid = '"large small sizes" 1.6fr "both both both" 1fr / 1fr 1fr 1fr'
     return View.of(
         scene(system, grid, areas, slides, 0, 2), rank=psr.size, compact=len(model.tests)
-    )
+    ).offering(psr_download(psr, "The linear PSR"))
 
 
 def _without_a_model(system: System) -> View:

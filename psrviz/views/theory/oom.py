@@ -15,6 +15,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Names, Seq
 from psrviz.systems.system import System
 from psrviz.theory.oom import Oom, richest_action, to_oom, uncontrolled
+from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, agreement, exact_psr, scene, walk
 from psrviz.views.view import View
 from psrviz.views.words import count
@@ -84,7 +85,9 @@ def side_by_side(
     ]
     areas = {"psr": [VECTOR], "oom": [STATE], "events": [EVENTS], "time": [predicted]}
     grid = '"psr oom events" 1.6fr "time time events" 1fr / 1fr 1fr 1fr'
-    return View.of(scene(system, grid, areas, slides, 0, 2), rank=psr.size, dimension=psr.size)
+    return View.of(
+        scene(system, grid, areas, slides, 0, 2), rank=psr.size, dimension=psr.size
+    ).offering(psr_download(psr, "The PSR"))
 
 
 def _any_of(alphabet: Alphabet, tests: list[Seq], most: int = 4) -> str:

@@ -15,6 +15,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.theory.basis import in_another_basis, negative_trace
+from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, exact_psr, scene, walk
 from psrviz.views.view import View
 from psrviz.views.words import count, number
@@ -68,7 +69,9 @@ def view(run: Discovery, options: OrbitOptions) -> View:
     ]
     areas = {"own": [own], "vectors": [VECTORS], "m": [parameters], "time": [OVER_TIME]}
     grid = '"own vectors m" 1.6fr "time time m" 1fr / 1fr 1fr 1.2fr'
-    return View.of(scene(system, grid, areas, slides, TRAIL, 5), distinct=distinct, rank=psr.size)
+    return View.of(
+        scene(system, grid, areas, slides, TRAIL, 5), distinct=distinct, rank=psr.size
+    ).offering(psr_download(psr, "The PSR"))
 
 
 def _repeated(system: System, step: Step) -> Seq:

@@ -1,0 +1,33 @@
+"""`psrviz sheet`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from psrviz.cli.common import check_output, flags, load_domain
+from psrviz.cli.progress import spinner
+from psrviz.discovery.analytical import discover
+from psrviz.systems.files import write_file
+from psrviz.teaching.exercises import ExerciseOptions
+from psrviz.teaching.sheet import sheet_html
+
+DOMAINS = "tiger", "float-reset"
+
+
+@click.command("sheet")
+@click.argument("domains", nargs=-1, metavar="[DOMAIN]...")
+@click.option("--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@flags(ExerciseOptions, "seed")
+def command(domains: tuple[str, ...], output: Path, seed: Any) -> None:
+    """Write a sheet of problems to print, with its answer key, as one HTML file.
+
+    It has four problems on each DOMAIN: by default, tiger and float-reset.
+    """
+    options = ExerciseOptions(seed=seed)
+    check_output(output, *domains)
+    systems = list(map(load_domain, domains or DOMAINS))
+    with spinner("Posing problems"):
+        html = sheet_html([discover(system, repair=True) for system in systems], options.seed)
+    write_file(output, html.encode())
+    click.echo(f"Wrote {output}", err=True)

@@ -1,0 +1,63 @@
+"""The Act page's views say what the plan found."""
+
+import json
+
+import numpy as np
+import pytest
+
+import psrviz
+from psrviz import pages
+from psrviz.explorer.context import File, Immediate
+from psrviz.planning.episodes import episode, first_parting
+from psrviz.planning.run import plan
+from psrviz.systems.catalogue import EXAMPLES
+
+CONTEXT = Immediate(files={"yours-1": File("p.json", psrviz.discover("tiger").psr.to_json())})
+
+
+def reply(**query):
+    return pages.answer("act", query, CONTEXT)
+
+
+def parts_with(key, view):
+    return [part for part in json.loads(view.packed) if isinstance(part, dict) and key in part]
+
+
+def test_two_agents_meet_the_same_luck_until_they_part():
+    run = plan("load-unload", discount=0.8)
+    for seed in range(5):
+        belief, exact, extended = (episode(run.world, p, 30, seed) for p in run.policies.values())
+        assert first_parting(belief, extended) is None
+        parting = first_parting(belief, exact)
+        np.testing.assert_array_equal(belief.hidden[: parting + 1], exact.hidden[: parting + 1])
+        assert belief.actions[parting] != exact.actions[parting]
+        assert np.all(belief.states[np.arange(30), belief.hidden] > 0)
+
+
+def test_tigers_regions_of_action_are_images_of_each_other():
+    view = reply(domain="tiger", show="values").view
+    regions = [(part["x0"], part["x1"]) for part in parts_with("fillcolor", view)]
+    beliefs, predictions = np.reshape(regions, (2, 3, 2))
+    np.testing.assert_allclose(0.15 + 0.7 * beliefs, predictions, atol=1e-9)
+
+
+def test_an_uploaded_psr_of_another_domain_is_refused_by_name():
+    assert reply(domain="tiger", psr="yours-1").view.facts["given"] == "1.93"
+    assert "has the action 'listen'" in reply(domain="load-unload", psr="yours-1").problems[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_built_in_is_drawn_or_told_what_it_lacks(name):
+    for show, psr in ("agents", "reward"), ("values", "discovered"):
+        shown = reply(domain=name, discount="0.6", show=show, psr=psr)
+        assert shown.view or "has no rewards" in shown.problems[0]
+        for download in shown.view.downloads if shown.view else ():
+            assert json.loads(download.make({}))
+
+
+@pytest.mark.slow
+def test_more_samples_bring_the_return_to_the_exact_psrs():
+    view = reply(domain="tiger", show="samples", estimator="inverse").view
+    rows = np.loadtxt(view.downloads[0].make({}).splitlines(), delimiter=",", skiprows=1)
+    assert rows[rows[:, 0] == 100_000, 4] == pytest.approx([1.933] * 3, abs=0.02)
