@@ -47,8 +47,8 @@ def test_the_clock_and_another_domains_states(visit):
 def test_nonlinear_psrs(visit):
     app = visit("/nonlinear")
     app.says("2 predictions are state enough, where a linear PSR needs 5")
-    app.choose("Domain", "rotate-register-4")
-    app.says("5 predictions are state enough, where a linear PSR needs 16")
+    app.choose("Domain", "rotate-register-3")
+    app.says("4 predictions are state enough, where a linear PSR needs 8")
     app.type("Type a test", "flip 1 left 0")
     app.says("On F1 L0 the two agree")
 

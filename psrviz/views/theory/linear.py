@@ -90,9 +90,9 @@ def _caption(psr: Psr, errors: Floats, broken: int, dropped: str) -> str:
             f"system {agreement(worst)}. Step through to build one test's weights."
         )
     return (
-        f"Without the core test {dropped}, {broken:,} of {errors.size:,} entries are visibly wrong, "
-        f"and the worst by {number(worst, 2)}: {count(psr.size, 'test')} cannot give a matrix of "
-        f"rank {psr.size + 1}."
+        f"Without the core test {dropped}, {broken:,} of {errors.size:,} entries are visibly "
+        f"wrong, the worst by {number(worst, 2)}: {count(psr.size, 'test')} cannot give a matrix "
+        f"of rank {psr.size + 1}."
     )
 
 
