@@ -1,0 +1,202 @@
+"""The screens that show a matrix: the user's Z, each of their iterations, and their core."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from psrviz.arrays import Floats, Ints, rounding_level
+from psrviz.checking.of_core import Choice, CoreCheck
+from psrviz.checking.of_matrix import MatrixCheck
+from psrviz.checking.work import UserCore, UserZ
+from psrviz.discovery.candidates import Candidates
+from psrviz.discovery.core import Core, dependence
+from psrviz.discovery.factors import ExactZ
+from psrviz.figures import bars
+from psrviz.figures.heatmap import Scale
+from psrviz.figures.matrix import Matrix, MatrixAxis, exact
+from psrviz.figures.parameters import parameters
+from psrviz.figures.spectrum import Extent, spectrum
+from psrviz.figures.theme import ORANGE, Figure
+from psrviz.player.scene import Answer, Content, Question
+from psrviz.player.text import Node, block, paragraph, strong
+from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
+from psrviz.views.checking import screens
+from psrviz.views.checking.screens import Screen, finding_panel, marked
+from psrviz.views.view import cell_of, window_of
+from psrviz.views.words import combination, listing, number, probability
+
+MOST_LINES = 150
+SPECTRUM_LINES = 1_000
+"""The spectra of a larger Z are those of an even spread of its rows and columns."""
+
+
+@dataclass(frozen=True)
+class Inspector:
+    """Zooms some matrices of one shape together, and explains their cells."""
+
+    system: System
+    matrices: Mapping[str, Matrix]
+    core: UserCore
+    """What rows and columns are explained by."""
+    whose: str
+    yours: Floats | None = None
+    wrong: tuple[int, int] | None = None
+
+    def __call__(self, question: Question) -> Answer:
+        if "cell" in question:
+            first = next(iter(self.matrices.values()))
+            return {"panels": self.cell(first, *cell_of(first, question))}
+        return {"panels": self.drawn(question)}
+
+    def drawn(self, question: Question) -> dict[str, Figure]:
+        windows = {name: window_of(matrix, question) for name, matrix in self.matrices.items()}
+        return {name: _with_ring(window, self.wrong) for name, window in windows.items()}
+
+    def cell(self, matrix: Matrix, i: int, j: int) -> dict[str, Content]:
+        system, spell = self.system, self.system.alphabet.spell
+        history, test = matrix.rows.candidates[i], matrix.columns.candidates[j]
+        belief, outcome = system.states_after([history])[0], system.outcome(test)
+        truth = strong(probability(belief @ outcome, 6) if belief.any() else "undefined")
+        lines = [paragraph(f"P({spell(test)} | {spell(history)}) = ", truth)]
+        if not belief.any():
+            lines.append(paragraph("That history is impossible."))
+        if self.yours is not None:
+            value = self.yours[i, j]
+            given = f"You have {number(value, 6)}: {number(value - belief @ outcome, 2)} from it."
+            lines.append(paragraph("You have no entry." if np.isnan(value) else given))
+        return {
+            "Factors": bars.product(system.states, belief, outcome),
+            "Cell": block(*lines),
+            "Why": block(*self._combinations(matrix, history, test)),
+        }
+
+    def _combinations(self, matrix: Matrix, history: Seq, test: Seq) -> Iterator[Node]:
+        """In the true Z, over the rows and columns that are drawn."""
+        system, (tests, histories) = self.system, self.core
+        rows, columns = (list(axis.candidates.subset(axis.shown)) for axis in matrix.thinned)
+        for kind, own, core, lines in (
+            ("Column", test, tests, system.matrix(rows, (*tests, test))),
+            ("Row", history, histories, system.matrix((*histories, history), columns).T),
+        ):
+            found = dependence(own, lines[:, -1], core, lines[:, :-1])
+            others = "the rest of " if found.in_core else ""
+            yield paragraph(
+                strong(f"{kind} {system.alphabet.code(own)}: "),
+                f"the nearest from {others}{self.whose} core is "
+                f"{combination(system.alphabet, found.weights)}, "
+                f"with a residual of {number(found.residual, 2)}.",
+            )
+
+
+def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose: str) -> Screen:
+    alphabet, errors = system.alphabet, z.values - found.truth
+    axes = MatrixAxis.of(alphabet, z.histories), MatrixAxis.of(alphabet, z.tests)
+    finite = np.where(np.isfinite(errors), errors, np.nan)
+
+    def stored(values: Floats, sentence: str) -> Matrix:
+        scale = Scale.signed(values, sentence) if values is finite else Scale(sentence=sentence)
+        return Matrix(partial(_stored, values), *axes, scale, MOST_LINES, (14, 24), False)
+
+    yours = stored(finite + found.truth, "You have P({column} | {row}) = {value}")
+    matrices = {
+        screens.YOURS: replace(yours, selectable=True),
+        screens.TRUTH: stored(found.truth, "P({column} | {row}) = {value}"),
+        screens.DIFFERENCE: stored(finite, "Your P({column} | {row}) is off by {value}"),
+    }
+    inspector = Inspector(system, matrices, core, whose, z.values, found.first)
+    spread = tuple(slice(None, None, -(-size // SPECTRUM_LINES)) for size in errors.shape)
+    truth = found.truth[spread]
+    theirs, true = (
+        np.linalg.svd(values, compute_uv=False).astype(float)
+        for values in (truth + np.nan_to_num(finite[spread]).clip(-1e6, 1e6), truth)
+    )
+    remarks = [
+        paragraph(text, style="muted")
+        for text, applies in (
+            ("In the spectra, the bars are yours and the circles true.", True),
+            ("Missing entries count as right in them.", np.isnan(finite).any()),
+            (f"They are of {len(truth):,} × {len(truth.T):,} cells.", truth.size < errors.size),
+        )
+        if applies
+    ]
+    extent = Extent.of([theirs, true], [rounding_level(true[0], *truth.shape)])
+    panels = {
+        **inspector.drawn({}),
+        screens.SPECTRA: spectrum(theirs, extent, truth=true),
+        screens.FINDING: finding_panel(found.finding, *remarks),
+    }
+    return Screen("Your Z", marked(found.finding), screens.THREE_ABOVE, panels, inspector)
+
+
+def choice_screen(system: System, choice: Choice, number_: int, total: int) -> Screen:
+    core = choice.core
+    rows, columns = _axis(choice.histories, core.histories), _axis(choice.tests, core.tests)
+    matrix = Matrix(partial(exact, system), rows, columns, most=MOST_LINES)
+    inspector = Inspector(system, {screens.CHOSEN: matrix}, core, "your")
+    z = ExactZ(system, choice.histories, choice.tests)
+    caption = marked(choice.finding)
+    if choice.finding.ok:
+        ours = "It is the one that we make." if choice.same_as_ours else "Ours differs; both will do."
+        caption = f"✓ This choice is valid, with the rank of its Z, {len(core.tests)}. {ours}"
+    panels = {
+        **inspector.drawn({}),
+        screens.SPECTRUM: _cut(z.singular_values, len(choice.histories), len(choice.tests)),
+        screens.FINDING: finding_panel(choice.finding, *_listed(system, core)),
+    }
+    return Screen(f"Iteration {number_} of {total}", caption, screens.ONE_BESIDE, panels, inspector)
+
+
+def core_screen(system: System, given: UserCore, ours: UserCore, found: CoreCheck) -> Screen:
+    """`ours` stands in for a list that the user left out."""
+    alphabet = system.alphabet
+    core = Core(system, given.tests or ours.tests, given.histories or ours.histories)
+    axes = MatrixAxis.of(alphabet, core.histories), MatrixAxis.of(alphabet, core.tests)
+    matrix = Matrix(partial(exact, system), *axes, most=MOST_LINES)
+    inspector = Inspector(system, {screens.BLOCK: matrix}, UserCore(core.tests, core.histories), "the")
+    lent = [kind for kind, listed in given._asdict().items() if not listed]
+    remarks = [paragraph(f"You gave no {kind}, so AD's stand in.", style="muted") for kind in lent]
+    solved = parameters(core.psr(), alphabet.steps[0]) if core.rank == len(core.tests) else None
+    panels = {
+        **inspector.drawn({}),
+        screens.SPECTRUM: _cut(core.singular_values, *core.block.shape),
+        screens.OUR_WEIGHTS: solved,
+        screens.FINDING: finding_panel(found.finding, *remarks),
+    }
+    return Screen("Your core", marked(found.finding), screens.ONE_BESIDE, panels, inspector)
+
+
+def _axis(candidates: Candidates, core: tuple[Seq, ...]) -> MatrixAxis:
+    picked = set(core)
+    chosen = np.flatnonzero([each in picked for each in candidates])
+    return MatrixAxis(candidates, np.arange(len(candidates)), chosen)
+
+
+def _listed(system: System, core: UserCore) -> list[Node]:
+    return [
+        paragraph(f"Your {kind}: {listing(system.alphabet, members, 12)}", style="muted")
+        for kind, members in core._asdict().items()
+    ]
+
+
+def _cut(values: Floats, *shape: int) -> Figure:
+    cutoff = rounding_level(values[0], *shape)
+    return spectrum(values, Extent.of([values], [cutoff]), cutoff)
+
+
+def _stored(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints, j: Ints) -> Floats:
+    return values[np.ix_(i, j)]
+
+
+def _with_ring(matrix: Matrix, cell: tuple[int, int] | None) -> Figure:
+    """With a ring around one cell or, in an overview that leaves it out, around where it lies."""
+    if cell is None or cell[0] not in matrix.rows.shown or cell[1] not in matrix.columns.shown:
+        return matrix.drawn
+    y, x = (int(np.searchsorted(a.shown, at)) for at, a in zip(cell, matrix.thinned, strict=True))
+    pad = 0.5 + max(len(axis.shown) for axis in matrix.thinned) // 40
+    box = {"x0": x - pad, "x1": x + pad, "y0": y - pad, "y1": y + pad}
+    ring = {"type": "rect", "line": {"color": ORANGE, "width": 3}} | box
+    layout = matrix.drawn["layout"]
+    return matrix.drawn | {"layout": layout | {"shapes": [*layout.get("shapes", ()), ring]}}

@@ -1,0 +1,112 @@
+"""The screens that play the user's PSR against the system, with the user's own weights."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.checking.finding import both
+from psrviz.checking.of_psr import PsrCheck
+from psrviz.checking.search import EXACT
+from psrviz.errors import RoundingWarning
+from psrviz.figures import bars, timeline
+from psrviz.figures.heatmap import Labels, Scale, heatmap
+from psrviz.figures.theme import BLUE, GREEN, Figure, label, restyled
+from psrviz.player.text import paragraph
+from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Seq, Step
+from psrviz.systems.system import System
+from psrviz.views.checking import screens
+from psrviz.views.checking.screens import Screen, finding_panel, marked
+from psrviz.views.words import number
+
+MOST_BARS = 30
+MOST_WEIGHTS = 40
+LARGEST = 1e6
+"""A state that has run away is drawn as this large."""
+
+
+def psr_screens(system: System, found: PsrCheck, tests: tuple[Seq, ...], history: Seq) -> Iterator[Screen]:
+    """One for each time. `tests` are the user's core tests, if they gave any."""
+    alphabet, weights, witness = system.alphabet, found.weights, found.finding.witness or ()
+    psr = Psr(alphabet, (), (), *weights)
+    beliefs, trace = system.trace(history).states, psr.trace(history)
+    states = np.full((len(beliefs), psr.size), np.nan)
+    states[: len(trace.states)] = trace.states.clip(-LARGEST, LARGEST)
+    truth = system.next_step(beliefs).reshape(len(beliefs), -1)
+    with np.errstate(all="ignore"):
+        predicted = np.inner(states, weights.predict).reshape(truth.shape).clip(-LARGEST, LARGEST)
+    gaps = np.abs(truth - predicted)
+    failed_at = len(trace.states) if len(trace.states) < len(beliefs) else None
+
+    last = [alphabet.steps.index(step) for step in witness[-1:]]
+    interest = np.nan_to_num(gaps).max(axis=0) + 1e-3 * truth.max(axis=0)
+    shown = np.union1d(np.argsort(-interest, kind="stable")[:MOST_BARS], last).astype(int)
+    steps = [alphabet.code((alphabet.steps[i],)) for i in shown]
+    next_bars = _spanning(bars.paired(steps, BLUE, "your PSR", "true", 30), predicted[:, shown])
+    belief_bars = bars.vector(system.states, beliefs[0], GREEN, span=_span(beliefs))
+    # Only in the basis of the core tests does the state have a true value.
+    wanted = beliefs @ system.outcomes(tests).T
+    ticks = ("true p(Q | h)", wanted[0]) if tests and not found.finding.ok else None
+    names = [alphabet.code(test) for test in tests] or [str(i + 1) for i in range(psr.size)]
+    state_bars = bars.vector(names, states[0], BLUE, ticks, _span(states))
+    worst = gaps.max(axis=1)
+    difference = timeline.difference(np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at)
+    weights_at = cache(lambda step: _weights(psr, names, step))
+    panel = finding_panel(found.finding, paragraph(found.finding.where, style="muted"))
+
+    def caption(t: int) -> str:
+        if not found.finding.ok and t == len(witness) - 1 and history[:t] == witness[:t]:
+            return marked(found.finding)
+        if trace.rounded_at is not None and t >= trace.rounded_at:
+            return str(RoundingWarning(trace.rounded_at))
+        if failed_at is not None and t >= failed_at:
+            step = alphabet.spell(history[failed_at - 1 : failed_at])
+            return f"✕ Your PSR gave step {failed_at}, {step}, no probability, and cannot go on."
+        lately = ("…, " if t > 2 else "") + alphabet.spell(history[max(0, t - 2) : t])
+        when, i = f"After {lately}" if t else "At the start", int(np.argmax(gaps[t]))
+        if worst[t] <= EXACT:
+            within = number(max(worst[t], 1e-16), 2)
+            return f"{when}, your PSR and the system agree on every next step to within {within}."
+        true, theirs = both(truth[t, i], predicted[t, i])
+        step = alphabet.spell((alphabet.steps[i],))
+        return f"{when}, they differ most on {step}: its probability is {true}, and yours gives {theirs}."
+
+    for t in range(len(beliefs)):
+        panels = {
+            screens.NEXT: restyled(next_bars, {"y": predicted[t, shown]}, {"y": truth[t, shown]}),
+            screens.BELIEF: bars.with_values(belief_bars, beliefs[t]),
+            screens.STATE: bars.with_values(state_bars, states[t], *([wanted[t]] if ticks else [])),
+            screens.GAPS: difference | {"cursor": t},
+            screens.YOUR_WEIGHTS: weights_at(history[t - 1] if t else alphabet.steps[0]),
+            screens.FINDING: panel,
+        }
+        yield Screen(f"Your PSR, step {t} of {len(history)}", caption(t), screens.THREE_ABOVE, panels)
+
+
+def _span(values: Floats) -> tuple[float, float]:
+    finite = values[np.isfinite(values)].clip(-3 * LARGEST, 3 * LARGEST)
+    return float(finite.min(initial=0)), float(finite.max(initial=1))
+
+
+def _spanning(figure: Figure, values: Floats) -> Figure:
+    """With a y axis that shows how far outside [0, 1] the values go."""
+    (low, high), layout = _span(values), figure["layout"]
+    if low > -EXACT and high < 1 + EXACT:
+        return figure
+    axis = {key: value for key, value in layout["yaxis"].items() if key != "dtick"}
+    reach = {"range": [max(low, -3) * 1.02, min(high, 4) * 1.02], "nticks": 5}
+    return figure | {"layout": layout | {"yaxis": axis | reach}}
+
+
+def _weights(psr: Psr, names: list[str], step: Step) -> Figure:
+    k = min(psr.size, MOST_WEIGHTS)
+    values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
+    values = np.where(np.isfinite(values), values, np.nan).round(12)
+    title = f"ao = {label(psr.alphabet.code((step,)))}"
+    title += f" (the first {k} of {psr.size})" if k < psr.size else ""
+    heads = ["m_ao", *(str(j + 1) for j in range(k))]
+    columns = Labels("weights", heads, ["m_ao", *(f"M_ao {j}" for j in heads[1:])], title=title)
+    scale = Scale.signed(values, "Your {column} gives {row} the weight {value}")
+    return heatmap(values, Labels("coordinate", names[:k], names[:k]), columns, scale, (8, 24))
