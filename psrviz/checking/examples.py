@@ -12,10 +12,10 @@ TRIALS = 10_000
 MOST_NUMBERS = 2_000_000
 
 EXAMPLES = {
-    "transposed": "Example: a PSR with M transposed",
-    "joint": "Example: a Z of joint probabilities",
-    "sampled": "Example: a sampled Z",
-    "iterations": "Example: a bad choice of core",
+    "transposed": "Example: transposed M",
+    "joint": "Example: joint Z",
+    "sampled": "Example: sampled Z",
+    "iterations": "Example: bad iteration",
 }
 
 

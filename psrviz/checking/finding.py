@@ -47,5 +47,11 @@ def spelled(alphabet: Alphabet, sequence: Seq) -> str:
 
 def both(one: float, other: float) -> tuple[str, str]:
     """Two numbers, with as many digits as it takes to tell them apart."""
+    one, other = (0.0 if abs(x) < 1e-14 * max(abs(one), abs(other)) else x for x in (one, other))
     digits = next((n for n in range(4, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 4)
     return f"{one:.{digits}g}", f"{other:.{digits}g}"
+
+
+def gives(whose: str, shown: str) -> str:
+    """What a PSR gives, without passing off a number outside [0, 1] as a probability."""
+    return f"{whose} gives {shown}{'' if 0 <= float(shown) <= 1 else ', which is no probability'}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.checking import misreadings
-from psrviz.checking.finding import Cause, Finding, Slip, both, spelled
+from psrviz.checking.finding import Cause, Finding, Slip, both, gives, spelled
 from psrviz.checking.search import EXACT, Accuracy, Reference, Weights, search
 from psrviz.checking.work import Parameters
 from psrviz.discovery.core import Core
@@ -90,7 +90,7 @@ def check_psr(
 
 def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
     true, theirs = both(*witness.probabilities)
-    return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {whose} gives {theirs}."
+    return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {gives(whose, theirs)}."
 
 
 def _turned(alphabet: Alphabet, swapped: tuple[str, ...], witness: Witness | None) -> Finding:

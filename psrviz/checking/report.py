@@ -28,7 +28,7 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 STANDARD_ERRORS = 16
-"""A sampled PSR may be off by this many standard errors of an entry, each at most 1 / (2 √n)."""
+"""A sampled PSR may be off by this many standard errors of an entry: 1 / (2 √n) at most."""
 
 MAX_NUMBERS = 50_000_000
 """In the updates of a PSR, and in the system's states after every step."""

@@ -92,7 +92,7 @@ class _Search:
         self.predict = weights.predict.reshape(-1, size).T
         self.update = weights.update.reshape(-1, size, size).transpose(1, 0, 2).reshape(size, -1)
         self.noise = min(ROUNDINGS * accuracy.precision, max(10 * accuracy.precision, 1e-9))
-        # A small weight may be what is left of large terms, so it is no more accurate than they are.
+        # A small weight may be a difference of large terms, and is then only as accurate.
         self.update_errors = self.noise * np.abs(weights.update).max(axis=(0, 1))
         self.predict_errors = self.noise * np.abs(self.predict).max(axis=1)
         self.signs = np.random.default_rng(0).standard_normal((len(self.predict.T), size))

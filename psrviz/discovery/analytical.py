@@ -1,14 +1,14 @@
 """AD and ADL from start to finish: iterate, build the PSR, judge it, and repair it if asked."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from psrviz.arrays import Ints
-from psrviz.discovery.candidates import Side
+from psrviz.arrays import Floats, Ints
+from psrviz.discovery.candidates import Candidates, Side
 from psrviz.discovery.core import Core, Dependence, dependence
 from psrviz.discovery.dimension import Dimensions, dimensions
 from psrviz.discovery.factors import ExactZ
@@ -56,7 +56,11 @@ class DiscoveryOptions(Options):
             rows, columns = z.points(rank)
             return pick(rows, SLACK[self.select]), pick(columns, SLACK[self.select])
 
-        return Rules(partial(ExactZ, system), cutoff, select, self.extend)
+        def entries(z: ExactZ) -> Callable[[Ints, Ints], Floats]:
+            """Worked out again on demand, since the factors are too large to keep."""
+            return partial(_entries, system, z.histories, z.tests)
+
+        return Rules(partial(ExactZ, system), cutoff, select, self.extend, entries)
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,10 @@ def discovering(system: System, options: DiscoveryOptions) -> Iterator[Discovery
         except OverBudget as reason:
             judged = run.stopped(str(reason))
     yield judged
+
+
+def _entries(system: System, histories: Candidates, tests: Candidates, i: Ints, j: Ints) -> Floats:
+    return system.matrix(histories.subset(i), tests.subset(j))
 
 
 def _conclude(run: Discovery) -> tuple[Discovery, Witness | None]:

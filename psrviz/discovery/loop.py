@@ -1,14 +1,21 @@
 """The discovery loop of section 3.1. AD and DL(n) differ only in the three rules handed to it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from psrviz.arrays import Floats, Ints, rounding_level
 from psrviz.discovery.candidates import Candidates, Side
-from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.errors import InputError
+from psrviz.systems.sequences import NULL, Alphabet, Seq
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_FRAME_CELLS = 100_000_000
 
 
 class Submatrix(Protocol):
@@ -37,10 +44,14 @@ class Rules(Generic[Z]):
     """From Z and its rank to the core's rows and columns."""
     extend: Side = "front"
     """Where tests grow. Histories always grow at the back."""
+    entries: Callable[[Z], Callable[[Ints, Ints], Floats]] = attrgetter("block")
+    """What an iteration keeps, to give Z's values later."""
 
 
 @dataclass(frozen=True)
 class Iteration:
+    """One round of the loop: the Z that was filled, its spectrum, and the core picked from it."""
+
     number: int
     histories: Candidates
     tests: Candidates
@@ -54,6 +65,11 @@ class Iteration:
     fed_back: Seq
     """The witness whose prefixes and suffixes were added, if this iteration begins a repair."""
     repairing: bool
+    entries: Callable[[Ints, Ints], Floats] = field(repr=False, compare=False)
+    """Z's values at some rows and columns."""
+
+    def __repr__(self) -> str:
+        return f"<Iteration {self.number}: Z is {self.rows} x {self.columns}, of rank {self.rank}>"
 
     @property
     def rows(self) -> int:
@@ -83,6 +99,32 @@ class Iteration:
     def grew(self) -> bool:
         return self.rank > (self.previous_rank or 0)
 
+    def to_frame(self) -> "pd.DataFrame":
+        """This iteration's Z, with a row for each history and a column for each test.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Labels are written as `predict` and `check` read them. A missing entry is NaN.
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> Z = psrviz.discover("tiger").iterations[0].to_frame()
+        >>> print(Z.loc["listen hear-left", "listen hear-left"].round(3))
+        0.745
+        """
+        import pandas as pd  # slow to import
+
+        if self.rows * self.columns > MAX_FRAME_CELLS:
+            raise InputError(f"This Z has more than {MAX_FRAME_CELLS:,} cells.")
+        write = self.tests.alphabet.write
+        return pd.DataFrame(
+            self.entries(np.arange(self.rows), np.arange(self.columns)),
+            pd.Index([write(history) or NULL for history in self.histories], name="history"),
+            pd.Index(list(map(write, self.tests)), name="test"),
+        )
+
     def summary(self) -> dict[str, object]:
         """An element of `iterations` in JSON."""
         keys = "rows", "columns", "rank", "cutoff", "singular_values"
@@ -111,11 +153,12 @@ def iterate(
             previous_rank=last.rank if last else None,
             fed_back=witness,
             repairing=repairing,
+            entries=rules.entries(z),
         )
         yield last, z
         if not (last.grew and last.invertible):
             return
-        del z  # the next one is as large
+        del z  # frees it before the next one is filled
         witness = ()
 
 

@@ -1,6 +1,6 @@
 """Checking the user's own work: a file of theirs, or a core picked by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -38,9 +38,13 @@ class CheckPageOptions(CoreOptions, CheckOptions):
         "Your Z, core or PSR, as JSON or .npz, or a labelled Z as CSV.",
         built_in={"": "A core picked by hand", **EXAMPLES},
     )
-    history: str = text("Play a history: a o a o", "What your PSR follows. By default, the witness.")
+    history: str = text(
+        "A history for your PSR: a o", "What your PSR follows. By default, the witness."
+    )
 
     def applies(self, name: str) -> bool:
+        if name == "history" and self.work in EXAMPLES:
+            return self.work == "transposed"
         return name == "work" or (name in CoreOptions.declared()) != bool(self.work)
 
 
@@ -63,7 +67,9 @@ def _checked(run: Discovery, given: File | str, accuracy: CheckOptions, history:
     view = report_view(report, run, history)
     if isinstance(given, File):
         return view
-    return view.offering(Download("This example, as JSON", f"-{given}.json", partial(_json, fields)))
+    return view.offering(
+        Download("This example, as JSON", f"-{given}.json", partial(_json, fields))
+    )
 
 
 def _json(fields: dict[str, Any], _: Place) -> bytes:
@@ -72,10 +78,12 @@ def _json(fields: dict[str, Any], _: Place) -> bytes:
 
 def _toolbar(request: Request[CheckPageOptions]) -> list[Node | str]:
     if request.options.work:
-        return ["history"]
+        return ["history"] if request.options.applies("history") else []
     paper = button("The paper's tests", {"set": {"tests": PAPER_TESTS, "histories": ""}})
     return ["tests", "histories", *([paper] if request.domain == "float-reset" else [])]
 
 
 CHECK = Page("check", "Check your work", CheckPageOptions, _view, _toolbar, example="float-reset")
-ENTRY = MenuEntry(70, "Check your work", (CHECK,))
+ENTRY = MenuEntry(
+    70, "Check your work", (CHECK, replace(CHECK, path="core", title="Your own core"))
+)

@@ -1,6 +1,6 @@
 """The screens that show a matrix: the user's Z, each of their iterations, and their core."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,20 +13,20 @@ from psrviz.checking.work import UserCore, UserZ
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.core import Core, dependence
 from psrviz.discovery.factors import ExactZ
-from psrviz.figures import bars
 from psrviz.figures.heatmap import Scale
 from psrviz.figures.matrix import Matrix, MatrixAxis, exact
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import ORANGE, Figure
+from psrviz.figures.theme import ORANGE, Figure, with_layout
 from psrviz.player.scene import Answer, Content, Question
-from psrviz.player.text import Node, block, paragraph, strong
+from psrviz.player.text import Node, paragraph, strong
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
+from psrviz.views.cell import Part, cell_panels
 from psrviz.views.checking import screens
 from psrviz.views.checking.screens import Screen, finding_panel, marked
 from psrviz.views.view import cell_of, window_of
-from psrviz.views.words import combination, listing, number, probability
+from psrviz.views.words import combination, listing, number
 
 MOST_LINES = 150
 SPECTRUM_LINES = 1_000
@@ -53,42 +53,41 @@ class Inspector:
 
     def drawn(self, question: Question) -> dict[str, Figure]:
         windows = {name: window_of(matrix, question) for name, matrix in self.matrices.items()}
-        return {name: _with_ring(window, self.wrong) for name, window in windows.items()}
+        drawn = {name: _with_ring(window, self.wrong) for name, window in windows.items()}
+        return drawn if len(drawn) == 1 else {name: _untitled(each) for name, each in drawn.items()}
 
     def cell(self, matrix: Matrix, i: int, j: int) -> dict[str, Content]:
-        system, spell = self.system, self.system.alphabet.spell
+        """Rows and columns are explained in the true Z, over those that are drawn."""
+        system, alphabet, (tests, histories) = self.system, self.system.alphabet, self.core
         history, test = matrix.rows.candidates[i], matrix.columns.candidates[j]
         belief, outcome = system.states_after([history])[0], system.outcome(test)
-        truth = strong(probability(belief @ outcome, 6) if belief.any() else "undefined")
-        lines = [paragraph(f"P({spell(test)} | {spell(history)}) = ", truth)]
-        if not belief.any():
-            lines.append(paragraph("That history is impossible."))
-        if self.yours is not None:
-            value = self.yours[i, j]
-            given = f"You have {number(value, 6)}: {number(value - belief @ outcome, 2)} from it."
-            lines.append(paragraph("You have no entry." if np.isnan(value) else given))
-        return {
-            "Factors": bars.product(system.states, belief, outcome),
-            "Cell": block(*lines),
-            "Why": block(*self._combinations(matrix, history, test)),
-        }
-
-    def _combinations(self, matrix: Matrix, history: Seq, test: Seq) -> Iterator[Node]:
-        """In the true Z, over the rows and columns that are drawn."""
-        system, (tests, histories) = self.system, self.core
         rows, columns = (list(axis.candidates.subset(axis.shown)) for axis in matrix.thinned)
-        for kind, own, core, lines in (
-            ("Column", test, tests, system.matrix(rows, (*tests, test))),
-            ("Row", history, histories, system.matrix((*histories, history), columns).T),
-        ):
-            found = dependence(own, lines[:, -1], core, lines[:, :-1])
-            others = "the rest of " if found.in_core else ""
-            yield paragraph(
-                strong(f"{kind} {system.alphabet.code(own)}: "),
-                f"the nearest from {others}{self.whose} core is "
-                f"{combination(system.alphabet, found.weights)}, "
-                f"with a residual of {number(found.residual, 2)}.",
-            )
+        of_row = self._why(
+            "Row", history, histories, system.matrix((*histories, history), columns).T
+        )
+        of_column = self._why("Column", test, tests, system.matrix(rows, (*tests, test)))
+        possible = "" if belief.any() else "That history is impossible, so its row is taken as 0."
+        yours = "" if self.yours is None else _beside(self.yours[i, j], belief @ outcome)
+        return cell_panels(
+            system.states,
+            Part(alphabet.spell(history), belief, paragraph(possible), of_row),
+            Part(alphabet.spell(test), outcome, paragraph(yours), of_column),
+        )
+
+    def _why(self, kind: str, own: Seq, core: tuple[Seq, ...], lines: Floats) -> Node:
+        """The last column of `lines` is that of `own`, and the others are the core's."""
+        alphabet, found = self.system.alphabet, dependence(own, lines[:, -1], core, lines[:, :-1])
+        return paragraph(
+            strong(f"{kind} {alphabet.code(own)}: "),
+            f"the nearest from {'the rest of ' if found.in_core else ''}{self.whose} core is "
+            f"{combination(alphabet, found.weights)}, with a residual of {number(found.residual, 2)}.",
+        )
+
+
+def _beside(value: float, truth: float) -> str:
+    if np.isnan(value):
+        return "You have no entry."
+    return f"You have {number(value, 6)}, which is off by {number(value - truth, 2)}."
 
 
 def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose: str) -> Screen:
@@ -98,7 +97,7 @@ def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose
 
     def stored(values: Floats, sentence: str) -> Matrix:
         scale = Scale.signed(values, sentence) if values is finite else Scale(sentence=sentence)
-        return Matrix(partial(_stored, values), *axes, scale, MOST_LINES, (14, 24), False)
+        return Matrix(partial(_stored, values), *axes, scale, most=MOST_LINES, selectable=False)
 
     yours = stored(finite + found.truth, "You have P({column} | {row}) = {value}")
     matrices = {
@@ -139,7 +138,9 @@ def choice_screen(system: System, choice: Choice, number_: int, total: int) -> S
     z = ExactZ(system, choice.histories, choice.tests)
     caption = marked(choice.finding)
     if choice.finding.ok:
-        ours = "It is the one that we make." if choice.same_as_ours else "Ours differs; both will do."
+        ours = (
+            "It is the one that we make." if choice.same_as_ours else "Ours differs; both will do."
+        )
         caption = f"✓ This choice is valid, with the rank of its Z, {len(core.tests)}. {ours}"
     panels = {
         **inspector.drawn({}),
@@ -155,7 +156,9 @@ def core_screen(system: System, given: UserCore, ours: UserCore, found: CoreChec
     core = Core(system, given.tests or ours.tests, given.histories or ours.histories)
     axes = MatrixAxis.of(alphabet, core.histories), MatrixAxis.of(alphabet, core.tests)
     matrix = Matrix(partial(exact, system), *axes, most=MOST_LINES)
-    inspector = Inspector(system, {screens.BLOCK: matrix}, UserCore(core.tests, core.histories), "the")
+    inspector = Inspector(
+        system, {screens.BLOCK: matrix}, UserCore(core.tests, core.histories), "the"
+    )
     lent = [kind for kind, listed in given._asdict().items() if not listed]
     remarks = [paragraph(f"You gave no {kind}, so AD's stand in.", style="muted") for kind in lent]
     solved = parameters(core.psr(), alphabet.steps[0]) if core.rank == len(core.tests) else None
@@ -190,6 +193,17 @@ def _stored(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints,
     return values[np.ix_(i, j)]
 
 
+def _untitled(figure: Figure) -> Figure:
+    """Side by side there is no room for the axes' titles, unless they say that it is an overview."""
+    layout = figure["layout"]
+    axes = {
+        key: layout[key] | {"title": {"text": ""}}
+        for key in ("xaxis", "yaxis")
+        if not layout[key]["title"]["text"][0].isdigit()
+    }
+    return with_layout(figure, **axes)
+
+
 def _with_ring(matrix: Matrix, cell: tuple[int, int] | None) -> Figure:
     """With a ring around one cell or, in an overview that leaves it out, around where it lies."""
     if cell is None or cell[0] not in matrix.rows.shown or cell[1] not in matrix.columns.shown:
@@ -198,5 +212,4 @@ def _with_ring(matrix: Matrix, cell: tuple[int, int] | None) -> Figure:
     pad = 0.5 + max(len(axis.shown) for axis in matrix.thinned) // 40
     box = {"x0": x - pad, "x1": x + pad, "y0": y - pad, "y1": y + pad}
     ring = {"type": "rect", "line": {"color": ORANGE, "width": 3}} | box
-    layout = matrix.drawn["layout"]
-    return matrix.drawn | {"layout": layout | {"shapes": [*layout.get("shapes", ()), ring]}}
+    return with_layout(matrix.drawn, shapes=[*matrix.drawn["layout"]["shapes"], ring])

@@ -20,6 +20,7 @@ from psrviz.systems.sequences import NULL, Alphabet, Seq
 from psrviz.systems.system import System
 from psrviz.views.checking.screens import OUR_WEIGHTS
 from psrviz.views.downloads import psr_download
+from psrviz.views.pictures import key_of_codes
 from psrviz.views.view import View, cell_of, window_of
 from psrviz.views.words import number
 
@@ -96,7 +97,7 @@ def own_core_view(run: Discovery, tests: str, histories: str) -> View:
         GRID,
         areas,
         frames,
-        footnote=footnote + alphabet.legend(),
+        footnote=footnote + key_of_codes(system),
         source=f"{system.name}, a core picked by hand",
     )
     view = View.of(scene, partial(_answer, matrix, core.tests, core.histories), rank=core.rank)
@@ -121,7 +122,7 @@ def _candidates(system: System, tests: tuple[Seq, ...], histories: tuple[Seq, ..
     rows = [rows[i] for i in np.flatnonzero(system.states_after(rows).any(axis=1))]
     columns = list(Candidates.around(alphabet, "front", {(), *tests}))[1:]
     axes = MatrixAxis.of(alphabet, rows, histories), MatrixAxis.of(alphabet, columns, tests)
-    return Matrix(partial(exact, system), *axes, room=(20, 36))
+    return Matrix(partial(exact, system), *axes)
 
 
 def _answer(
@@ -140,7 +141,9 @@ def _answer(
 def _assess(core: Core, own_histories: bool) -> str:
     if not core.tests:
         return "Pick core tests and histories: click cells of Z, or type them above."
-    report = check_work(core.system, Work(core=UserCore(core.tests, core.histories)), CheckOptions())
+    report = check_work(
+        core.system, Work(core=UserCore(core.tests, core.histories)), CheckOptions()
+    )
     assert report.core
     histories = counted(len(core.histories), "history", "histories")
     histories += "" if own_histories else " from AD"

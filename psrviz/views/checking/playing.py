@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.checking.finding import both
+from psrviz.checking.finding import both, gives
 from psrviz.checking.of_psr import PsrCheck
 from psrviz.checking.search import EXACT
 from psrviz.errors import RoundingWarning
 from psrviz.figures import bars, timeline
 from psrviz.figures.heatmap import Labels, Scale, heatmap
-from psrviz.figures.theme import BLUE, GREEN, Figure, label, restyled
+from psrviz.figures.theme import BLUE, GREEN, Figure, label, restyled, with_layout
 from psrviz.player.text import paragraph
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq, Step
@@ -27,7 +27,9 @@ LARGEST = 1e6
 """A state that has run away is drawn as this large."""
 
 
-def psr_screens(system: System, found: PsrCheck, tests: tuple[Seq, ...], history: Seq) -> Iterator[Screen]:
+def psr_screens(
+    system: System, found: PsrCheck, tests: tuple[Seq, ...], history: Seq
+) -> Iterator[Screen]:
     """One for each time. `tests` are the user's core tests, if they gave any."""
     alphabet, weights, witness = system.alphabet, found.weights, found.finding.witness or ()
     psr = Psr(alphabet, (), (), *weights)
@@ -52,7 +54,9 @@ def psr_screens(system: System, found: PsrCheck, tests: tuple[Seq, ...], history
     names = [alphabet.code(test) for test in tests] or [str(i + 1) for i in range(psr.size)]
     state_bars = bars.vector(names, states[0], BLUE, ticks, _span(states))
     worst = gaps.max(axis=1)
-    difference = timeline.difference(np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at)
+    difference = timeline.difference(
+        np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at
+    )
     weights_at = cache(lambda step: _weights(psr, names, step))
     panel = finding_panel(found.finding, paragraph(found.finding.where, style="muted"))
 
@@ -70,8 +74,8 @@ def psr_screens(system: System, found: PsrCheck, tests: tuple[Seq, ...], history
             within = number(max(worst[t], 1e-16), 2)
             return f"{when}, your PSR and the system agree on every next step to within {within}."
         true, theirs = both(truth[t, i], predicted[t, i])
-        step = alphabet.spell((alphabet.steps[i],))
-        return f"{when}, they differ most on {step}: its probability is {true}, and yours gives {theirs}."
+        step, yours = alphabet.spell((alphabet.steps[i],)), gives("yours", theirs)
+        return f"{when}, they differ most on {step}, of probability {true}: {yours}."
 
     for t in range(len(beliefs)):
         panels = {
@@ -82,12 +86,16 @@ def psr_screens(system: System, found: PsrCheck, tests: tuple[Seq, ...], history
             screens.YOUR_WEIGHTS: weights_at(history[t - 1] if t else alphabet.steps[0]),
             screens.FINDING: panel,
         }
-        yield Screen(f"Your PSR, step {t} of {len(history)}", caption(t), screens.THREE_ABOVE, panels)
+        yield Screen(
+            f"Your PSR, step {t} of {len(history)}", caption(t), screens.THREE_ABOVE, panels
+        )
 
 
 def _span(values: Floats) -> tuple[float, float]:
-    finite = values[np.isfinite(values)].clip(-3 * LARGEST, 3 * LARGEST)
-    return float(finite.min(initial=0)), float(finite.max(initial=1))
+    """With room for the number beside a negative bar."""
+    finite = values[np.isfinite(values)]
+    low, high = float(finite.min(initial=0)), float(finite.max(initial=1))
+    return low - 0.25 * (high - low) if low < -EXACT else 0, high
 
 
 def _spanning(figure: Figure, values: Floats) -> Figure:
@@ -97,7 +105,7 @@ def _spanning(figure: Figure, values: Floats) -> Figure:
         return figure
     axis = {key: value for key, value in layout["yaxis"].items() if key != "dtick"}
     reach = {"range": [max(low, -3) * 1.02, min(high, 4) * 1.02], "nticks": 5}
-    return figure | {"layout": layout | {"yaxis": axis | reach}}
+    return with_layout(figure, yaxis=axis | reach)
 
 
 def _weights(psr: Psr, names: list[str], step: Step) -> Figure:
@@ -109,4 +117,4 @@ def _weights(psr: Psr, names: list[str], step: Step) -> Figure:
     heads = ["m_ao", *(str(j + 1) for j in range(k))]
     columns = Labels("weights", heads, ["m_ao", *(f"M_ao {j}" for j in heads[1:])], title=title)
     scale = Scale.signed(values, "Your {column} gives {row} the weight {value}")
-    return heatmap(values, Labels("coordinate", names[:k], names[:k]), columns, scale, (8, 24))
+    return heatmap(values, Labels("coordinate", names[:k], names[:k]), columns, scale)

@@ -19,6 +19,7 @@ from psrviz.views.checking.matrices import choice_screen, core_screen, z_screen
 from psrviz.views.checking.playing import psr_screens
 from psrviz.views.checking.screens import Screen
 from psrviz.views.downloads import z_csv
+from psrviz.views.pictures import key_of_codes
 from psrviz.views.view import Download, Place, View
 
 MAX_STEPS = 1_200
@@ -44,14 +45,16 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
         for part, listed in parts.items()
         for i, screen in enumerate(listed)
     ]
-    wanted = {"part": "psr", "frame": len(history)} if typed and report.psr else _fault(report, history)
+    wanted = (
+        {"part": "psr", "frame": len(history)} if typed and report.psr else _fault(report, history)
+    )
     scene = Scene(
         f"check {crc32(report.message.encode())} {crc32(typed.encode())} {system.digest}",
         frames[0].grid,
         screens.AREAS,
         frames,
         next((i for i, frame in enumerate(frames) if frame.place == wanted), 0),
-        system.alphabet.legend(),
+        key_of_codes(system),
         prompt="Click a cell to explain it, or drag to zoom.",
         source=f"{system.name}, your work checked",
     )
@@ -124,8 +127,9 @@ def _foot(report: Report, parts: dict[str, list[Screen]], history: Seq) -> Node:
     if report.ok:
         words = strong("✓ All that you gave is right. ", "good"), first.where
     else:
-        lead = first.where if report.iterations and first is report.iterations.finding else ""
-        words = strong("✕ Something is wrong. ", "warning"), lead.split(". ")[0] or first.why
+        of_iterations = report.iterations and first is report.iterations.finding
+        lead = first.where.split(". ")[0].rstrip(".") + "." if of_iterations else ""
+        words = strong("✕ Something is wrong. ", "warning"), lead or first.why
     buttons = [
         button(f"{'✓' if ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
         for part, ok in checks.items()
@@ -137,7 +141,9 @@ def _foot(report: Report, parts: dict[str, list[Screen]], history: Seq) -> Node:
         playing = {"part": "psr", "frame": 0, "play": 2}
         if report.psr.finding.witness:
             buttons.append(button("Play the witness", {"set": {"history": ""}, "place": playing}))
-        buttons.append(button("Play a random history", {"set": {"history": walk}, "place": playing}))
+        buttons.append(
+            button("Play a random history", {"set": {"history": walk}, "place": playing})
+        )
     return node("div", "row outcome", paragraph(*words), *buttons)
 
 

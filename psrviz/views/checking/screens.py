@@ -23,7 +23,10 @@ AREAS = {
     "foot": ("_foot",),
 }
 
-THREE_ABOVE = '"a b c" 1.5fr "d e e" 1fr "foot foot foot" auto / 1fr 1fr 1fr'
+THREE_ABOVE = """
+    "a a b b c c" 1.7fr
+    "d d d e e e" 1fr
+    "foot foot foot foot foot foot" auto / 1fr 1fr 1fr 1fr 1fr 1fr"""
 ONE_BESIDE = '"a d" 1.1fr "a e" 1fr "foot foot" auto / 1.4fr 1fr'
 
 
