@@ -42,7 +42,7 @@ def plot_domain(system: System, history: Written = "") -> go.Figure:
     """The map or state graph, shaded by the belief after a history."""
     if not isinstance(system, Pomdp):
         raise InputError(f"{system.name} has no hidden states to draw.")
-    picture = domain.maze(system) if system.source.map else domain.graph(system)
+    picture = domain.maze(system) if system.map else domain.graph(system)
     return _shown(domain.with_belief(picture, system.state_after(system.alphabet.parse(history))))
 
 

@@ -43,7 +43,7 @@ class CheckOptions(Options):
         lambda gap: 0 <= gap <= 1,
         "a number from 0 to 1",
         "Tolerance",
-        "How far off an entry of Z, or a sequence's probability, may be. By default, only rounding.",
+        "How far off an entry of Z, or a sequence's probability, may be. By default, by rounding.",
         {None: "exact"} | {gap: f"{gap:g}" for gap in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1)},
     )
     counts: int | None = whole(

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from psrviz.arrays import Floats, Ints
+from psrviz.discovery.arithmetic import NOISE
 from psrviz.discovery.candidates import Candidates, Side
-from psrviz.discovery.core import Core, Dependence, dependence
+from psrviz.discovery.core import Core
 from psrviz.discovery.dimension import Dimensions, dimensions
 from psrviz.discovery.factors import ExactZ
 from psrviz.discovery.loop import Iteration, Rules, iterate, rounding_cutoff
 from psrviz.discovery.selection import SLACK, pick
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.discovery.verdict import Verdict, judge
+from psrviz.discovery.verdict import Verdict, judge, undecided, visible_rank
 from psrviz.discovery.witness import DISAGREEMENT, Witness, find_witness
 from psrviz.errors import OverBudget
 from psrviz.options import Options, choice, flag, number
@@ -182,31 +181,17 @@ def _conclude(run: Discovery) -> tuple[Discovery, Witness | None]:
     system, last = run.system, run.iterations[-1]
     psr = Core(system, last.core_tests, last.core_histories).psr() if last.invertible else None
     try:
-        sizes = run.dimensions or dimensions(system)
+        sizes = (run.dimensions or dimensions(system)).at_least(visible_rank(system, last))
         verdict = judge(system, last, sizes)
     except OverBudget as reason:
         sizes, verdict = None, Verdict("stopped", f"AD finished, but has no verdict. {reason}")
     worst = find_witness(system, psr) if psr and verdict.ending != "complete" else None
     witness = worst if worst and worst.gap > DISAGREEMENT else None
+    plain = witness and witness.before * witness.gap > NOISE
+    if verdict.ending == "early" and sizes and not (sizes.exact or plain):
+        verdict = undecided(last, sizes)
     run = replace(run, psr=psr, dimensions=sizes, verdict=verdict, witness=witness)
     return run, {"noise": None, "stopped": witness}.get(verdict.ending, worst)
-
-
-def dependences(
-    system: System, at: Iteration, row: int, column: int
-) -> tuple[Dependence, Dependence]:
-    """Why a row of an iteration's Z, and a column, were kept or dropped."""
-    z = ExactZ(system, at.histories, at.tests)
-    # R stands in for a tall factor: it gives every combination of columns the same length.
-    rows = z.outcomes.triangle() @ z.beliefs[np.append(at.core_rows, row)].T
-    columns = z.beliefs.triangle() @ z.outcomes[np.append(at.core_columns, column)].T
-    return (
-        dependence(at.histories[row], rows[:, -1], at.core_histories, rows[:, :-1]),
-        dependence(at.tests[column], columns[:, -1], at.core_tests, columns[:, :-1]),
-    )
-
-
-standings = dependences
 
 
 def first_difference(one: Discovery, other: Discovery) -> tuple[int, str] | None:

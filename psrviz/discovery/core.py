@@ -112,6 +112,3 @@ def dependence(own: Seq, vector: Floats, core: tuple[Seq, ...], basis: Floats) -
     residual = float(np.linalg.norm(vector - basis[:, others] @ weights))
     by_member = {core[j]: weight for j, weight in zip(others, weights, strict=True)}
     return Dependence(own in core, residual, by_member)
-
-
-Standing, standing = Dependence, dependence

@@ -1,6 +1,6 @@
 """The linear dimension of a system, found without AD."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,15 @@ class Dimensions:
     """The rank of Z: their product with the beliefs that can be reached."""
     exact: bool
     """False if it was found in doubles, because the system has no exact form."""
+
+    def at_least(self, rank: int) -> "Dimensions":
+        """A numerical dimension is raised to the rank that a Z has shown above rounding.
+
+        A direction too weak to count among the operators can be plain after a rare history.
+        """
+        if self.exact or (rank := min(rank, self.states)) <= self.dimension:
+            return self
+        return replace(self, rank_U=max(self.rank_U, rank), dimension=rank)
 
 
 @dataclass(frozen=True)

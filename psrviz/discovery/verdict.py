@@ -36,9 +36,8 @@ class Verdict:
 
 def judge(system: System, last: Iteration, dimensions: Dimensions) -> Verdict:
     rank, dimension = last.rank, dimensions.dimension
-    rounding = rounding_cutoff(last, system.size)
-    visible = int(np.count_nonzero(last.singular_values > rounding))
-    if isinstance(system, Pomdp) and system.exact:
+    visible = visible_rank(system, last)
+    if dimensions.exact and isinstance(system, Pomdp):
         independent, hidden = _exact_ranks(Residues(system), last)
     else:
         independent, hidden = min(rank, visible, dimension), False
@@ -73,6 +72,20 @@ def judge(system: System, last: Iteration, dimensions: Dimensions) -> Verdict:
             f"{found}; the next singular values cannot be told from rounding errors. {outlook}",
         )
     return Verdict("early", f"{found}: one more step showed nothing new, but a longer one would.")
+
+
+def visible_rank(system: System, at: Iteration) -> int:
+    """How many singular values stand above rounding, whatever the cutoff."""
+    return int(np.count_nonzero(at.singular_values > rounding_cutoff(at, system.size)))
+
+
+def undecided(last: Iteration, dimensions: Dimensions) -> Verdict:
+    """For computed floats whose dimension seems higher, though no sequence plainly shows it."""
+    return Verdict(
+        "precision",
+        f"AD found {last.rank} core tests, and the numerical dimension is {dimensions.dimension}. "
+        "The difference is at the level of rounding, so floats cannot tell; Fractions could.",
+    )
 
 
 def conditioning_warning(condition: float) -> str:

@@ -149,7 +149,7 @@ class Alphabet:
         opened: list[int] = []
         last = 0  # where the latest word, or group in brackets, begins
         for token in tokens:
-            if token in self._known or re.fullmatch(f'{_PLAIN}|{_QUOTED}|"', token):
+            if token[0] != "×" and token not in ("(", ")", ",", ";", "\n", NULL):
                 last = len(words)
                 words.append(self._unquoted(token))
             elif token == "(":
@@ -212,13 +212,18 @@ class Alphabet:
     def _quoted(self) -> set[str]:
         """The names that could be misread without quotation marks."""
         odd = {name for name in self._known if not re.fullmatch(_PLAIN, name)}
-        return odd | ({re.split(r"[\s,;]", name)[0] for name in odd} & self._known)
+        parts = {word for name in odd for word in re.findall(_PLAIN, name)}
+        return odd | (parts & self._known)
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        """Names with spaces or punctuation that are also read without marks, the longest first."""
+        phrases = (name for name in self._quoted if re.search(_PLAIN, name) and "×" not in name)
+        return sorted(phrases, key=len, reverse=True)
 
     @cached_property
     def _tokens(self) -> re.Pattern[str]:
-        """Names with spaces or punctuation are matched whole, the longest first."""
-        odd = sorted((n for n in self._quoted if re.search(r"\w", n)), key=len, reverse=True)
-        whole = "".join(rf"{re.escape(name)}(?![^\s,;)×])|" for name in odd)
+        whole = "".join(rf"{re.escape(name)}(?![^\s,;)×])|" for name in self._phrases)
         return re.compile(rf"{_QUOTED}|{whole}{_PLAIN}|×\s*[0-9]*|[^\s]|\n")
 
     @cached_property

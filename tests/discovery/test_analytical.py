@@ -7,10 +7,11 @@ from hypothesis import given
 
 import psrviz
 from psrviz.discovery import factors
-from psrviz.discovery.analytical import first_difference, standings
-from psrviz.discovery.core import Core
+from psrviz.discovery.analytical import first_difference
+from psrviz.discovery.core import Core, dependence
 from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.selection import Points, pick
+from psrviz.systems.reader import read_pomdp
 from psrviz.systems.tracking import track
 from tests.support import EXPECTED, models, needs_models, public
 
@@ -101,12 +102,11 @@ def test_a_dropped_line_is_a_combination_and_a_kept_one_is_not():
     run = run_of("float-reset")
     at, system = run.iterations[2], run.system
     z = system.matrix(at.histories, at.tests)
-    for row, column in zip(range(at.rows), range(at.columns), strict=False):
-        of_row, of_column = standings(system, at, row, column)
-        made = system.matrix(at.histories, of_column.weights) @ list(of_column.weights.values())
-        assert of_column.residual == pytest.approx(np.linalg.norm(z[:, column] - made), abs=1e-12)
-        assert (of_column.residual > 1e-9) == of_column.in_core == (column in at.core_columns)
-        assert (of_row.residual > 1e-9) == of_row.in_core == (row in at.core_rows)
+    for column, test in enumerate(at.tests):
+        found = dependence(test, z[:, column], at.core_tests, z[:, at.core_columns])
+        made = system.matrix(at.histories, found.weights) @ list(found.weights.values())
+        assert found.residual == pytest.approx(np.linalg.norm(z[:, column] - made), abs=1e-12)
+        assert (found.residual > 1e-9) == found.in_core == (column in at.core_columns)
 
 
 def test_the_first_difference_between_runs():
@@ -139,3 +139,13 @@ def test_public_files_reach_their_dimension(name):
         assert (run.ranks[-1] == expected["dimension"]) == (name not in SHORT)
         assert name in SHORT or worst_gap(run, 300) < 1e-8
     assert (sizes.dimension, sizes.rank_U) == (expected["dimension"], expected["rank_U"])
+
+
+def test_the_default_cutoff_allows_for_long_sums():
+    model = read_pomdp("states: 600 actions: 1 observations: 1 T: * uniform O: * uniform")
+    assert psrviz.discover(model).ranks == [1, 1]
+
+
+def test_too_many_steps_are_refused_at_once():
+    model = read_pomdp("states: 1 actions: 400 observations: 300 T: * identity O: * uniform")
+    assert "Actions × observations is 120,000" in str(psrviz.discover(model).verdict)

@@ -38,6 +38,9 @@ SAME = {
     "spellings of numbers": CLEAN.replace("0.25", "2.5E-1")
     .replace("0.5 0.5", ".5 1/2")
     .replace("0 1", "-0.0 1."),
+    "a long exponent": CLEAN.replace("0.25", "25e-0002"),
+    "an index with a leading zero": CLEAN + "T: 00 : 01 : 01 1",
+    "a star joined to its value": CLEAN + "T: go : l : *.5",
     "indices": CLEAN.replace("T: go", "T: 0"),
     "a colon before the value": CLEAN + "T: go : l : l : 0.5\nT: go : r : 0.0 1.0",
     "the last write wins": CLEAN.replace("T: go", "T: * uniform\nT: * : * : l 0.3\nT: go"),
@@ -64,6 +67,7 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
         ("", [1, 1, 1]),
         ("start: uniform", [1, 1, 1]),
         ("start: 2", [0, 0, 3]),
+        ("start: 02", [0, 0, 3]),
         ("start: b", [0, 3, 0]),
         ("start: a c", [1.5, 0, 1.5]),
         ("start: 0 1 0", [0, 3, 0]),
@@ -100,6 +104,9 @@ REFUSED = [
     (CLEAN.replace("x y", "é y").encode("latin-1"), "Line 3: This is not UTF-8"),
     (gzip.compress(CLEAN.encode())[:40], "damaged"),
     ("", "no 'states:'"),
+    ('<?xml version="1.0"?>\n<pomdpx>', "This is POMDPX"),
+    ('{"states": 2}', "This is JSON"),
+    ("// a maze\npomdp\n\nobservables o endobservables", "This is a PRISM model"),
     ("<html>hello", "Line 1: Expected a key"),
     (HEAD + "O: * uniform", "no transition probabilities for action 'go' and state 'l'"),
     ("states: 1 2 3\nactions: a\nT: a : 0 : 1 1", "Line 3: Unknown state '0'"),
@@ -114,6 +121,33 @@ REFUSED = [
 def test_a_fault_is_refused_with_its_cause_and_line(data, message):
     with pytest.raises(InputError, match=message):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("R: go : * : * : * - 1", [-1, -1]),
+        ("R: go : * : * : *-1", [-1, -1]),
+        ("R: 0 : 1 : 1 : 1-10", [0, -9]),
+        ("values: cost R: * : l : * : * 1e-0001", [-0.1, 0]),
+        ("R: go : l : r 10 20", [0.5 * 19, 0]),
+        ("R: go : l\n1 2\n3 4", [0.5 * 1.2 + 0.5 * 3.9, 0]),
+        ("R: * : l : l : x 100 R: * : * : * : * 2 R: go : * : r : y 12", [6.5, 11]),
+    ],
+)
+def test_rewards_become_their_expectation(lines, expected):
+    model = read(f"discount: 0.5\n{CLEAN}{lines}")
+    np.testing.assert_allclose(model.rewards, [expected])
+    assert model.discount == 0.5
+
+
+@pytest.mark.parametrize(
+    "lines", ["R: go : l 1 2 3", "R: * : * : * 1e999", "values: pain R: 0:0:0:0 1"]
+)
+def test_faulty_rewards_are_skipped_with_a_note(lines):
+    model = read(CLEAN + lines)
+    assert (model.rewards, model.discount) == (None, None)
+    assert model.notes[0].startswith("Skipped the rewards, because of line 11")
 
 
 def test_the_size_limit_is_on_the_unpacked_file():
@@ -163,10 +197,26 @@ def test_mangled_text_loads_or_gets_a_message(name, data):
     except InputError:
         return
     np.testing.assert_allclose(model.one_step.sum(axis=1), 1)
+    assert model.rewards is None or np.isfinite(model.rewards).all()
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["tiger", "float-reset", "shuttle"]), st.booleans(), st.data())
+def test_a_damaged_file_loads_or_gets_a_message(name, zipped, data):
+    file = psrviz.load(name).standard_text().encode()
+    file = gzip.compress(file, mtime=0) if zipped else file
+    for _ in range(data.draw(st.integers(1, 3))):
+        at, cut = data.draw(st.integers(0, len(file))), data.draw(st.sampled_from([0, 1, 5, 10**6]))
+        file = file[:at] + data.draw(st.binary(max_size=3)) + file[at + cut :]
+    try:
+        model = read(file)
+    except InputError:
+        return
+    np.testing.assert_allclose(model.one_step.sum(axis=1), 1)
 
 
 @needs_models
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", EXPECTED or ["none"])
 def test_public_files(name):
     expected = EXPECTED[name]
     if "refuse" in expected:
@@ -222,5 +272,7 @@ ORIGINALS = (
 def test_built_ins_have_the_figures_of_their_sources(name, original):
     ours, theirs = psrviz.load(name), public(original)
     np.testing.assert_allclose(ours.start, theirs.start, atol=1e-15)
+    np.testing.assert_allclose(ours.rewards, theirs.rewards, atol=1e-12)
+    assert ours.discount == theirs.discount
     for step in theirs.alphabet.steps:
         np.testing.assert_allclose(ours.operators[step], theirs.operators[step], atol=1e-15)

@@ -26,6 +26,10 @@ def test_hearing_the_tiger_a_third_time():
         " listen  hear-left,listen hear-right;\n",
         "0 0 0 1",
         "Lhl Lhr",
+        "L hl L hr",
+        "(listen hear-left) ×1, Lhr",
+        '"listen" "hear-left" listen hear-right',
+        ["listen hear-left", "listen hear-right"],
         [["listen", "hear-left"], ["listen", "hear-right"]],
     ],
 )
@@ -59,7 +63,59 @@ def test_bad_histories_are_explained(history, message):
 def test_every_step_has_its_own_code_and_reads_back(system):
     alphabet = system.alphabet
     assert len({alphabet.code((step,)) for step in alphabet.steps}) == len(alphabet.steps)
-    assert alphabet.parse(alphabet.write(alphabet.steps)) == alphabet.steps
+    sequence = alphabet.steps + alphabet.steps[-1:] * 4 + alphabet.steps[:1] * 12
+    for written in alphabet.write, alphabet.spell, lambda steps: alphabet.code(steps, 10**6):
+        assert alphabet.parse(written(sequence)) == sequence
+        assert alphabet.parse(written(())) == ()
+
+
+def test_lists_and_the_hint_on_commas():
+    alphabet = TIGER.alphabet
+    assert alphabet.parse_list("-; Lhl×2;\n∅; ") == ((), ((0, 0), (0, 0)), ())
+    assert "semicolons" in alphabet.list_hint("Lhl, Lhr")
+    assert not alphabet.list_hint("Lhl, Lhr; Lhl")
+
+
+def test_predictions_and_likelihood():
+    np.testing.assert_allclose(
+        TIGER.predictions(LEFT * 2 + "open-left hear-left"),
+        [[0.5, 0.5], [0.745, 0.255], [0.5, 0.5]],
+    )
+    assert TIGER.predictions(None).shape == (0, 2)
+    assert TIGER.log_likelihood([LEFT * 2, LEFT]) == pytest.approx(np.log(0.5 * 0.745 * 0.5))
+    assert psrviz.load("float-reset").log_likelihood(["float 1 float 0"]) == -np.inf
+
+
+def test_a_learned_psr_is_the_same_predictor_after_loading(tmp_path):
+    psr = psrviz.learn("float-reset", 50, cutoff="chebyshev", estimator="inverse").psr
+    psr.save(tmp_path / "psr.json")
+    again, history = psrviz.load_psr(tmp_path / "psr.json"), "F0 F1 R1 F0×9 R1 R0"
+    np.testing.assert_array_equal(again.predictions(history), psr.predictions(history))
+    assert again.predict("R1", history) == psr.predict("R1", history)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: psrviz.load(None),
+        lambda: psrviz.load("~nobody-at-all/x"),
+        lambda: psrviz.load("a\0b"),
+        lambda: psrviz.load_psr(3),
+        lambda: psrviz.discover(np.eye(2)),
+        lambda: psrviz.discover(TIGER, select=None),
+        lambda: psrviz.discover(TIGER, tolerance=1e308),
+        lambda: TIGER.predict(5),
+        lambda: TIGER.predict([None]),
+        lambda: TIGER.predict("Lhl×99999999999"),
+        lambda: TIGER.predict("Lhl Lh…Lhr"),
+        lambda: TIGER.log_likelihood(LEFT),
+        lambda: psrviz.discover(TIGER).psr.M(None, 7),
+        lambda: psrviz.from_hmm([1], [[1]], None),
+    ],
+)
+def test_bad_arguments_give_an_input_error(call):
+    with pytest.raises(InputError):
+        call()
 
 
 def test_walks_follow_the_system():

@@ -80,7 +80,8 @@ class Inspector:
         return paragraph(
             strong(f"{kind} {alphabet.code(own)}: "),
             f"the nearest from {'the rest of ' if found.in_core else ''}{self.whose} core is "
-            f"{combination(alphabet, found.weights)}, with a residual of {number(found.residual, 2)}.",
+            f"{combination(alphabet, found.weights)}, "
+            f"with a residual of {number(found.residual, 2)}.",
         )
 
 
@@ -194,7 +195,7 @@ def _stored(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints,
 
 
 def _untitled(figure: Figure) -> Figure:
-    """Side by side there is no room for the axes' titles, unless they say that it is an overview."""
+    """Side by side there is no room for an axis title, unless it says that this is an overview."""
     layout = figure["layout"]
     axes = {
         key: layout[key] | {"title": {"text": ""}}
