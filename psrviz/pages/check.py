@@ -1,6 +1,6 @@
 """Checking the user's own work: a file of theirs, or a core picked by hand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -83,7 +83,13 @@ def _toolbar(request: Request[CheckPageOptions]) -> list[Node | str]:
     return ["tests", "histories", *([paper] if request.domain == "float-reset" else [])]
 
 
-CHECK = Page("check", "Check your work", CheckPageOptions, _view, _toolbar, example="float-reset")
-ENTRY = MenuEntry(
-    70, "Check your work", (CHECK, replace(CHECK, path="core", title="Your own core"))
+CHECK = Page(
+    "check",
+    "Check your work",
+    CheckPageOptions,
+    _view,
+    _toolbar,
+    example="float-reset",
+    former_paths=("core",),
 )
+ENTRY = MenuEntry(70, "Check your work", (CHECK,))
