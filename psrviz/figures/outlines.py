@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from psrviz.figures.matrix import Matrix
-from psrviz.figures.theme import ORANGE, Figure
+from psrviz.figures.theme import ORANGE, Figure, outline, with_layout
 from psrviz.systems.sequences import Seq
 
 
@@ -14,7 +14,7 @@ def with_outlines(matrix: Matrix, row: int, tests: Mapping[str, Sequence[Seq]]) 
     rows, columns = matrix.thinned
     places = {test: x for x, test in enumerate(columns.candidates.subset(columns.shown))}
     outlines = [
-        _outline(places[test], y, y, dash)
+        outline((y, y), (places[test], places[test]), ORANGE, dash=dash)
         for y in np.flatnonzero(rows.shown == row).tolist()
         for dash, group in tests.items()
         for test in group
@@ -25,13 +25,8 @@ def with_outlines(matrix: Matrix, row: int, tests: Mapping[str, Sequence[Seq]]) 
 
 def with_columns_outlined(heatmap: Figure, columns: Sequence[int]) -> Figure:
     last = len(heatmap["data"][0]["z"]) - 1
-    return _with_shapes(heatmap, [_outline(x, 0, last, "solid") for x in columns])
-
-
-def _outline(x: int, top: int, bottom: int, dash: str) -> Figure:
-    corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": top - 0.5, "y1": bottom + 0.5}
-    return {"type": "rect", "line": {"color": ORANGE, "width": 3, "dash": dash}} | corners
+    return _with_shapes(heatmap, [outline((0, last), (x, x), ORANGE) for x in columns])
 
 
 def _with_shapes(drawn: Figure, shapes: list[Figure]) -> Figure:
-    return drawn | {"layout": drawn["layout"] | {"shapes": [*drawn["layout"]["shapes"], *shapes]}}
+    return with_layout(drawn, shapes=[*drawn["layout"].get("shapes", ()), *shapes])

@@ -8,7 +8,9 @@ import re
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.planning.model import Model
+from psrviz.errors import InputError
+from psrviz.planning.model import MAX_STEPS, Model
+from psrviz.planning.rewards import rewards_of
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
@@ -31,6 +33,20 @@ def is_from_another_world(psr: System, system: System) -> bool:
     return all(matches) and not fits
 
 
+def with_rewards_observed(system: System) -> System:
+    """The system that shows each step's expected reward, for sampling a log with rewards."""
+    if (rewards := rewards_of(system)) is None:
+        raise InputError(f"{system.name} has no rewards to record.")
+    paid = [f"r={reward + 0:.12g}" for reward in np.unique(rewards)]
+    names = tuple(f"{seen}/{name}" for seen in system.observations for name in dict.fromkeys(paid))
+    if len(names) * len(system.actions) > MAX_STEPS:
+        raise InputError(f"{system.name} has too many different rewards to record them.")
+    world = showing_rewards(Model.of(system, rewards), Alphabet(system.actions, names))
+    possible = np.flatnonzero(world.one_step.any(axis=(0, 2)))
+    alphabet = Alphabet(system.actions, tuple(world.alphabet.observations[o] for o in possible))
+    return System(alphabet, world.start, world.operators[:, possible], name=system.name)
+
+
 def showing_rewards(world: Model, own: Alphabet) -> Model:
     """A POMDP that shows each step's expected reward, under the names that `own` has for them."""
     matches = [match for name in own.observations if (match := _REWARDED.fullmatch(name))]
@@ -39,7 +55,7 @@ def showing_rewards(world: Model, own: Alphabet) -> Model:
         unnamed = np.ones(world.rewards.shape, bool)
         for match in matches:
             if match[1] == seen:
-                paying = unnamed & np.isclose(world.rewards, float(match[2]))
+                paying = unnamed & np.isclose(world.rewards, float(match[2]), rtol=1e-6)
                 names.append(match[0])
                 operators.append(world.operators[:, o] * paying[..., None])
                 unnamed &= ~paying

@@ -58,7 +58,8 @@ def test_ooms(visit):
     app.choose("Action", "Always steady")
     app.says("With steady taken for ever")
     app.press("End")
-    app.at("Step 40 of 40 · the OOM's state sums to 1.000000")
+    app.at("Step 40 of 40")
+    app.says("Its state sums to 1.000000")
 
 
 def test_io_ooms(visit):

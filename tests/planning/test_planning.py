@@ -1,14 +1,16 @@
 """The planner against reference returns, and its judging against plain simulation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import psrviz
 from benchmarks.planning import REFERENCES
 from psrviz import InputError
+from psrviz.data.sampling import SampleOptions, sample
 from psrviz.planning.evaluation import estimates
 from psrviz.planning.model import Model
-from psrviz.planning.observed import observed_rewards, showing_rewards
+from psrviz.planning.observed import observed_rewards, with_rewards_observed
 from psrviz.planning.run import plan
 from psrviz.planning.value_iteration import improving_policies
 from psrviz.systems.sequences import Alphabet
@@ -18,12 +20,7 @@ from tests.support import needs_models, public
 
 def tiger_showing_rewards():
     """Its exact PSR, as an endless log with a reward column would give it."""
-    tiger = psrviz.load("tiger")
-    names = tuple(f"{seen}/r={r}" for seen in tiger.observations for r in (-1, 10, -100))
-    alphabet = Alphabet(tiger.actions, names)
-    world = showing_rewards(Model.of(tiger, tiger.rewards), alphabet)
-    kept = list(map(world.alphabet.observations.index, names))
-    return psrviz.discover(System(alphabet, world.start, world.operators[:, kept])).psr
+    return psrviz.discover(with_rewards_observed(psrviz.load("tiger"))).psr
 
 
 @needs_models
@@ -104,6 +101,16 @@ def test_a_psr_that_observes_rewards_plans_alone_or_is_judged_on_the_domain():
     assert (alone.own_estimate, judged.own_estimate) == (True, False)
     assert [alone.returns["given"], judged.returns["given"]] == pytest.approx([1.933] * 2, abs=1e-3)
     assert alone.returns["random"] == pytest.approx(judged.returns["random"])
+
+
+@pytest.mark.slow
+def test_a_log_with_a_reward_column_is_fitted_and_planned_on():
+    log = sample(with_rewards_observed(psrviz.load("load-unload")), SampleOptions(40, 1000))
+    rows = [(i, a, *o.split("/r=")) for i, steps in enumerate(log) for a, o in steps]
+    table = pd.DataFrame(rows, columns=["episode", "action", "observation", "pay"])
+    psr = psrviz.fit(psrviz.read_log(table, reward="pay")).psr
+    returns = plan("load-unload", psr).returns
+    assert returns["given"] > 0.9 * returns["belief"] > 2 * returns["psr"]
 
 
 def test_rewards_are_read_from_the_ends_of_names():

@@ -7,14 +7,14 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
-from psrviz.figures import bars
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import BLUE, cell_text
+from psrviz.figures.theme import cell_text
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 from psrviz.teaching.exercises.marking import read_numbers
 from psrviz.teaching.exercises.problem import Picture, Problem, Table
+from psrviz.views.theory.common import prediction_bars
 from psrviz.views.words import count, number, vector
 
 TRIALS = 10_000, 1_000, 100_000
@@ -151,15 +151,14 @@ def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
 def _tolerance(psr: Psr, before: Floats, step: Step) -> Floats:
     """For each entry: two decimals, and the effect of working from the rounded numbers on show."""
     M, m = np.abs(psr.operators[step]), np.abs(psr.one_step[step])
-    inherited = PRINTED * (M.sum(axis=0) + m.sum()) / (before @ psr.one_step[step])
+    inherited = PRINTED * (M.sum(axis=0) + m.sum() + before.sum()) / (before @ psr.one_step[step])
     return np.minimum(TOLERANCE + inherited, MAX_TOLERANCE)
 
 
 def _draw_update(psr: Psr, before: Floats, step: Step, _answer: str, _revealed: bool) -> Picture:
-    codes = [psr.alphabet.code(test) for test in psr.tests]
     return Picture(
         {
-            "Parameters of this step": parameters(psr, step, (16, 36)),
-            "Prediction vector p": bars.vector(codes, before, BLUE),
+            "Parameters of this step": parameters(psr, step),
+            "Prediction vector p": prediction_bars(psr, before),
         }
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from psrviz.figures import bars, domain
 from psrviz.figures.acting import earnings, with_agent
+from psrviz.figures.heatmap import Labels
 from psrviz.figures.theme import BLUE, ORANGE, Figure, restyled
 from psrviz.planning.episodes import Episode, action_values, episode, first_parting, imagined
 from psrviz.planning.observed import observed_rewards
@@ -129,5 +130,7 @@ def _states(run: Plan, chosen: Chosen, steps: Episode) -> list[Figure]:
     names = [entry.code(chosen.psr.alphabet) for entry in entries]
     span = min(0, 1.4 * states.min()), max(1, states.max())
     colours = [BLUE if entry.action is None else ORANGE for entry in entries]
-    base = restyled(bars.vector(names, states[0], BLUE, span=span), {"marker": {"color": colours}})
+    labels = Labels("entry", names, [entry.spell(chosen.psr.alphabet) for entry in entries])
+    base = bars.with_names(bars.vector(names, states[0], BLUE, span=span), labels)
+    base = restyled(base, {"marker": {"color": colours}})
     return [bars.with_values(base, state) for state in states]

@@ -52,7 +52,7 @@ DEMONSTRATIONS = (
         markov.MarkovOptions,
         "float-reset",
         "A window on the past has a bounded rank, and for some systems no window is long enough.",
-        "Theorem 1",
+        "section 3.1",
     ),
     Demonstration(
         "linear",

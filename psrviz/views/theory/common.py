@@ -6,8 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
+from psrviz.figures import bars
+from psrviz.figures.heatmap import Labels
+from psrviz.figures.theme import BLUE, Figure
 from psrviz.player.scene import Content, Frame, Scene
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
@@ -55,6 +59,11 @@ def agreement(gap: float) -> str:
     if gap > ROUNDING:
         return f"differ by up to {bound}, because rounding has grown"
     return f"agree to within {bound}" if gap else "agree to the last digit"
+
+
+def prediction_bars(psr: Psr, values: Floats) -> Figure:
+    tests = Labels.of("core test", psr.alphabet, psr.tests)
+    return bars.with_names(bars.vector(tests.codes, values, BLUE), tests)
 
 
 def scene(

@@ -70,7 +70,7 @@ def _slide(system: System, histories: Sequence[Seq], tests: Sequence[Seq], capti
     def drawn(values: Floats, down: Labels, across: Labels, scale: Scale) -> Figure:
         if values.min() < -1e-9:
             scale = Scale.signed(values, scale.sentence)
-        return heatmap(values, down, across, scale, (18, 20))
+        return heatmap(values, down, across, scale)
 
     weight = Scale(GREENS, sentence="After {row}, state {column} has the weight {value}")
     outcome = Scale(PURPLES, sentence="State {row} gives {column} {value}")
@@ -79,7 +79,4 @@ def _slide(system: System, histories: Sequence[Seq], tests: Sequence[Seq], capti
         "= B": drawn(beliefs, rows, states, weight),
         "× U": drawn(outcomes, states, columns, outcome),
     }
-    top = max(panel["layout"]["margin"]["t"] for panel in panels.values())
-    for panel in panels.values():  # so that the rows of Z and B line up
-        panel["layout"]["margin"]["t"] = top
     return f"This part of Z has rank {dynamics.rank(system, histories, tests)}", caption, panels

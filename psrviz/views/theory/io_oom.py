@@ -58,7 +58,7 @@ def _failure(run: Discovery, words: list[Seq], caption: str, rank: int) -> View:
     tests = [*((step,) for step in alphabet.steps), *(t for t in psr.tests if len(t) > 1)]
     seen, truth = system.matrix(histories, words), system.matrix(histories, tests)
     rows = Labels("history", labels, labels)
-    panels = {SEEN: heatmap(seen, rows, Labels.of("test", alphabet, words), room=(16, 26))}
+    panels = {SEEN: heatmap(seen, rows, Labels.of("test", alphabet, words))}
     if pair := indistinguishable(seen, truth):
         *two, column = pair
         test, values = alphabet.spell(tests[column]), truth[two, column]
@@ -74,7 +74,6 @@ def _failure(run: Discovery, words: list[Seq], caption: str, rank: int) -> View:
             system.matrix(histories, psr.tests),
             rows,
             Labels.of("test", alphabet, psr.tests),
-            room=(16, 20),
         )
     areas = {area: [name] for area, name in zip(("seen", "fails"), panels, strict=True)}
     slides = [("No IO-OOM on these actions", caption, panels)]

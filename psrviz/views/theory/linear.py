@@ -48,7 +48,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
     histories, tests = (
         sorted({*core, *short[: max(1, LINES - len(core))]}, key=lambda s: (len(s), s))
         for core, short in zip(
-            (whole_psr.histories, whole_psr.tests), corner(system, LINES), strict=True
+            (whole_psr.histories, whole_psr.tests), corner(system, 2 * LINES), strict=True
         )
     )
     made = psr.matrix(histories, tests)
@@ -58,8 +58,8 @@ def view(run: Discovery, options: LinearOptions) -> View:
     given = Scale(sentence="After {row}, the PSR gives {column} {value}")
     off = Scale.signed(np.append(errors, 1e-3), "P({column} | {row}) is off by {value}")
     fixed = {
-        MADE: heatmap(made, *lines, given, (16, 26)),
-        WRONG: heatmap(errors, *lines, off, (16, 26)),
+        MADE: heatmap(made, *lines, given),
+        WRONG: heatmap(errors, *lines, off),
     }
     suffixes = [test[i:] for i in reversed(range(len(test)))]
     weights = psr.outcomes(suffixes).round(12)
@@ -71,7 +71,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
     for i, suffix in enumerate(suffixes):
         known = np.where(np.arange(len(suffixes))[:, None] <= i, weights, np.nan)
         panels = {
-            WEIGHTS: heatmap(known, *axes, scale, (10, 16)),
+            WEIGHTS: heatmap(known, *axes, scale),
             PRODUCT: _product(system, suffix, float(psr.start @ weights[i])),
         }
         slides.append((f"Factor {i + 1} of {len(test)}", caption, fixed | panels))

@@ -18,7 +18,7 @@ from psrviz.views.theory.common import ROUNDING, Slide, exact_psr, scene, walk
 from psrviz.views.view import Download, Place, View
 from psrviz.views.words import count, number, probability
 
-WALK, DEFAULT_ORDER, LABELLED_ROWS = 5_000, 6, 22
+WALK, DEFAULT_ORDER, LABELLED_ROWS, LONGEST_NAME = 5_000, 6, 22, 44
 ROWS, ERRORS, RANK = "One row for each context", "Error on one random walk", "Its rank"
 
 
@@ -45,7 +45,7 @@ def view(run: Discovery, options: MarkovOptions) -> View:
     curve = errors_by_order(errors)
     slides: list[Slide] = []
     for n, model in enumerate(models):
-        window = count(n, "step")
+        window = "step" if n == 1 else f"{n} steps"
         contexts = Labels.of("context", alphabet, model.contexts, f"last {window}")
         table = model.probabilities.reshape(len(model.contexts), -1)
         panels = {
@@ -72,16 +72,18 @@ def _csv(models: list[Markov], place: Place) -> bytes:
 
 
 def _verdict(system: System, psr: Psr, model: Markov) -> str:
-    found, code = counterexample(system, psr.histories, model), system.alphabet.code
+    found, alphabet = counterexample(system, psr.histories, model), system.alphabet
     if found.gap > ROUNDING:
         digits = max(4, 2 - int(np.log10(found.gap)))
+        longest = max(len(alphabet.spell(history)) for history in found.histories)
+        name = alphabet.spell if longest <= LONGEST_NAME else partial(alphabet.code, width=30)
         first, second = (
-            f"{probability(p, digits)} after {code(history, 30)}"
+            f"{probability(p, digits)} after “{name(history)}”"
             for p, history in zip(found.probabilities, found.histories, strict=True)
         )
         return (
-            f"It is not exact, since what came earlier still matters: {code((found.step,))} has "
-            f"probability {first}, but {second}."
+            f"It is not exact, since what came earlier still matters: "
+            f"“{alphabet.spell((found.step,))}” has probability {first}, but {second}."
         )
     if is_exact(system, psr.histories, model):
         return "Here that is exact: nothing earlier matters."

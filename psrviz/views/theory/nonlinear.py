@@ -8,13 +8,21 @@ import numpy as np
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.dimension import dimensions
 from psrviz.figures import bars, timeline
-from psrviz.figures.theme import BLUE, ORANGE, Figure
+from psrviz.figures.theme import ORANGE, Figure
 from psrviz.options import Options, random_seed, text
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
 from psrviz.theory.nonlinear import CompactRegister, NonlinearPsr, TwoTestFloatReset
 from psrviz.views.downloads import psr_download
-from psrviz.views.theory.common import Slide, agreement, exact_psr, scene, typed_test, walk
+from psrviz.views.theory.common import (
+    Slide,
+    agreement,
+    exact_psr,
+    prediction_bars,
+    scene,
+    typed_test,
+    walk,
+)
 from psrviz.views.view import View
 from psrviz.views.words import count
 
@@ -54,15 +62,15 @@ def view(run: Discovery, options: NonlinearOptions) -> View:
     both = timeline.lines({"linear": by_linear, "nonlinear": by_compact}, range=[-0.05, 1.05])
     large = f"Linear: {count(psr.size, 'test')}"
     small = f"Nonlinear: {count(len(model.tests), 'test')}"
-    large_bars = bars.vector(list(map(alphabet.code, psr.tests)), psr.start, BLUE)
+    large_bars = prediction_bars(psr, psr.start)
     small_bars = bars.vector(model.tests, model.start, ORANGE)
     slides: list[Slide] = [
         (
             f"Step {t} of {STEPS}" + (f" · {alphabet.spell(history[t - 1 : t])}" if t else ""),
             caption,
             {
-                large: bars.with_values(large_bars, linear[t]),
-                small: bars.with_values(small_bars, compact[t]),
+                large: bars.with_probabilities(large_bars, linear[t]),
+                small: bars.with_probabilities(small_bars, compact[t]),
                 SIZES: _sizes(),
                 BOTH: both | {"cursor": t},
             },

@@ -8,7 +8,7 @@ from psrviz.discovery.analytical import Discovery, discover
 from psrviz.discovery.core import Core
 from psrviz.errors import InputError, quoted
 from psrviz.figures import bars, timeline
-from psrviz.figures.theme import BLUE, PURPLE
+from psrviz.figures.theme import PURPLE
 from psrviz.options import Options, random_seed, text
 from psrviz.player.text import block, paragraph, strong
 from psrviz.systems.psr import Psr
@@ -16,7 +16,7 @@ from psrviz.systems.sequences import Alphabet, Names, Seq
 from psrviz.systems.system import System
 from psrviz.theory.oom import Oom, richest_action, to_oom, uncontrolled
 from psrviz.views.downloads import psr_download
-from psrviz.views.theory.common import Slide, agreement, exact_psr, scene, walk
+from psrviz.views.theory.common import Slide, agreement, exact_psr, prediction_bars, scene, walk
 from psrviz.views.view import View
 from psrviz.views.words import count
 
@@ -61,7 +61,7 @@ def side_by_side(
     over_time = timeline.lines(
         {name: each[:, a, o] for name, each in next_steps.items()}, range=[-0.05, 1.05]
     )
-    psr_bars = bars.vector(list(map(alphabet.code, psr.tests)), psr.start, BLUE)
+    psr_bars = prediction_bars(psr, psr.start)
     oom_bars = bars.vector(oom.system.states, oom.system.start, PURPLE)
     events = block(
         *(
@@ -72,11 +72,12 @@ def side_by_side(
     predicted = f"P({alphabet.code(((a, o),))} | h) by each"
     slides: list[Slide] = [
         (
-            f"Step {t} of {STEPS} · the OOM's state sums to {states['OOM'][t].sum():.6f}",
-            f"{caption} Along this walk their predictions {agreement(gap)}.",
+            f"Step {t} of {STEPS}",
+            f"{caption} Its state sums to {states['OOM'][t].sum():.6f}, and along this walk all "
+            f"their predictions {agreement(gap)}.",
             {
-                VECTOR: bars.with_values(psr_bars, states["PSR"][t]),
-                STATE: bars.with_values(oom_bars, states["OOM"][t]),
+                VECTOR: bars.with_probabilities(psr_bars, states["PSR"][t]),
+                STATE: bars.with_probabilities(oom_bars, states["OOM"][t]),
                 EVENTS: events,
                 predicted: over_time | {"cursor": t},
             },

@@ -40,7 +40,9 @@ def view(run: Discovery, options: OrbitOptions) -> View:
     step = proof[0] if proof else alphabet.steps[int(next_steps.std(axis=0).round(9).argmax())]
     code = alphabet.code((step,))
     distinct = len(np.unique(predictions.round(9) + 0, axis=0))
-    taken = f"Seeing {code} {PLAYED} times" if repeated else f"A random walk of {REACHED} steps"
+    taken = (
+        f"Seeing “{code}” {PLAYED} times over" if repeated else f"A random walk of {REACHED} steps"
+    )
     sentences = [f"{taken} visits {count(distinct, 'different prediction vector')}."]
     if proof:
         sentences.append(
@@ -85,6 +87,4 @@ def _parameters(psr: Psr, step: Step, seed: int) -> Figure:
     if seed:
         operator, names = in_another_basis(operator, seed), [f"w{i + 1}" for i in range(psr.size)]
     scale = Scale.signed(operator, "From {row} to {column}: {value}")
-    return heatmap(
-        operator, Labels("from", names, names), Labels("to", names, names), scale, (12, 16)
-    )
+    return heatmap(operator, Labels("from", names, names), Labels("to", names, names), scale)
