@@ -7,7 +7,9 @@ import pytest
 import psrviz
 from benchmarks.planning import REFERENCES
 from psrviz import InputError
+from psrviz.data.logs.reading import read_log
 from psrviz.data.sampling import SampleOptions, sample
+from psrviz.learning.logs.fit import fit
 from psrviz.planning.evaluation import estimates
 from psrviz.planning.model import Model
 from psrviz.planning.observed import observed_rewards, with_rewards_observed
@@ -108,7 +110,7 @@ def test_a_log_with_a_reward_column_is_fitted_and_planned_on():
     log = sample(with_rewards_observed(psrviz.load("load-unload")), SampleOptions(40, 1000))
     rows = [(i, a, *o.split("/r=")) for i, steps in enumerate(log) for a, o in steps]
     table = pd.DataFrame(rows, columns=["episode", "action", "observation", "pay"])
-    psr = psrviz.fit(psrviz.read_log(table, reward="pay")).psr
+    psr = fit(read_log(table, reward="pay")).psr
     returns = plan("load-unload", psr).returns
     assert returns["given"] > 0.9 * returns["belief"] > 2 * returns["psr"]
 
