@@ -23,7 +23,7 @@ class Explorer:
 
     def settled(self):
         """Wait until every message has been handled, and no work is under way."""
-        self.page.wait_for_selector(SETTLED, timeout=4 * PATIENCE)
+        self.page.wait_for_selector(SETTLED, state="attached", timeout=4 * PATIENCE)
         return self
 
     def jump(self, address, wait=True):
