@@ -47,7 +47,7 @@ def states_over_time(followed: Track) -> Figure:
         traces.append(
             {
                 "type": "heatmap",
-                "z": values.T[::every],
+                "z": values.T[::every].round(9),
                 **{"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"},
                 **{"colorscale": colours, "zmin": 0, "zmax": 1, "showscale": False},
                 "hovertemplate": "step %{x}: %{z:.4g}<extra></extra>",

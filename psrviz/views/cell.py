@@ -3,8 +3,9 @@
 An explanation is put together from a part for the row alone and a part for the column alone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,11 +15,16 @@ from psrviz.discovery.core import Dependence, dependence
 from psrviz.discovery.factors import ExactZ, Factor
 from psrviz.discovery.loop import Iteration
 from psrviz.figures import bars
+from psrviz.figures.matrix import Matrix, exact, matrix_axes
+from psrviz.figures.theme import label
 from psrviz.player.scene import Content
 from psrviz.player.text import Node, block, button, paragraph, row, span, strong
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 from psrviz.views.words import combination, number, probability
+
+MOST_PREPARED = 250_000
+"""Numbers, or their worth in text, in the parts that are prepared for a page with no Python."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,35 @@ def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str,
         "Factors": bars.product(states, history.vector, test.vector),
         "Cell": block(statement, test.remark, history.remark),
         "Why": block(test.why, history.why),
+    }
+
+
+def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[str, object] | None:
+    """Every part of a run, for answers.js to put together. None if there are too many."""
+    if sum(at.rows + at.columns for at in iterations) * (system.size + 30) > MOST_PREPARED:
+        return None
+
+    def described(part: Part, sequence: Seq) -> dict[str, object]:
+        labels = {"code": label(system.alphabet.code(sequence)), "label": label(part.name, 60)}
+        return {**vars(part), "vector": part.vector.tolist(), **labels}
+
+    def sides(at: Iteration) -> dict[str, object]:
+        parts = Parts(system, at)
+        return {
+            "rows": [described(parts.row(i), each) for i, each in enumerate(at.histories)],
+            "columns": [described(parts.column(j), each) for j, each in enumerate(at.tests)],
+        }
+
+    first, one = iterations[0], np.zeros(1, int)
+    rows, columns = (side.only(one) for side in matrix_axes(first))
+    window = Matrix(partial(exact, system), rows, columns).cells(
+        rows, columns, ["histories", "tests"]
+    )
+    return {
+        "iterations": list(map(sides, iterations)),
+        "states": list(map(label, system.states)),
+        "factors": bars.product(system.states, system.start, system.closing),
+        "window": window,
     }
 
 

@@ -18,7 +18,7 @@ from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, button, node, paragraph, row, strong
 from psrviz.systems.system import System
 from psrviz.views import derivation, what_if
-from psrviz.views.cell import Parts, cell_panels, track_button
+from psrviz.views.cell import Parts, cell_panels, prepared_answers, track_button
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import pictures
 from psrviz.views.stepping import SIDE, Stepping
@@ -55,6 +55,7 @@ def discovery_view(run: Discovery) -> View:
         return View.of(notice(str(run.verdict)))
     stepping = Analytical.of(run)
     view = View.of(discovery_scene(stepping), stepping.answer, **facts(run))
+    view = replace(view, prepared=partial(prepared_answers, run.system, run.iterations))
     view = view.offering(z_download(run.iterations, partial(exact_entries, run.system), "Z"))
     if run.psr:
         view = view.offering(psr_download(run.psr, "The discovered PSR"))

@@ -16,6 +16,8 @@ from psrviz.views.tracking_panels import LINK, TrackingPanels
 from psrviz.views.view import View
 from psrviz.views.words import is_probability, number, probability, vector
 
+VECTOR = "Prediction vector p(Q|h)"
+
 AGREEING = 1e-8
 """Two probabilities this close differ by rounding alone."""
 
@@ -33,9 +35,27 @@ def tracking_view(
     title: str = "",
     opening: int | None = None,
 ) -> View:
-    """A frame for each time. `title` names the prediction vector, if the PSR is not AD's."""
+    """Follow a history. `title` names the prediction vector, if the PSR is not AD's."""
     followed = _without_rounding_errors(track(system, psr, history))
-    panels = TrackingPanels(followed, title or "Prediction vector p(Q|h)", test)
+    panels = TrackingPanels(followed, title or VECTOR, test)
+    last = followed.predictions[-1]
+    return View.of(
+        tracking_scene(panels, opening),
+        states=system.size,
+        rank=psr.size,
+        core_tests="; ".join(map(system.alphabet.spell, psr.tests[:12])),
+        belief=vector(followed.beliefs[-1]),
+        prediction=vector(last) if is_probability(last) else "not valid",
+        probability=probability(followed.probabilities(test)[0][-1]),
+        difference=number(np.nanmax(panels.gaps, initial=0), 2),
+    )
+
+
+def tracking_scene(panels: TrackingPanels, opening: int | None = None) -> Scene:
+    """A frame for each time. By default it opens at the last."""
+    followed, test = panels.followed, panels.test
+    system, history = followed.system, followed.history
+    method = "the PSR from AD" if panels.vector_name == VECTOR else panels.vector_name
     truth, predicted, outside = followed.probabilities(test)
     controls = _controls(system, history)
 
@@ -61,7 +81,7 @@ def tracking_view(
         "next": ["Next observation", "Difference"],
         "forecast": ["Forecast"],  # not in the grid: it is for a lesson, before any PSR is met
     }
-    scene = Scene(
+    return Scene(
         f"track {system.digest}",
         f'"asked asked asked asked" auto {GRID}' if test else GRID,
         areas,
@@ -69,18 +89,7 @@ def tracking_view(
         len(history) if opening is None else opening,
         key_of_codes(system),
         speed=2,
-        source=f"{system.name} · {title or 'the PSR from AD'}",
-    )
-    last = followed.predictions[-1]
-    return View.of(
-        scene,
-        states=system.size,
-        rank=psr.size,
-        core_tests="; ".join(map(system.alphabet.spell, psr.tests[:12])),
-        belief=vector(followed.beliefs[-1]),
-        prediction=vector(last) if is_probability(last) else "not valid",
-        probability=probability(truth[-1]),
-        difference=number(np.nanmax(panels.gaps, initial=0), 2),
+        source=f"{system.name} · {method}",
     )
 
 

@@ -14,6 +14,7 @@ from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, label, restyled
 from psrviz.player.scene import Content
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq, Step
+from psrviz.systems.system import System
 from psrviz.systems.tracking import Track
 from psrviz.views.pictures import graphs_by_action, pictures
 from psrviz.views.reachable import Reachable
@@ -40,15 +41,19 @@ class TrackingPanels:
     def at(self, time: int) -> dict[str, Content | None]:
         """The panels at one time."""
         followed, history = self.followed, self.followed.history
-        belief, prediction = followed.beliefs[time], followed.predictions[time]
+        belief, prediction = _rounded(followed.beliefs[time]), _rounded(followed.predictions[time])
         step = history[time - 1] if time else followed.system.alphabet.steps[0]
-        truth, predicted = (values[time, self._likely_steps] for values in self._next_steps)
+        truth, predicted = (
+            _rounded(values[time, self.likely_steps]) for values in self._next_steps
+        )
         return {
             **self._fixed,
             **{name: with_belief(each, belief) for name, each in self._states(step[0]).items()},
             self.state_name: bars.with_values(self._belief_bars, belief),
             self.vector_name: bars.with_probabilities(
-                self._prediction_bars, prediction, belief @ self.reachable.outcomes
+                self._prediction_bars,
+                prediction,
+                _rounded(followed.beliefs[time] @ self.reachable.outcomes),
             ),
             "Geometry": self.reachable.figure(belief, prediction),
             "Over time": self._over_time | {"cursor": time},
@@ -84,7 +89,7 @@ class TrackingPanels:
         return [steps.reshape(len(steps), -1) for steps in self.followed.next_steps()]
 
     @cached_property
-    def _likely_steps(self) -> Ints:
+    def likely_steps(self) -> Ints:
         """The steps that some state allows, or that the PSR expects at some time."""
         allowed = np.abs(self.followed.system.one_step).max(axis=2).ravel()
         chances = np.fmax(allowed, np.fmax.reduce(self._next_steps[1]))
@@ -132,7 +137,7 @@ class TrackingPanels:
     @cached_property
     def _next_bars(self) -> Figure:
         alphabet = self.followed.system.alphabet
-        steps = [(alphabet.steps[i],) for i in self._likely_steps]
+        steps = [(alphabet.steps[i],) for i in self.likely_steps]
         labels = Labels.of("step", alphabet, steps)
         drawn = bars.paired(
             labels.codes, BLUE, "PSR", "belief" if self._letter == "b" else "system", MOST_SHOWN
@@ -150,13 +155,7 @@ class TrackingPanels:
 
     @cached_property
     def _forecast_bars(self) -> Figure:
-        """For the observation that follows the test's first action."""
-        system, action = self.followed.system, self.test[0][0]
-        names = system.observations
-        drawn = bars.vector(names, np.zeros(len(names)), BLUE)
-        title = label(f"chance of each observation, if the action is {system.actions[action]}", 90)
-        drawn["layout"]["xaxis"]["title"]["text"], drawn["layout"]["margin"]["b"] = title, 50
-        return bars.with_names(drawn, Labels("observation", names, names))
+        return forecast_bars(self.followed.system, self.test[0][0])
 
     def _forecast(self, belief: Floats) -> Figure:
         chances = self.followed.system.next_step(belief)[self.test[0][0]]
@@ -182,3 +181,17 @@ class TrackingPanels:
         layout["xaxis"]["side"] = "bottom"
         layout["margin"] |= {"t": bars.TOP, "b": bars.BOTTOM}
         return drawn
+
+
+def _rounded(values: Floats) -> Floats:
+    """To more decimals than any panel shows. Short numbers keep a long walk's scene small."""
+    return values.round(6) + 0.0
+
+
+def forecast_bars(system: System, action: int) -> Figure:
+    """Empty bars for the observation that follows an action."""
+    names = system.observations
+    drawn = bars.vector(names, np.zeros(len(names)), BLUE)
+    title = label(f"chance of each observation, if the action is {system.actions[action]}", 90)
+    drawn["layout"]["xaxis"]["title"]["text"], drawn["layout"]["margin"]["b"] = title, 50
+    return bars.with_names(drawn, Labels("observation", names, names))
