@@ -9,8 +9,8 @@ from psrviz.cli.common import check_output, flags, load_domain
 from psrviz.cli.progress import spinner
 from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.learning.options import LearningOptions
-
-EXPORTED_STEPS = 100
+from psrviz.systems.catalogue import is_built_in
+from psrviz.systems.files import write_file
 
 
 @click.command("export")
@@ -24,20 +24,18 @@ def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) 
     from psrviz import pages
     from psrviz.explorer.context import Immediate, Launch
     from psrviz.explorer.domains import YOURS
-    from psrviz.player.export import export_html
+    from psrviz.site import documents
+    from psrviz.site.downloads import export
 
     check_output(output, domain)
+    name = domain if is_built_in(domain) else YOURS
     system, query = load_domain(domain), DiscoveryOptions(**options).query()
-    seeded = LearningOptions(seed=seed).query()
-    addresses = {
-        "Discovery": ("", query),
-        "Tracking": ("track", query | seeded | {"walk": str(EXPORTED_STEPS)}),
-    }
-    if samples:
-        addresses["Learning"] = "learn", LearningOptions(samples, seed).query()
-    context = Immediate(Launch(YOURS, {YOURS: system}))
+    sampling = LearningOptions(samples or LearningOptions.samples, seed)
+    context = Immediate(Launch(name, {name: system}))
     with spinner("Exporting"):
-        views = {name: pages.answer(*address, context).view for name, address in addresses.items()}
-    scenes = {name: view.packed for name, view in views.items() if view}
-    output.write_text(export_html(system.name, scenes), encoding="utf-8")
+        bundle = export(pages.answer("", query, context), context, sampling.seed)
+        if samples:
+            bundle.add("learn", sampling.query(), context)
+    page = documents.single_file(bundle, context, system.name, documents.address("", query))
+    write_file(output, page.encode())
     click.echo(f"Wrote {output}", err=True)

@@ -56,7 +56,7 @@ def menu(label: str, *items: Node, summary: str = "") -> Node:
         "button",
         "opens",
         label,
-        span(f": {summary}", "psr") if summary else None,
+        span(f": {summary}", "summary") if summary else None,
         popovertarget=key,
         **{"aria-label": label},
     )

@@ -40,26 +40,25 @@ def served() -> dict[str, Callable[[], str]]:
 
 
 def import_map() -> str:
-    """HTML that lets a page on disk, which may not fetch modules, import them as "./name.js".
+    """HTML that holds each module as "psrviz/name.js", since a page on disk cannot fetch one."""
 
-    The keys stay as they are written only while the page has no base to resolve them against.
-    """
-    imports = {
-        f"./{name}": "data:text/javascript;base64," + b64encode(read().encode()).decode()
-        for name, read in modules().items()
-    }
-    return (
-        '<base href="about:blank">'
-        f'<script type="importmap">{orjson.dumps({"imports": imports}).decode()}</script>'
-    )
+    def inline(source: str) -> str:
+        # A module at a data URL has no folder for "./" to name.
+        encoded = b64encode(source.replace('"./', '"psrviz/').encode()).decode()
+        return f"data:text/javascript;base64,{encoded}"
+
+    imports = {f"psrviz/{name}": inline(read()) for name, read in modules().items()}
+    return f'<script type="importmap">{orjson.dumps({"imports": imports}).decode()}</script>'
 
 
 def styles() -> str:
-    colours = (
-        f"--{name}: light-dark({each}, {theme.DARK[each]});" for name, each in _COLOURS.items()
-    )
-    sheets = (web_file(path.name) for path in sorted(WEB.glob("*.css")))
-    return "\n".join([f":root {{ {' '.join(colours)} }}", *sheets])
+    return "\n".join([colours(), *(web_file(path.name) for path in sorted(WEB.glob("*.css")))])
+
+
+def colours() -> str:
+    """The theme's colours as CSS variables, which follow the page's colour scheme."""
+    pairs = (f"--{name}: light-dark({c}, {theme.DARK[c]});" for name, c in _COLOURS.items())
+    return f":root {{ {' '.join(pairs)} }}"
 
 
 def plotly_js() -> str:

@@ -1,27 +1,30 @@
 """What can be downloaded of a reply: its view's files, the model, and a stand-alone page."""
 
 import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from psrviz.explorer.context import Launch
+from psrviz.explorer.context import Context
 from psrviz.explorer.page import Request
 from psrviz.explorer.reply import Reply
-from psrviz.player.export import export_html
+from psrviz.pages.discovery import DISCOVERY
+from psrviz.pages.tracking import TRACKING
+from psrviz.site import documents
+from psrviz.site.bundle import Bundle
 from psrviz.systems.pomdp import Pomdp
-from psrviz.views.view import Download, Place, View
+from psrviz.views.view import Download, Place
+
+EXPORTED_STEPS = 100
+"""Of the random walk that goes along with an export of Discovery."""
 
 
-def downloads_of(reply: Reply, view: View | None, launch: Launch) -> list[Download]:
+def downloads_of(reply: Reply, context: Context) -> list[Download]:
+    """`context` is for the stand-alone page, and must wait for its results."""
     model, offered = reply.request.model, []
-    if view:
-        title = model.name if model else reply.request.page.title
-        scenes = {reply.request.page.title: view}
-        page = Download(
-            "A stand-alone page",
-            ".html",
-            lambda _: export_html(title, {k: v.packed for k, v in scenes.items()}),
-        )
-        offered += [*view.downloads, page]
+    if reply.view:
+        page = Download("A stand-alone page", ".html", partial(_standalone, reply, context))
+        offered += [*reply.view.downloads, page]
     if isinstance(model, Pomdp):
         offered.append(Download("The model", ".pomdp", lambda _: model.standard_text()))
     return offered
@@ -31,3 +34,26 @@ def file_name(request: Request[Any], download: Download, place: Place) -> str:
     subject = request.model.name.split(".")[0] if request.model else request.page.path
     ending = re.sub(r"\{(\w+)\}", lambda key: place.get(key[1], ""), download.ending)
     return (re.sub(r"[^\w-]+", "_", subject) or "model") + re.sub(r"[^\w.-]+", "_", ending)
+
+
+def export(reply: Reply, context: Context, seed: int = 0) -> Bundle:
+    """The view on show. A finished Discovery brings the tracking of its PSR along."""
+    bundle, request = Bundle(), reply.request
+    if request.model:  # it may be a file of the user's, which the context does not have
+        context.launch = replace(context.launch, models={request.domain: request.model})
+    page = request.page
+    bundle.add_reply(
+        page.path, Reply(request, reply.view, None if reply.keys else reply.note), context
+    )
+    if page is DISCOVERY and reply.view and reply.view.facts.get("dimension"):
+        walk = {"walk": str(EXPORTED_STEPS), "seed": str(seed)}
+        bundle.add(TRACKING.path, request.query() | walk, context)
+        bundle.catalogue[-1]["place"] = {"time": "0"}
+    return bundle
+
+
+def _standalone(reply: Reply, context: Context, place: Place) -> str:
+    request = reply.request
+    title = request.model.name if request.model else request.page.title
+    opening = documents.address(request.page.path, {**request.query(), **place})
+    return documents.single_file(export(reply, context), context, title, opening)

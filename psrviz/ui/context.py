@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from psrviz.errors import InputError
-from psrviz.explorer.context import Context, File, Launch, Pending, Task
+from psrviz.explorer.context import Context, File, Immediate, Launch, Pending, Task
 from psrviz.ui.jobs import Job, Jobs
 from psrviz.ui.store import Store
 
@@ -48,3 +48,15 @@ class ServerContext(Context):
         if latest is None and not finished:
             raise Pending
         return latest, finished
+
+
+class Blocking(Immediate):
+    """For an export: it takes what the cache has, and works out the rest at once."""
+
+    def __init__(self, launch: Launch, jobs: Jobs) -> None:
+        super().__init__(launch)
+        self.jobs = jobs
+
+    def run(self, what: str, key: Hashable, task: Task, light: bool) -> tuple[Any, bool]:
+        job = self.jobs.peek("", key)
+        return (job.latest, True) if job and job.finished else super().run(what, key, task, light)

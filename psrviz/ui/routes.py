@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -27,11 +28,11 @@ from psrviz.player import assets
 from psrviz.player.packing import pack
 from psrviz.site.downloads import downloads_of, file_name
 from psrviz.systems.catalogue import MAX_MEGABYTES
-from psrviz.ui.context import ServerContext
+from psrviz.ui.context import Blocking, ServerContext
 from psrviz.ui.jobs import Jobs
 from psrviz.ui.store import Store, carrying
 from psrviz.ui.visit import Visit, body_of, user_of
-from psrviz.views.view import View
+from psrviz.views.view import Download, View
 
 HEAVY_BYTES = 500_000
 """A scene larger than this is of a model whose answers and downloads take a while."""
@@ -120,7 +121,7 @@ class Api:
         visit = await Visit.of(request)
         reply = await run_in_threadpool(self._reply, visit, self._context(visit, True))
         view = self._views.get(request.path_params["token"])
-        offered = {each.label: each for each in downloads_of(reply, view, self.launch)}
+        offered = {each.label: each for each in self._downloads(replace(reply, view=view))}
         if not view or not (wanted := offered.get(str(visit.message.get("download")))):
             return Response(status_code=GONE)
 
@@ -157,9 +158,12 @@ class Api:
         self._views[view.token] = view
         if state != "ready" and reply.view:
             self._snapshots[visit.user] = view
-        downloads = downloads_of(reply, reply.view, self.launch)
+        downloads = self._downloads(reply)
         screen = pages.screen(visit.path, reply, self.launch, visit.stored, downloads)
         return _json(screen | {"token": view.token, "state": state, "progress": progress})
+
+    def _downloads(self, reply: Reply) -> list[Download]:
+        return downloads_of(reply, Blocking(self.launch, self.jobs))
 
     def _turn(self, view: View) -> Any:
         """Large models take turns, which bounds the memory that they need."""

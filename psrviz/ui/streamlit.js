@@ -1,11 +1,14 @@
 // Mounts the explorer in Streamlit's page. All that leans on Streamlit's front end is here.
 
-// The explorer takes the whole window. Of Streamlit's header, only its menu and status stay.
+// The explorer takes the whole window. Of Streamlit's header, only its menu stays.
 const STYLES = `
   [data-testid="stMainBlockContainer"] { padding: 0; }
   [data-testid="stMainBlockContainer"] > [data-testid="stVerticalBlock"] { gap: 0; }
   [data-stale="true"] { opacity: 1 !important; }
-  header[data-testid="stHeader"] { left: auto; width: auto; background: none; }
+  header[data-testid="stHeader"] { background: none; }
+  header[data-testid="stHeader"], header[data-testid="stHeader"] * { pointer-events: none; }
+  header[data-testid="stHeader"] [data-testid="stMainMenu"] * { pointer-events: auto; }
+  [data-testid="stStatusWidget"] { display: none; }
   header[data-testid="stHeader"], [data-testid="stToolbar"] { height: 2.4rem; min-height: 2.4rem; }
   body:has(.psr-shell.presenting) header[data-testid="stHeader"] { display: none; }
   .psr-shell nav { padding-right: 2.6rem; }`;

@@ -4,6 +4,7 @@ import gzip
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from psrviz.errors import InputError, quoted
 from psrviz.figures.matrix import Matrix
@@ -38,8 +39,9 @@ class View:
     token: str
     """Whoever knows it may fetch the scene, so it cannot be guessed."""
     downloads: tuple[Download, ...] = ()
-    prepared: Callable[[], object] | None = None
-    """Gives the data from which the browser can stand in for `answer`, where there is no Python."""
+    prepared: Callable[[], Mapping[str, Any]] | None = None
+    """For where there is no Python: the `module` of JavaScript that stands in for it, the `live`
+    options that this module handles, and any data that it needs."""
 
     @classmethod
     def of(cls, scene: Scene, answer: Answerer | None = None, /, **facts: object) -> "View":

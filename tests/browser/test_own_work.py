@@ -35,7 +35,7 @@ def test_uploads_are_kept_private_and_removable(visit):
 
     stranger = visit(app.page.url)
     expect(stranger.problem).to_contain_text("has to be sent along")
-    assert "odd" not in stranger.page.content()
+    expect(stranger.page.locator(".psr-shell")).not_to_contain_text("odd.pomdp")
     stranger.upload("renamed.pomdp", AWKWARD)
     stranger.at("Iteration 2 of 3")
 

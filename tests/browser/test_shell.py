@@ -136,7 +136,7 @@ def test_the_z_that_is_downloaded_is_that_of_the_iteration_on_show(visit):
 
 
 def test_the_theme_follows_the_system_and_streamlits_menu(visit):
-    app = visit("/", color_scheme="light")
+    app = visit("/?iteration=1", color_scheme="light")
     text = app.plot("Singular values").locator(".ytick text").first
     expect(text).to_have_css("fill", "rgb(28, 36, 51)")
     app.page.get_by_test_id("stMainMenu").get_by_role("button").click()

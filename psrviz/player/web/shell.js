@@ -97,7 +97,7 @@ export class Shell {
   addressOf(path) {
     const last = this.lastOn[path];
     const isCurrent = last && (!last.hasDomain || last.query.domain === this.domain);
-    return isCurrent ? last : { path, query: this.domain ? { domain: this.domain } : {}, place: {} };
+    return isCurrent ? last : this.backend.homeOf?.(path) || { path, query: this.domain ? { domain: this.domain } : {}, place: {} };
   }
 
   async download(asked) {

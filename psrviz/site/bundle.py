@@ -1,0 +1,115 @@
+"""Views prepared ahead of time, with a catalogue by which the browser finds them."""
+
+import gzip
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from itertools import product
+from typing import Any
+
+import orjson
+
+from psrviz import pages
+from psrviz.explorer.context import Context
+from psrviz.explorer.reply import Query, Reply, blank
+from psrviz.options import as_text
+from psrviz.pages import lessons
+from psrviz.player.packing import pack
+from psrviz.player.scene import Answer
+from psrviz.views.view import Place, View
+
+MOST_ANSWERS = 1500
+"""Cells whose explanations are prepared one by one, for a view that cannot work them out itself."""
+
+
+@dataclass
+class Bundle:
+    """`parts` are gzipped JSON in base 64, named by their digests, and loaded one at a time."""
+
+    parts: dict[str, str] = field(default_factory=dict)
+    catalogue: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, path: str, query: Query, context: Context) -> Reply:
+        reply = pages.answer(path, query, context)
+        self.add_reply(path, reply, context)
+        return reply
+
+    def add_reply(self, path: str, reply: Reply, context: Context) -> None:
+        view = reply.view or blank("")
+        prepared = view.prepared() if view.prepared else None
+        screen = pages.screen(path, reply, context.launch, (), ())
+        screen |= {
+            "files": None,
+            "downloads": None,
+            "editor": None,
+            "isPrivate": False,
+            "token": self._store(view.packed),
+            "prepared": prepared and self._store(pack(prepared)),
+            "shows": reply.request.page.path,
+        }
+        if view.answer and not prepared and (answers := dict(_answers(view, reply.place))):
+            screen["answers"] = self._store(pack(answers))
+        if reply.keys:
+            changed = replace(reply, request=replace(reply.request, domain=""))
+            position = reply.keys["lesson"], int(reply.keys["card"])
+            screen["changedNote"] = lessons.note_of(
+                context.launch.lessons, *position, reply, changed
+            )
+        content = orjson.dumps(screen, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
+        entry = {"path": screen["path"], "query": reply.query(), "screen": self._store(content)}
+        self.catalogue.append(entry | {"live": prepared["live"] if prepared else []})
+        if reply.keys:  # a student may change a card's view in any way that its own page allows
+            self.add(reply.request.page.path, reply.request.query(), context)
+
+    def update(self, other: "Bundle") -> None:
+        self.parts |= other.parts
+        self.catalogue += [entry for entry in other.catalogue if entry not in self.catalogue]
+
+    def index(self, context: Context) -> dict[str, Any]:
+        """What the browser needs before it opens any view."""
+        known = {
+            path: {
+                "path": page.path,
+                "domain": page.example and (context.launch.domain or page.example),
+                "defaults": {
+                    name: as_text(getattr(page.options, name)) for name in page.options.declared()
+                },
+            }
+            for path, page in pages.by_path().items()
+        }
+        return {"pages": known, "catalogue": self.catalogue}
+
+    def _store(self, content: bytes) -> str:
+        name = sha256(content).hexdigest()[:16]
+        if name not in self.parts:
+            self.parts[name] = b64encode(gzip.compress(content, mtime=0)).decode()
+        return name
+
+
+def _answers(view: View, place: Place | None) -> Iterator[tuple[str, Answer]]:
+    """For each cell of the first matrix in the frame at which the view opens, by "frame cell"."""
+    parts = orjson.loads(view.packed)
+
+    def at(value: Any, *keys: str) -> Any:
+        for key in keys:
+            part = parts[value["$"]] if isinstance(value, dict) and "$" in value else value
+            value = part.get(key) if isinstance(part, dict) else None
+        return parts[value["$"]] if isinstance(value, dict) and "$" in value else value
+
+    def agrees(frame: Any) -> bool:
+        return all(
+            (place or {}).get(key, str(own)) == str(own) for key, own in at(frame, "place").items()
+        )
+
+    assert view.answer
+    frames = at(parts[-1], "frames")
+    is_placed = any(key in (place or {}) for key in at(frames[0], "place"))
+    found = [i for i, frame in enumerate(frames) if is_placed and agrees(frame)]
+    index = found[-1] if found else at(parts[-1], "opening")
+    for panel, content in at(frames[index], "panels").items():
+        rows, columns = (at(content, "layout", "meta", side, "ids") for side in ("rows", "columns"))
+        if rows and columns and len(rows) * len(columns) <= MOST_ANSWERS:
+            for cell in (f"{row},{column}" for row, column in product(rows, columns)):
+                yield f"{index} {cell}", view.answer({"frame": index, "panel": panel, "cell": cell})
+            return
