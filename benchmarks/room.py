@@ -1,19 +1,22 @@
 """A full room, on loopback: python -m benchmarks.room [SECONDS]
 
-Each user speaks Streamlit's own protocol, as a browser would. A response is timed from the click
-until the page's script has finished and its scene has been fetched.
+Each user opens a Streamlit session and then makes the calls that the shell makes. A response is
+timed from the click until its screen and its scene have arrived. The server starts cold, and with
+the soft limit of 256 open files that macOS gives.
 """
 
 import asyncio
-import json
 import random
+import resource
+import secrets
 import sys
 import time
-import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
+import httpx
 import numpy as np
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -24,10 +27,13 @@ from websockets.typing import Subprotocol
 from benchmarks.harness import MODELS, Server, explorer
 from psrviz.systems.catalogue import EXAMPLES
 
-USERS = 60
+USERS, RESEARCHERS = 300, 3
 PAGES = ("", "", "", "track", "track", "learn", "matrix", "factors", "your-turn")
 THINKING = 2, 8
 """Seconds between one user's clicks."""
+
+ARRIVING = 5
+"""Seconds over which everyone opens the page."""
 
 
 @dataclass
@@ -38,96 +44,123 @@ class Tally:
     """Responses that showed a job's progress in place of its result."""
 
 
-async def click(
-    server: Server, socket: ClientConnection, page: str, query: str, tally: Tally
-) -> bool:
-    """Whether the result was ready."""
-    message, began, token, ready = BackMsg(), time.perf_counter(), None, True
-    message.rerun_script.page_name, message.rerun_script.query_string = page, query
+class Tab:
+    def __init__(self, server: Server, tally: Tally) -> None:
+        headers = {"Psrviz-User": secrets.token_hex(16)}
+        self.http = httpx.AsyncClient(
+            base_url=f"{server.url}/psrviz",
+            headers=headers,
+            timeout=120,
+            verify=False,
+            trust_env=False,
+        )
+        self.tally, self.numbers = tally, count(1)
+
+    async def open(self, path: str, query: dict[str, str], began: float | None = None) -> float:
+        """The seconds until the view was finished."""
+        began = began or time.perf_counter()
+        visit: dict[str, Any] = {"path": path, "query": query, "number": next(self.numbers)}
+        screen = await self._screen(visit)
+        self.tally.seconds.append(time.perf_counter() - began)
+        self.tally.waiting += screen["state"] == "working"
+        while screen["state"] == "working":
+            screen = await self._screen(visit | {"waiting": True})
+        self.tally.errors += screen["state"] != "ready" or bool(screen["problems"])
+        return time.perf_counter() - began
+
+    async def _screen(self, visit: dict[str, Any]) -> Any:
+        screen = (await self.http.post("/screen", json=visit)).raise_for_status().json()
+        async with self.http.stream("GET", f"/views/{screen['token']}") as scene:
+            async for _ in scene.aiter_raw():  # unpacking it is the student's machine's work
+                pass
+        return screen
+
+
+async def run_script(socket: ClientConnection, page: str) -> None:
+    message = BackMsg()
+    message.rerun_script.page_name = page
     await socket.send(message.SerializeToString())
-    while True:
-        data = await socket.recv()
-        assert isinstance(data, bytes)
-        reply = ForwardMsg.FromString(data)
-        element = reply.delta.new_element
-        tally.errors += element.HasField("exception") or "problem-" in reply.delta.add_block.id
-        ready &= element.button.label != "Stop"
-        if element.HasField("bidi_component"):
-            token = json.loads(json.loads(element.bidi_component.json))["token"]
-        if (
-            reply.HasField("script_finished")
-            and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
-        ):
-            break
-    if token:
-        url = f"{server.url}/psrviz/scenes/{token}"
-        await asyncio.to_thread(lambda: urllib.request.urlopen(url).read())
-    tally.seconds.append(time.perf_counter() - began)
-    tally.waiting += not ready
-    return ready
-
-
-def joined(server: Server) -> connect:
-    url = f"{server.url.replace('http', 'ws')}/_stcore/stream"
-    return connect(url, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None)
+    while not ForwardMsg.FromString(await socket.recv(decode=False)).HasField("script_finished"):
+        pass
 
 
 async def student(server: Server, number: int, tally: Tally) -> None:
-    """Opens a page, as everyone does in the same second, and changes its domain a few times."""
-    rng = random.Random(number)
+    """Loads the page, makes twelve choices of page and domain, and reloads."""
+    rng, url = random.Random(number), f"{server.url.replace('http', 'ws')}/_stcore/stream"
+    await asyncio.sleep(rng.uniform(0, ARRIVING))
     while True:
-        page = rng.choice(PAGES)
-        async with joined(server) as socket:
-            for _ in range(4):
-                await click(server, socket, page, f"domain={rng.choice(EXAMPLES)}", tally)
-                await asyncio.sleep(rng.uniform(*THINKING))
-
-
-async def researcher(server: Server, runs: Tally) -> None:
-    """Runs mit again and again, with a cutoff that is never in the cache."""
-    async with joined(server) as socket:
-        for i in count():
-            while not await click(
-                server, socket, "", f"domain=yours&tolerance={5 + i / 1000}e-12", runs
+        tab, began = Tab(server, tally), time.perf_counter()
+        try:
+            async with (
+                connect(url, subprotocols=[Subprotocol("streamlit")], proxy=None) as socket,
+                tab.http,
             ):
-                await asyncio.sleep(0.4)
+                await run_script(socket, "")
+                for i in range(12):
+                    query = {"domain": rng.choice(EXAMPLES)}
+                    await tab.open(rng.choice(PAGES), query, None if i else began)
+                    await asyncio.sleep(rng.uniform(*THINKING))
+        except (OSError, httpx.HTTPError) as error:
+            tally.errors += 1
+            print(repr(error), file=sys.stderr)
 
 
-async def phase(name: str, server: Server, seconds: float, heavy: bool) -> None:
-    tally, memory = Tally(), []
-    users = [student(server, number + USERS * heavy, tally) for number in range(USERS - heavy)]
-    tasks = [
-        asyncio.create_task(user)
-        for user in users + ([researcher(server, Tally())] if heavy else [])
-    ]
+async def researcher(server: Server, number: int) -> None:
+    """Runs mit again and again, with a cutoff that is never in the cache."""
+    tab = Tab(server, Tally())
+    for i in count():
+        await tab.open("", {"domain": "yours", "tolerance": f"{5 + number + i / 1000}e-12"})
+
+
+async def small_jobs(server: Server, seconds: list[float]) -> None:
+    """Times a job that needs a worker, and is never in the cache."""
+    tab = Tab(server, Tally())
+    for seed in count(1):
+        await asyncio.sleep(5)
+        query = {"domain": "tiger", "estimator": "inverse", "seed": str(seed)}
+        seconds.append(await tab.open("learn", query))
+
+
+def megabytes(server: Server) -> int:
+    """Of the server and its workers, with shared pages counted once."""
+    total, top = 0, psutil.Process(server.process.pid)
+    for process in (top, *top.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total >> 20
+
+
+async def phase(name: str, server: Server, seconds: float, heavy: int) -> None:
+    tally, memory, small = Tally(), [], list[float]()
+    users = [student(server, number, tally) for number in range(USERS - heavy)]
+    users += [researcher(server, number) for number in range(heavy)]
+    tasks = list(map(asyncio.create_task, [*users, small_jobs(server, small)]))
     for _ in range(5):
         await asyncio.sleep(seconds / 5)
-        memory.append(round(psutil.Process(server.process.pid).memory_info().rss / 2**20))
+        memory.append(megabytes(server))
     for task in tasks:
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-    middle, high = np.percentile(tally.seconds, [50, 95])
-    figures = (
-        len(tally.seconds),
-        tally.errors,
-        tally.waiting,
-        f"{middle:.2f}",
-        f"{high:.2f}",
-        " ".join(map(str, memory)),
+    times = [*np.percentile(tally.seconds, [50, 95]), np.median(small), max(small)]
+    figures = [len(tally.seconds), tally.errors, tally.waiting, *(f"{t:.2f}" for t in times)]
+    print(
+        f"| {name} | {' | '.join(map(str, figures))} | {' '.join(map(str, memory))} |", flush=True
     )
-    print(f"| {name} | {' | '.join(map(str, figures))} |", flush=True)
 
 
 def main() -> None:
-    seconds = float(sys.argv[1]) if len(sys.argv) > 1 else 300
+    seconds = float(sys.argv[1]) if len(sys.argv) > 1 else 180
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     print(
-        "| Room | Responses | Errors | Still working | Median, s | 95th percentile, s | Server's "
-        "MB, by fifths |"
+        "| Room | Responses | Errors | Still working | Median, s | 95th percentile, s "
+        "| A small job, s | Its worst, s | MB, by fifths |"
     )
-    print("|---|---|---|---|---|---|---|")
-    for name, heavy in (f"{USERS} users", False), ("One of them runs mit", True):
-        with explorer(str(MODELS / "files" / "mit.POMDP")) as server:  # cold caches each time
+    print("|---" * 9 + "|")
+    for name, heavy in (f"{USERS} users", 0), (f"{RESEARCHERS} of them run mit", RESEARCHERS):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
+        with explorer(str(MODELS / "files" / "mit.POMDP")) as server:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (4096, hard))
             asyncio.run(phase(name, server, seconds, heavy))
 
 

@@ -96,7 +96,9 @@ def downloads_menu(downloads: Sequence[Download]) -> Node:
 def _domain(request: Request[Any], launch: Launch, stored: Sequence[Stored]) -> Iterator[Node]:
     domain, message = request.domain, _resetting(request, "domain")
     names = {name: name for name in EXAMPLES}
-    names |= {key: f"{model.name} (yours)" for key, model in launch.models.items()}
+    names |= {
+        key: f"{model.name} (yours)" for key, model in launch.models.items() if key not in EXAMPLES
+    }
     names |= {f.reference: f"{f.name} (yours)" for f in stored if f.option == "domain"}
     if is_reference(domain) or domain == YOURS:
         names.setdefault(domain, request.model.name if request.model else "a file")

@@ -2,7 +2,7 @@ import os
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import harness
 from tests.browser.driver import PATIENCE, Explorer
@@ -11,12 +11,18 @@ expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     if not harness.chromium_path():
         (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
             "Chromium is not installed"
         )
-    with harness.chromium() as started:
+    with harness.launch_chromium(playwright) as started:
         yield started
 
 
