@@ -45,7 +45,7 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
         shown = own.at({"tabs": ""} | _place(card.query))
     if own.view:
         problems += card.problems_with(own.view.facts, own.view.places.get("tabs", ()))
-    note = _note(lessons, name, number, own, shown)
+    note = note_of(lessons, name, number, own, shown)
     titles = {key: f"{i}. {each.title}" for i, (key, each) in enumerate(lessons.items(), 1)}
     picker = bare_select("lesson", "Lesson", titles, name, {"fresh": True, "set": {"domain": ""}})
     return replace(shown, note=note, toolbar=[picker], keys=keys).saying(*problems)
@@ -103,7 +103,9 @@ def _place(query: Query) -> dict[str, str]:
     return {key: query[key] for key in PLACE if key in query}
 
 
-def _note(lessons: Mapping[str, Lesson], name: str, number: int, own: Reply, shown: Reply) -> Node:
+def note_of(
+    lessons: Mapping[str, Lesson], name: str, number: int, own: Reply, shown: Reply
+) -> Node:
     """The card's words and buttons. `own` is its view, and `shown` that with any changes."""
     cards = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.cards))]
     here, total = cards.index((name, number)), len(lessons[name].cards)

@@ -1,6 +1,7 @@
 """Tracking: a PSR beside the belief, along a history that the user makes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,9 +20,10 @@ from psrviz.player.text import Node, button
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
+from psrviz.views.checking.own_core import own_core
 from psrviz.views.downloads import psr_download
-from psrviz.views.own_core import own_core
 from psrviz.views.tracking import tracking_view
+from psrviz.views.tracking_template import prepared_tracking
 from psrviz.views.view import View
 
 MAX_STEPS = 1_200
@@ -88,7 +90,11 @@ def _view(request: Request[TrackingOptions], context: Context) -> View:
 def _tracked(system: System, run: Discovery | Learning, options: TrackingOptions) -> View:
     psr, title, label = _psr(run, options)
     history, test = history_of(system, options), system.alphabet.parse(options.test)
-    return tracking_view(system, psr, history, test, title).offering(psr_download(psr, label))
+    view = tracking_view(system, psr, history, test, title).offering(psr_download(psr, label))
+    if options.psr != "discovered" or not isinstance(run, Discovery):
+        return view
+    prepared = partial(prepared_tracking, system, psr, run.complete, options.query(), history)
+    return replace(view, prepared=prepared)
 
 
 def _psr(run: Discovery | Learning, options: TrackingOptions) -> tuple[Psr, str, str]:

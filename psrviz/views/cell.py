@@ -116,6 +116,8 @@ def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[st
         rows, columns, ["histories", "tests"]
     )
     return {
+        "module": "answers.js",
+        "live": [],
         "iterations": list(map(sides, iterations)),
         "states": list(map(label, system.states)),
         "factors": bars.product(system.states, system.start, system.closing),

@@ -1,5 +1,6 @@
 """What a browser needs to build Tracking's frames with no Python. tracking.js does the rest."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from psrviz.figures.parameters import parameters
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
+from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import track
 from psrviz.views.pictures import graphs_by_action
@@ -20,10 +22,13 @@ SAMPLE_STEPS = 200
 """Of a walk that sets the extent of the axes."""
 
 
-def prepared_tracking(system: System, psr: Psr, is_exact: bool) -> dict[str, object] | None:
+def prepared_tracking(
+    system: System, psr: Psr, is_exact: bool, query: Mapping[str, str], history: Seq
+) -> dict[str, object] | None:
     """The operators, and a scene of one frame as a template. None if the system is too large.
 
     `is_exact` lets the browser put any difference between the two models down to rounding.
+    `history` is the one that Python makes of `query`, whose random walk the browser cannot repeat.
     """
     alphabet = system.alphabet
     if len(alphabet.steps) * system.size**2 > MOST_NUMBERS:
@@ -32,6 +37,9 @@ def prepared_tracking(system: System, psr: Psr, is_exact: bool) -> dict[str, obj
     panels = TrackingPanels(track(system, psr, sample), VECTOR)
     scene, reachable = tracking_scene(panels), panels.reachable
     return {
+        "module": "tracking.js",
+        "live": ["history", "walk", "walk_seed", "test"],
+        "known": {"query": dict(query), "history": alphabet.write(history)},
         "scene": replace(scene, frames=scene.frames[:1]),
         "stateName": panels.state_name,
         "vectorName": VECTOR,

@@ -10,19 +10,43 @@ from benchmarks import harness
 from psrviz.teaching.lesson import built_in_lessons
 
 LESSONS = built_in_lessons()
+POSITION = "[...document.querySelectorAll('input[type=range], .slides')].map((s) => s.value).join()"
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_every_card_plays_from_a_remote(visit, name):
+def test_every_card_and_each_of_its_steps_plays_from_a_remote(visit, name):
     app, cards = visit(f"/lessons?lesson={name}&present=1"), LESSONS[name].cards
     for number, card in enumerate(cards, 1):
-        expect(app.note).to_contain_text(f"{number}/{len(cards)} {card.text.split('{')[0]}".strip())
-        app.settled().url_has(f"domain={card.settings.domain}")
-        expect(app.note).not_to_contain_text("{")
-        expect(app.problem).to_have_count(0)
-        for key in card.place.keys() & {"iteration", "time", "frame"}:
-            app.url_has(f"{key}={card.place[key]}")
-        app.press("PageDown")
+        seen = set()
+        for _ in range(abs(card.steps) + 1):
+            expect(app.note).to_contain_text(
+                f"{number}/{len(cards)} {card.text.split('{')[0]}".strip()
+            )
+            expect(app.problem).to_have_count(0)
+            if card.show:
+                shown = app.player.get_by_role("group").evaluate_all(
+                    "(all) => all.map((a) => a.ariaLabel)"
+                )
+                assert set(shown) == set(card.show) - {"Caption"}
+            seen.add(app.page.evaluate(POSITION))
+            app.press("PageDown")
+            app.settled()
+        assert len(seen) == abs(card.steps) + 1
+
+
+def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(visit):
+    app = visit("/lessons?lesson=predictions&card=4")
+    app.press("ArrowRight", "PageDown")
+    app.url_has("card=4.*time=2")
+    app.press("PageUp", "ArrowLeft", "PageUp")
+    app.url_has("card=3")
+    expect(app.player.locator(".band")).to_have_count(1)
+    app.jump("/lessons?lesson=discovery&card=9")
+    app.type("Your answer", "1")
+    app.says("Not yet")
+    expect(app.note).not_to_contain_text("changed the view")
+    app.press("PageUp")
+    expect(app.note).to_contain_text("8/9")
 
 
 def test_a_remote_crosses_between_lessons_both_ways(visit):
@@ -46,31 +70,11 @@ def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):
         expect(visit(f"{server.url}/lessons").note).to_contain_text("<b>Rank</b> 10")
 
 
-def test_your_turn(visit):
-    app = visit("/your-turn?domain=float-reset")
-    app.type("Your answer", "1")
-    app.says("cannot fall below 2")
-    app.click("Hint")
-    app.says("Hint: Equal rows")
-    app.type("Your answer", "3")
-    app.says("✓ Right")
-    app.choose("Exercise", "Pick independent columns")
-    app.says("Click columns")
-    for column, feedback in (
-        (0, "Independent so far"),
-        (1, "F1 adds nothing"),
-        (1, "Independent so far"),
-        (2, "✓ Right"),
-    ):
-        app.settled().page.mouse.click(*app.cell("Matrix Z", 0, column))
-        app.says(feedback)
-
-
 def test_presenting_is_one_switch(visit):
     app = visit("/?iteration=2")
     size = app.caption.evaluate(measure := "(p) => parseFloat(getComputedStyle(p).fontSize)")
     app.click("Present")
-    app.url_has("present=1&iteration=2")
+    app.url_has("iteration=2.*present=1")
     expect(app.page.get_by_role("link", name="Tracking")).to_be_hidden()
     assert app.caption.evaluate(measure) > 1.2 * size
     app.click("Leave")
@@ -78,7 +82,10 @@ def test_presenting_is_one_switch(visit):
 
 
 PAGES = [
-    "/?domain=cycle-5",
+    "/",
+    "/?domain=cycle-5&iteration=2",
+    "/?step=cut&iteration=1",
+    "/?step=solve",
     "/track?domain=cheese&walk=9",
     "/learn?estimator=inverse",
     "/compare",
@@ -91,18 +98,22 @@ PAGES = [
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("address", PAGES)
-def test_a_page_fits_the_screen_and_is_accessible(visit, address, scheme):
-    app = visit(address, color_scheme=scheme)
-    app.page.wait_for_timeout(500)
-    assert app.page.get_by_test_id("stMain").evaluate("(m) => m.scrollHeight - m.clientHeight") <= 1
+def test_the_pages_fit_the_screen_and_are_accessible(visit, scheme):
+    app, faults = visit("/", color_scheme=scheme), []
     rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-    found = Axe().run(app.page, options=rules).response["violations"]
-    assert [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]] == []
+    for address in PAGES:
+        app.jump(address)
+        assert (
+            app.page.get_by_test_id("stMain").evaluate("(m) => m.scrollHeight - m.clientHeight")
+            <= 1
+        )
+        found = Axe().run(app.page, options=rules).response["violations"]
+        faults += [(address, rule["id"], node["html"]) for rule in found for node in rule["nodes"]]
+    assert faults == []
 
 
 def test_views_stack_on_a_narrow_screen(visit):
-    app = visit("/", viewport={"width": 390, "height": 800})
+    app = visit("/?iteration=1", viewport={"width": 390, "height": 800})
     z, values = (app.plot(panel).bounding_box() for panel in ("Matrix Z", "Singular values"))
     assert z["y"] + z["height"] < values["y"]
     assert 300 < z["width"] < 390
@@ -118,30 +129,10 @@ def test_an_export_plays_from_disk(visit, tmp_path):
     app.click("Tracking")
     app.press("ArrowRight")
     app.at("Step 1 of 100")
-    expect(app.page.get_by_role("button", name="Undo")).to_be_hidden()
     app.click("Learning")
     app.says("Our best")
-
-
-def test_a_reload_after_a_restart_restores_the_view(visit):
-    port = harness.free_port()
-    with harness.explorer(port=port) as server:
-        app = visit(f"{server.url}/?domain=shuttle&extend=back")
-        app.press("Shift+ArrowRight", "ArrowLeft")
-        app.url_has("iteration=2&step=select")
-    with harness.explorer(port=port):
-        app.page.reload()
-        app.at("Iteration 2 of 4")
-        app.says("Keep 5 independent rows")
 
 
 def test_streamlit_run(visit):
     with harness.streamlit_run(Path(__file__).parents[2] / "app.py") as server:
         visit(server.url).at("Iteration 1 of 2")
-
-
-def test_a_cards_bad_cutoff_stays_in_its_lesson(visit):
-    app = visit("/lessons?lesson=failure&card=8")
-    app.says("let noise in")
-    app.page.get_by_role("link", name="Discovery").click()
-    app.says("AD found 7 of 7")

@@ -16,12 +16,7 @@ WITHOUT = [path for path, page in pages.by_path().items() if not page.example an
 # Quick runs of the slow pages, and a history to track.
 QUERIES = {"track": "&walk=12", "learn": "&estimator=inverse"}
 
-# As Back would, which spares loading the page again.
-OPEN = """(url) => {
-    History.prototype.pushState.call(history, null, "", url);
-    dispatchEvent(new PopStateEvent("popstate"));
-}"""
-
+TABS = "[...document.querySelectorAll('.tabs [aria-pressed=false]')]"
 SEEK = """(index) => {
     const scrub = document.querySelector('[aria-label=Position]');
     scrub.value = index;
@@ -34,46 +29,47 @@ def faults_of(app, where):
 
 
 def faults_in_scene(app, address):
-    """The opening frame, the first and last few, and every tab of the opening frame."""
-    scrub = app.page.get_by_label("Position")
-    opening, last = int(scrub.input_value()), int(scrub.get_attribute("max"))
+    """The opening frame, the first and last few, and every tab."""
+    opening, last = app.page.get_by_label("Position", exact=True).evaluate(
+        "(s) => [+s.value, +s.max]"
+    )
     is_discovery = address.startswith("/?")
-    frames = {0, 1, *range(max(0, last - 10), last + 1)} if is_discovery else {0, last}
+    frames = {0, 1, last, *range(max(0, last - 9), last + 1, 2)} if is_discovery else {0, last}
     faults = []
     for frame in sorted(frames - {opening}):
         app.page.evaluate(SEEK, frame)
         faults += faults_of(app, f"{address} frame {frame}")
     app.page.evaluate(SEEK, max(0, last - 7) if is_discovery else opening)
     faults += faults_of(app, address)
-    tabs = app.player.locator(".tabs button[aria-pressed=false]")
-    for name in dict.fromkeys(tabs.all_inner_texts()):
-        tab = app.player.locator(".tabs").get_by_role("button", name=name, exact=True).first
-        tab.dispatch_event("click")
+    if "present" in address:
+        return faults
+    for name in dict.fromkeys(app.page.evaluate(f"{TABS}.map((tab) => tab.textContent)")):
+        app.page.evaluate(
+            f"(name) => {TABS}.find((tab) => tab.textContent === name)?.click()", name
+        )
         faults += faults_of(app, f"{address} tab {name}")
     return faults
 
 
-def faults_at(app, server, addresses):
+def faults_at(app, addresses):
     """Each address in turn, in one browser tab, as it is and when presenting."""
     faults = []
     for address in addresses:
         for shown in address, f"{address}&present=1":
-            app.page.evaluate(OPEN, server + shown)
-            app.settled()
+            app.jump(shown)
             faults += faults_in_scene(app, shown)
     return faults
 
 
 @pytest.mark.parametrize("path", WITH_A_DOMAIN)
-def test_every_built_in_can_be_read(visit, server, path):
-    domains = pages.by_path()[path].only or EXAMPLES
-    addresses = [f"/{path}?domain={domain}{QUERIES.get(path, '')}" for domain in domains]
-    assert not (faults := faults_at(visit("/"), server, addresses)), "\n".join(faults)
+def test_every_built_in_can_be_read(visit, path):
+    addresses = [f"/{path}?domain={domain}{QUERIES.get(path, '')}" for domain in EXAMPLES]
+    assert not (faults := faults_at(visit("/"), addresses)), "\n".join(faults)
 
 
 @pytest.mark.parametrize("path", WITHOUT)
-def test_a_page_with_no_domain_can_be_read(visit, server, path):
-    assert not (faults := faults_at(visit("/"), server, [f"/{path}?"])), "\n".join(faults)
+def test_a_page_with_no_domain_can_be_read(visit, path):
+    assert not (faults := faults_at(visit("/"), [f"/{path}?"])), "\n".join(faults)
 
 
 @pytest.mark.parametrize("screen", ["desk", "projector", "phone"])

@@ -1,6 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+MARKS = """() => [...document.querySelectorAll('.bars .point > path, .scatter path.point')]
+    .map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.right, box.top])"""
+
 
 def test_acting_forcing_typing_and_undoing(visit):
     app = visit("/track?domain=float-reset")
@@ -35,24 +38,26 @@ def test_a_seeded_walk_plays_and_is_the_same_elsewhere(visit):
     app.click("Random walk")
     expect(app.heading).to_contain_text("Step 1")
     app.press("End", "Shift+ArrowLeft")
-    app.url_has("seed=7&walk=200&time=190")
+    app.url_has("seed=7.*walk=200.*time=190")
     expect(visit(app.page.url).caption).to_have_text(app.caption.inner_text())
 
 
-BOXES = """() => [...document.querySelectorAll('.bars .point > path, .scatter path.point')]
-    .map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.right, box.top])"""
-
-
-def test_marks_moved_in_playback_are_where_plotly_draws_them(visit):
+def test_playback_ends_on_the_figures_that_a_link_draws(visit):
     app = visit("/track?domain=network&walk=20&time=0")
-    before = app.page.evaluate(BOXES)
-    moved = app.page.evaluate(f"""() => {{
-        for (let i = 0; i < 9; i++) document.querySelector('[aria-label=Forward]').click();
-        return ({BOXES})();
-    }}""")
-    app.page.wait_for_timeout(1500)
-    assert moved == pytest.approx(app.page.evaluate(BOXES), abs=1.5)
-    assert moved != pytest.approx(before, abs=1.5)
+    app.press(*["ArrowRight"] * 9)
+    played = app.page.evaluate(MARKS)
+    app.jump("/track?domain=tiger").jump("/track?domain=network&walk=20&time=9")
+    assert played == pytest.approx(app.page.evaluate(MARKS), abs=1.5)
+
+
+def test_keys_and_the_pointer_reach_u_and_light_the_bars(visit):
+    app = visit("/track?domain=tiger")
+    app.press("d", "s")
+    expect(app.line).to_contain_text(
+        "From tiger-right, the test listen hear-left has probability 0.15"
+    )
+    for panel in "Belief b(h)", "Prediction vector p(Q|h)":
+        expect(app.player.get_by_role("group", name=panel).locator(".band")).to_have_count(1)
 
 
 def test_a_system_with_no_belief_says_so(visit):

@@ -44,7 +44,7 @@ def call(browser, server):
 
 
 def prepared(name):
-    return prepared_tracking(SYSTEMS[name], run_of(name).psr, run_of(name).complete)
+    return prepared_tracking(SYSTEMS[name], run_of(name).psr, run_of(name).complete, {}, ())
 
 
 def assert_same_words(ours, python):
@@ -73,7 +73,7 @@ def test_tracking_on_random_histories(call, name):
     queries = [
         [{"history": form(h), "test": form(t)}] for (h, t), form in zip(asked, forms, strict=True)
     ]
-    scenes = call("tracking.js", "trackingScene", prepared(name), *queries)
+    scenes = call("tracking.js", "scene", prepared(name), *queries)
     for frames, (history, test) in zip(scenes, asked, strict=True):
         expected = frames_of(tracking_view(system, run_of(name).psr, history, test))
         for ours, python in zip(frames, expected, strict=True):
@@ -89,7 +89,7 @@ def test_refusals_and_rounding(call):
     system = SYSTEMS["float-reset"]
     typed = "float 1", "float 0 float", "(float 0) ×2000", "flaot 0"
     found = call(
-        "tracking.js", "trackingScene", prepared("float-reset"), *([{"history": h}] for h in typed)
+        "tracking.js", "scene", prepared("float-reset"), *([{"history": h}] for h in typed)
     )
     for history, ours in zip(typed[:2], found, strict=False):
         with pytest.raises(InputError) as python:
@@ -97,9 +97,7 @@ def test_refusals_and_rounding(call):
         assert ours == {"refusal": str(python.value)}
     assert "at most 1,200 steps" in found[2]["refusal"]
     assert "Unknown action 'flaot'" in found[3]["refusal"]
-    (frames,) = call(
-        "tracking.js", "trackingScene", prepared("tiger"), [{"history": "Lhl×25 Lhr×25"}]
-    )
+    (frames,) = call("tracking.js", "scene", prepared("tiger"), [{"history": "Lhl×25 Lhr×25"}])
     assert "Rounding has taken over" in frames[-1]["caption"]
 
 
@@ -125,7 +123,9 @@ def test_cells_and_windows(call, name):
         about | {"cell": f"{rng.integers(at.rows)},{rng.integers(at.columns)}"} for _ in range(8)
     ]
     questions = [*cells, about | {"zoom": "1,3,2,5"}]
-    *found, window = call("answers.js", "answer", view.prepared(), *([each] for each in questions))
+    *found, window = call(
+        "answers.js", "answer", view.prepared(), *([{}, each] for each in questions)
+    )
     *expected, zoomed = (unpack(pack(view.answer(each)))["panels"] for each in questions)
     for ours, python in zip(found, expected, strict=True):
         for panel in "Cell", "Why":

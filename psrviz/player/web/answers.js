@@ -7,7 +7,7 @@ const MOST_FACTORS = 12;
 const MOST_NUMBERS = 30;
 
 /** What View.answer gives, from what `prepared_answers` made. */
-export function answer(prepared, { frame, panel, cell, zoom }) {
+export function answer(prepared, query, { frame, panel, cell, zoom }) {
   const { rows = [], columns = [] } = prepared.iterations[Math.floor(frame / STEPS)] ?? {};
   const numbers = String(cell ?? zoom).split(",").map(Number);
   if (cell === undefined) {

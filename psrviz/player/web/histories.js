@@ -5,8 +5,11 @@ import { parse, quoted, write } from "./sequences.js";
 const MOST_STEPS = 1200;
 const WALK = 200;
 
-/** The typed history, and then the seeded walk. It is not the walk that Python takes from that seed. */
+/** The typed history, and then the seeded walk, which is Python's only where that was prepared. */
 export function historyOf(prepared, query) {
+  const { known, alphabet } = prepared;
+  const isKnown = ["history", "walk", "walk_seed"].every((key) => String(query[key] ?? "") === (known.query[key] ?? ""));
+  if (isKnown) return parse(alphabet, known.history);
   const [steps, walk] = [parse(prepared.alphabet, query.history), Math.max(0, parseInt(query.walk) || 0)];
   checkLength(steps.length + walk);
   const random = generator(seedOf(query));

@@ -9,7 +9,7 @@ export { respond } from "./histories.js";
 const AGREEING = 1e-8;
 
 /** The scene for a query's `history`, `walk`, `seed` and `test`. It throws an Error on a bad one. */
-export function trackingScene(prepared, query) {
+export function scene(prepared, query) {
   const track = trackOf(prepared, historyOf(prepared, query), parse(prepared.alphabet, query.test));
   const { history, test } = track;
   const [template] = prepared.scene.frames;
