@@ -1,25 +1,26 @@
-"""Learning from samples against the published Table 1: `python -m benchmarks.learning [SEED]`.
+"""Learning from samples against Table 1: `python -m benchmarks.learning [SECTION]...`.
 
-Figures are medians over nine seeds, from SEED on. Times are CPU seconds.
+Figures are medians over nine seeds. Times are CPU seconds.
 """
 
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from statistics import geometric_mean, median
+from statistics import median
 from time import process_time
 from typing import NamedTuple
 
 from psrviz.learning.evaluation.error import error_walk
 from psrviz.learning.evaluation.experiments import (
     RESET_LEARNING,
-    cells,
+    myopic_error,
     outcome,
     scientific,
     table_1,
 )
 from psrviz.learning.evaluation.published import PUBLISHED
-from psrviz.learning.run import ESTIMATORS, LearningOptions, learn_with
+from psrviz.learning.options import ESTIMATORS
+from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 
 SEEDS = 9
@@ -28,7 +29,7 @@ METHODS = {
     "chebyshev, inverse": LearningOptions(cutoff="chebyshev", estimator="inverse"),
     **{f"noise, {name}": LearningOptions(estimator=name) for name in ESTIMATORS},
 }
-PAPER, BEST = "chebyshev, inverse", "noise, refined"
+PAPER, REFINED = "chebyshev, inverse", "noise, refined"
 
 
 class Runs(NamedTuple):
@@ -42,7 +43,7 @@ class Runs(NamedTuple):
     @property
     def found(self) -> str:
         low, high = min(self.tests), max(self.tests)
-        return f"{median(self.tests)}" + f" ({low} to {high})" * (low < high)
+        return f"{median(self.tests)}" + (f" ({low} to {high})" if low < high else "")
 
     @property
     def error(self) -> float:
@@ -50,14 +51,14 @@ class Runs(NamedTuple):
         return median(error if error >= 0 else float("inf") for error in self.errors)
 
 
-def measure(domain: str, options: LearningOptions, first: int) -> Runs:
+def measure(domain: str, options: LearningOptions) -> Runs:
     def once(seed: int) -> tuple[int, float, int, float]:
         error_walk.cache_clear()  # a single run has to pay for its own walk
         began = process_time()
         run = learn_with(built_in(domain), replace(options, seed=seed))
         return *outcome(run), run.resets, process_time() - began
 
-    return Runs(*zip(*map(once, range(first, first + SEEDS)), strict=True))
+    return Runs(*zip(*map(once, range(SEEDS)), strict=True))
 
 
 def show(title: str, rows: dict[str, Iterable[object]], heads: Iterable[str] = PUBLISHED) -> None:
@@ -67,9 +68,9 @@ def show(title: str, rows: dict[str, Iterable[object]], heads: Iterable[str] = P
         print(f"| {name} | {' | '.join(map(str, values))} |", flush=True)
 
 
-def discovery_and_learning(first: int) -> None:
+def discovery_and_learning() -> None:
     runs = {
-        name: [measure(domain, options, first) for domain in PUBLISHED]
+        name: [measure(domain, options) for domain in PUBLISHED]
         for name, options in METHODS.items()
     }
     published = PUBLISHED.values()
@@ -79,23 +80,18 @@ def discovery_and_learning(first: int) -> None:
             "Dimension": (row.core_tests for row in published),
             "Published": (row.tests_found for row in published),
             "chebyshev": (each.found for each in runs[PAPER]),
-            "noise": (each.found for each in runs[BEST]),
+            "noise": (each.found for each in runs[REFINED]),
+            "`grown`": (each.found for each in runs["noise, grown"]),
         },
     )
-    ratios = [row.error / each.error for row, each in zip(published, runs[BEST], strict=True)]
     show(
         "Error at n = 1000",
         {
             "Published": (scientific(row.error) for row in published),
             **{name: [scientific(each.error) for each in runs[name]] for name in runs},
-            "Published / refined": (f"{ratio:,.1f}" for ratio in ratios),
             "Resets, chebyshev": (scientific(median(each.resets)) for each in runs[PAPER]),
-            "Resets, noise": (scientific(median(each.resets)) for each in runs[BEST]),
+            "Resets, noise": (scientific(median(each.resets)) for each in runs[REFINED]),
         },
-    )
-    print(
-        f"\n`refined` is at or below the published error on {sum(r >= 1 for r in ratios)} of "
-        f"{len(ratios)}, and {geometric_mean(ratios):.0f} times lower in the geometric mean."
     )
     show(
         "Seconds for one `learn` at n = 1000: median (slowest)",
@@ -106,14 +102,14 @@ def discovery_and_learning(first: int) -> None:
     )
 
 
-def more_samples(first: int) -> None:
+def more_samples() -> None:
     powers = range(4, 10)
-    options = [LearningOptions(10**power, estimator="inverse", walk=1) for power in powers]
+    options = [LearningOptions(10**power, estimator="inverse") for power in powers]
     show(
         "Core tests found by `noise` as n grows",
         {
             f"{domain}, of {PUBLISHED[domain].core_tests}": [
-                measure(domain, each, first).found for each in options
+                measure(domain, each).found for each in options
             ]
             for domain in ("float-reset", "network")
         },
@@ -121,23 +117,45 @@ def more_samples(first: int) -> None:
     )
 
 
-def known_core(first: int) -> None:
+def known_core() -> None:
     rows: dict[str, Iterable[object]] = {
         "Published reset learning": (scientific(row.reset_error) for row in PUBLISHED.values())
     }
-    for name in ESTIMATORS:
+    for name in "inverse", "weighted", "refined":
         options = replace(RESET_LEARNING, estimator=name)
-        rows[name] = [scientific(measure(domain, options, first).error) for domain in PUBLISHED]
+        rows[name] = [scientific(measure(domain, options).error) for domain in PUBLISHED]
     show("Error with a known core at n = 1e8", rows)
 
 
-def myopic_baseline(seed: int) -> None:
-    began = process_time()
-    published, computed = zip(*(cells(row)["Myopic"] for row in table_1(seed)), strict=True)
-    show("Error of the myopic learner, one run", {"Published": published, "Computed": computed})
-    print(f"\nRecomputing all of Table 1 takes {process_time() - began:.0f} s.")
+def myopic_baseline() -> None:
+    errors = [[myopic_error(built_in(domain), seed) for seed in range(3)] for domain in PUBLISHED]
+    published = [row.myopic_error for row in PUBLISHED.values()]
+    show(
+        "Error of the myopic learner, over three seeds",
+        {
+            "Published": map(scientific, published),
+            "Computed, median": (scientific(median(each)) for each in errors),
+            "Worst seed / published": (
+                f"{max(each) / theirs:.2g}" for each, theirs in zip(errors, published, strict=True)
+            ),
+        },
+    )
 
+
+def whole_table() -> None:
+    began = process_time()
+    rows = list(table_1())
+    print(f"\nRecomputing the {len(rows)} rows of Table 1 takes {process_time() - began:.0f} s.")
+
+
+SECTIONS = {
+    "errors": discovery_and_learning,
+    "samples": more_samples,
+    "known": known_core,
+    "myopic": myopic_baseline,
+    "table": whole_table,
+}
 
 if __name__ == "__main__":
-    for section in discovery_and_learning, more_samples, known_core, myopic_baseline:
-        section(int(sys.argv[1]) if sys.argv[1:] else 0)
+    for section in sys.argv[1:] or SECTIONS:
+        SECTIONS[section]()

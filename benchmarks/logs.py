@@ -27,7 +27,7 @@ from psrviz.learning.evaluation.comparison import compare
 from psrviz.learning.evaluation.experiments import scientific
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
-from psrviz.learning.logs.candidates import choose, refitted
+from psrviz.learning.logs.candidates import plain_spectral
 from psrviz.learning.logs.fit import FitOptions, fit, fit_snapshots
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.systems.catalogue import load
@@ -71,7 +71,7 @@ def measure(name: str, steps: int, seed: int, reacts: bool) -> Outcome:
     log = sample(system, SampleOptions(steps, seed=seed), reactive(system) if reacts else None)
     run, seconds = timed(lambda: fit(log))
     assert run.psr
-    linear, _ = refitted(choose(each for each in run.candidates if not each.hidden), log, False)
+    linear = plain_spectral(run.candidates, log, run.reset)
     error, spectral = (
         compare(system, psr, log, seed).error / len(system.observations)
         for psr in (run.psr, linear)

@@ -97,11 +97,13 @@ class Episodes:
         return len(self.seen)
 
     @property
+    def has_actions(self) -> bool:
+        return self.actions != (NO_ACTION,)
+
+    @property
     def summary(self) -> str:
         """As "2 episodes, 5 steps, 2 actions and 3 observations"."""
-        actions = (
-            "no actions" if self.actions == (NO_ACTION,) else counted(len(self.actions), "action")
-        )
+        actions = counted(len(self.actions), "action") if self.has_actions else "no actions"
         return (
             f"{counted(len(self), 'episode')}, {counted(self.steps, 'step')}, {actions} and "
             f"{counted(len(self.observations), 'observation')}"
@@ -136,6 +138,10 @@ class Episodes:
         return tuple(
             zip(self.taken[span][:most].tolist(), self.seen[span][:most].tolist(), strict=True)
         )
+
+    def span(self, start: int, stop: int) -> "Episodes":
+        """The steps from `start` up to `stop`, as one episode."""
+        return self.spans(np.array([start]), np.array([stop]))
 
     def spans(self, starts: Ints, stops: Ints) -> "Episodes":
         """The steps from each start up to its stop, each as an episode unless it is empty."""

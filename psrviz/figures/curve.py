@@ -1,4 +1,4 @@
-"""Errors on a log axis: against the number of samples, and against a Markov model's order."""
+"""The error of DL(n), and the core tests that it finds, against the number of samples."""
 
 from collections.abc import Sequence
 
@@ -9,10 +9,8 @@ from psrviz.figures.theme import (
     GREY,
     LEGEND,
     MUTED,
-    ORANGE,
     Figure,
     axis,
-    count_axis,
     figure,
     log_axis,
     named_axis,
@@ -23,7 +21,7 @@ SMALLEST = 1e-32
 """An error of exactly 0 is drawn here."""
 
 
-def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
+def learning_curve(points: Sequence[CurvePoint], places: int, core_given: bool) -> Figure:
     """Figure 2 of the discovery paper, with the spread over seeds."""
     fractions = np.array([point.fractions for point in points])
     errors = np.ma.masked_invalid(np.maximum([point.errors for point in points], SMALLEST))
@@ -31,6 +29,7 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
     low, typical, high = (
         f(errors, axis=1).filled(np.nan) for f in (np.ma.min, np.ma.median, np.ma.max)
     )
+    share = f"share of core tests {'given' if core_given else 'found'}"
     whiskers = {
         "array": fractions.max(axis=1) - middle,
         "arrayminus": middle - fractions.min(axis=1),
@@ -40,6 +39,7 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
         "mode": "lines",
         "line": {"width": 0},
         "showlegend": False,
+        "hoverinfo": "skip",
         "yaxis": "y2",
     }
     reach = np.log10(errors.compressed() if errors.count() else [1])
@@ -47,7 +47,8 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
         [
             {
                 "type": "bar",
-                "name": "share of core tests found",
+                "name": share,
+                "hovertemplate": "%{y:.0%} of the core tests<extra></extra>",
                 "y": middle,
                 "marker": {"color": GREY},
                 "error_y": whiskers | {"type": "data", "symmetric": False, "color": MUTED},
@@ -59,6 +60,7 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
                 "mode": "lines+markers",
                 "name": "error",
                 "y": typical,
+                "hovertemplate": "error %{y:.2e}<extra></extra>",
                 "yaxis": "y2",
                 "line": {"color": BLUE, "width": 4, "dash": "dash"},
                 "marker": {"size": 11},
@@ -67,37 +69,11 @@ def learning_curve(points: Sequence[CurvePoint], places: int) -> Figure:
         (76, 64, 30, 50),
         xaxis=named_axis([f"{points[0].samples << i:,}" for i in range(places)], title="samples n"),
         yaxis=axis(
-            "share of core tests found",
+            share,
             side="right",
             showgrid=False,
             range=[0, 1.05 * max(1, fractions.max())],
         ),
         yaxis2=log_axis(np.floor(reach.min()), np.floor(reach.max()) + 1, "error", overlaying="y"),
         legend=LEGEND,
-    )
-
-
-def errors_by_order(errors: Sequence[float], psr: float) -> Figure:
-    line = {"color": ORANGE, "width": 3}
-    shown = np.maximum(errors, SMALLEST)
-    return figure(
-        [
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "y": shown,
-                "line": line,
-                "marker": {"size": 11},
-            }
-        ],
-        (56, 8, 8, 46),
-        xaxis=count_axis(0, len(errors) - 1, "order n"),
-        yaxis=log_axis(np.log10(min(1e-2, *shown)) - 2, 0),
-        annotations=[
-            {
-                "text": f"the PSR's error is {psr:.1g}",
-                **{"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False},
-                "font": {"color": BLUE},
-            }
-        ],
     )

@@ -4,18 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from psrviz.data.reset.simulator import ResetCounts
 from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.errors import OverBudget
 from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
 from psrviz.learning.core.selection import select
 from psrviz.learning.core.submatrix import SampledZ, fill
+from psrviz.learning.estimators.grown import grown
 from psrviz.learning.estimators.linear import Evidence, inverse, invertible, weighted
 from psrviz.learning.estimators.refined import refined
 from psrviz.learning.options import LearningOptions
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
+
+HELD_OUT_STREAM = 2
+"""Keeps the draw of held-out episodes apart from the sampler's under the same seed."""
 
 SINGULAR = (
     "The sampled core block is singular, so it gives no PSR. More samples, or another seed, may "
@@ -126,6 +132,9 @@ def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
             return replace(run, psr=inverse(evidence))
         case "weighted":
             return replace(run, psr=weighted(evidence)[0])
+        case "grown":
+            rng = np.random.default_rng([run.options.seed, HELD_OUT_STREAM])
+            return replace(run, psr=grown(evidence, counts.prefixes, rng))
     return replace(run, psr=refined(evidence, counts.prefixes))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from psrviz.options import Options, choice, flag, number, random_seed, whole
 
 CUTOFFS = ("chebyshev", "noise")
-ESTIMATORS = ("inverse", "weighted", "refined")
+ESTIMATORS = ("inverse", "weighted", "refined", "grown")
 
 MIN_SAMPLES, MAX_SAMPLES = 50, 10**9
 SAMPLES = (MIN_SAMPLES, *(digit * 10**power for power in range(2, 9) for digit in (1, 3)), 10**9)

@@ -43,8 +43,9 @@ def learn(
         Fixes the samples, and the walk on which the error is measured.
     cutoff : {"noise", "chebyshev"}
         What tells singular values from noise. "chebyshev" is the paper's.
-    estimator : {"refined", "inverse", "weighted"}
-        How the parameters are fitted. "inverse" is the paper's.
+    estimator : {"refined", "inverse", "weighted", "grown"}
+        How the parameters are fitted. "inverse" is the paper's. "grown" is the slowest, and lets
+        held-out episodes choose more core tests than the cutoff found.
     certainty : float
         With which the Chebyshev cutoff bounds the error of an entry.
     known_core : bool

@@ -3,37 +3,42 @@
 from psrviz.explorer.context import Context
 from psrviz.explorer.controls import new_seed
 from psrviz.explorer.page import MenuEntry, Page, Request
+from psrviz.learning.dl import Learning
 from psrviz.learning.options import LearningOptions
-from psrviz.learning.run import Learning
+from psrviz.learning.run import learn_with
 from psrviz.player.text import Node, button
 from psrviz.systems.system import System
-from psrviz.views.learning import METHODS, learning_views, method_of
+from psrviz.views.learning import learning_views
 from psrviz.views.view import View
+
+METHODS = {"The paper's method": ("chebyshev", "inverse"), "By likelihood": ("noise", "refined")}
 
 
 def learned(system: System, options: LearningOptions, context: Context) -> Learning:
     """The finished run, for a page that builds on it."""
-    return context.finish("Learning", learning_views, system, options)[0]
+    return context.compute("Learning", learn_with, system, options)
 
 
 def method_buttons(options: LearningOptions) -> list[Node]:
     """Each sets the cutoff and the estimator at once."""
+    in_use = () if options.known_core else (options.cutoff, options.estimator)
     return [
         button(
             name,
             {"set": {"cutoff": cutoff, "estimator": estimator, "known_core": 0}},
-            "primary" if method_of(options) == name else "",
+            "primary" if (cutoff, estimator) == in_use else "",
         )
         for name, (cutoff, estimator) in METHODS.items()
     ]
 
 
 def _view(request: Request[LearningOptions], context: Context) -> View:
-    return context.follow("Learning", learning_views, request.system, request.options)[1]
+    return context.follow("Learning", learning_views, request.system, request.options)
 
 
 def _toolbar(request: Request[LearningOptions]) -> list[Node | str]:
-    return ["samples", *method_buttons(request.options), new_seed(request.options)]
+    as_log = button("As a log", {"page": "sample", "set": {"domain": request.domain}})
+    return ["samples", *method_buttons(request.options), new_seed(request.options), as_log]
 
 
 LEARNING = Page("learn", "Learning", LearningOptions, _view, _toolbar, example="network")

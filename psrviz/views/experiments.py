@@ -1,6 +1,8 @@
 """Figure 2 and Table 1 of the discovery paper, growing as they are recomputed."""
 
 from collections.abc import Iterator
+from dataclasses import astuple, fields
+from math import isnan
 
 from psrviz.figures.curve import learning_curve
 from psrviz.learning.evaluation.experiments import (
@@ -11,44 +13,63 @@ from psrviz.learning.evaluation.experiments import (
     curve,
     table_1,
 )
-from psrviz.learning.evaluation.published import PUBLISHED
-from psrviz.learning.run import LearningOptions
+from psrviz.learning.evaluation.published import PUBLISHED, Columns
+from psrviz.learning.options import LearningOptions
 from psrviz.player.scene import Frame, Scene
-from psrviz.player.text import Node, block, node, paragraph, span
+from psrviz.player.text import Node, block, paragraph
 from psrviz.systems.system import System
-from psrviz.views.learning import method_of
+from psrviz.views.tables import stacked, table, table_download
 from psrviz.views.view import View
+from psrviz.views.words import count
 
 SEEDS, DOUBLINGS = 5, 8
 
 
 def curve_views(system: System, options: LearningOptions) -> Iterator[View]:
     points: list[CurvePoint] = []
+    seeds = f"seeds {options.seed} to {options.seed + SEEDS - 1}"
+    source = f"{system.name} · DL(n), {options.method()}, {seeds}"
     for point in curve(system, options, SEEDS, DOUBLINGS):
         points.append(point)
-        caption = (
-            f"{method_of(options)} ({options.cutoff} cutoff, {options.estimator}): the share of "
-            f"core tests found, and the error, as n doubles. Bars and line are medians of {SEEDS} "
-            "seeds; whiskers and the band span them all."
-        )
+        figure = learning_curve(points, DOUBLINGS + 1, options.known_core)
         heading = _progress("Figure 2, recomputed", len(points), DOUBLINGS + 1)
-        frame = Frame(caption, {"Learning curve": learning_curve(points, DOUBLINGS + 1)}, heading)
-        yield View.of(Scene("figure 2", '"all" 1fr', {"all": ["Learning curve"]}, [frame]))
+        frame = Frame(_caption(points, options, seeds), {"Learning curve": figure}, heading)
+        scene = Scene("figure 2", '"all" 1fr', {"all": ["Learning curve"]}, [frame], source=source)
+        rows = [
+            (each.samples, options.seed + i, fraction, "" if isnan(error) else error)
+            for each in points
+            for i, (fraction, error) in enumerate(zip(each.fractions, each.errors, strict=True))
+        ]
+        header = "samples", "seed", "share of core tests", "error"
+        yield View.of(scene).offering(table_download("Every run", "-figure-2", [header, *rows]))
 
 
 def table_views(seed: int) -> Iterator[View]:
     rows: list[Row] = []
     for row in table_1(seed):
         rows.append(row)
-        notes = block(*map(paragraph, DIFFERENCES))
         frame = Frame(
-            "Each cell has the figure computed here and, under it in grey, the published one. "
-            "The paper gives no sample totals, so its errors cannot be matched like for like.",
-            {"Table": _table(rows), "Where the set-ups differ": notes},
+            "Computed here, with the published figure in grey. The paper warns that reset and "
+            "myopic errors cannot be compared directly, and it gives no sample totals.",
+            {
+                "Table": _table(rows),
+                "Where the set-ups differ": block(*map(paragraph, DIFFERENCES)),
+            },
             _progress("Table 1, recomputed", len(rows), len(PUBLISHED)),
         )
-        areas = {"all": ["Table", "Where the set-ups differ"]}
-        yield View.of(Scene("table 1", '"all" 1fr', areas, [frame]))
+        scene = Scene("table 1", '"all" 1fr', {"all": list(frame.panels)}, [frame])
+        yield View.of(scene).offering(table_download("Table 1", "", _records(rows, seed)))
+
+
+def _caption(points: list[CurvePoint], options: LearningOptions, seeds: str) -> str:
+    if options.known_core:
+        subject = "The core was given, so only the parameters are learned: the error"
+    else:
+        subject = "The share of the core tests that DL(n) finds, and its error,"
+    failed = sum(map(isnan, (error for point in points for error in point.errors)))
+    return f"{subject} as n doubles ({options.method()}). Medians of {seeds}, with their range." + (
+        f" {count(failed, 'run')} gave no PSR, and so no error." if failed else ""
+    )
 
 
 def _progress(title: str, done: int, total: int) -> str:
@@ -56,14 +77,24 @@ def _progress(title: str, done: int, total: int) -> str:
 
 
 def _table(rows: list[Row]) -> Node:
-    head = node("tr", "", *(node("th", "", text) for text in ("System", *cells(rows[0]))))
     body = (
-        node(
-            "tr",
-            "",
-            node("th", "", row.domain, span("published", "muted")),
-            *(node("td", "", ours, span(theirs, "muted")) for theirs, ours in cells(row).values()),
-        )
+        [stacked(row.domain, "published"), *(stacked(*pair[::-1]) for pair in cells(row).values())]
         for row in rows
     )
-    return node("table", "", node("thead", "", head), node("tbody", "", *body))
+    return table(["System", *cells(rows[0])], body)
+
+
+def _records(rows: list[Row], seed: int) -> list[tuple[object, ...]]:
+    records = [
+        (row.domain, origin, *astuple(columns), *run)
+        for row in rows
+        for origin, columns, run in (
+            ("published (James and Singh, 2004)", row.published, ("", "")),
+            ("computed, the paper's method", row.computed, (row.resets, seed)),
+            ("computed, refined estimator", row.refined, (row.refined_resets, seed)),
+        )
+    ]
+    return [
+        ("system", "origin", *(each.name for each in fields(Columns)), "resets", "seed"),
+        *records,
+    ]

@@ -2,78 +2,99 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from psrviz.arrays import Floats, Ints
-from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import OverBudget
 from psrviz.figures.heatmap import PROBABILITY, Scale
-from psrviz.figures.matrix import Matrix, edges, exact
+from psrviz.figures.matrix import Matrix
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import PURPLES, Figure
+from psrviz.figures.theme import Figure
+from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
+from psrviz.learning.dl import Learning
 from psrviz.learning.evaluation.error import scored
-from psrviz.learning.evaluation.spectra import Spectra, spectra
-from psrviz.learning.options import MAX_SAMPLES
-from psrviz.learning.run import Learning, LearningOptions, learning_snapshots
+from psrviz.learning.evaluation.spectra import Forecast, Spectra, forecast, spectra
+from psrviz.learning.options import LearningOptions
+from psrviz.learning.run import learning_snapshots
 from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, block, button, paragraph, row, span, strong
 from psrviz.systems.system import System
-from psrviz.views.discovery import track_button
-from psrviz.views.stepping import Stepping
+from psrviz.views.cell import track_button
+from psrviz.views.downloads import psr_download
+from psrviz.views.pictures import key_of_codes
+from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled, now_and_then
 from psrviz.views.view import View, notice
 from psrviz.views.words import count, number, probability
 
-TABS = ESTIMATE, TRUTH, ERROR, TRIALS = "Estimate", "Truth", "Error", "Trials"
+TRUTH, ERROR = "Truth", "Error"
+TABS = ESTIMATE, TRUTH, ERROR, TRIALS
 
-METHODS = {"As published": ("chebyshev", "inverse"), "Our best": ("noise", "refined")}
+MOST_STATES = 300
+"""In a system whose dimension is worked out for the page."""
+
+MOST_PARAMETER_FRAMES = 120
+
+FOLLOW = {"page": "track", "set": {"psr": "learned", "walk": 200}, "place": {"time": 0, "play": 10}}
 
 
-def method_of(options: LearningOptions) -> str:
-    named = (
-        name for name, rules in METHODS.items() if rules == (options.cutoff, options.estimator)
-    )
-    return next(named, "Custom method")
+def learning_views(system: System, options: LearningOptions) -> Iterator[View]:
+    """Now and then while the run goes on, and at its end."""
+    for run in now_and_then(learning_snapshots(system, options), lambda run: run.finished):
+        yield learning_view(scored(run, system))
 
 
-def learning_views(system: System, options: LearningOptions) -> Iterator[tuple[Learning, View]]:
-    """The run and its view: once its core is found, as estimating is slow, and at the end."""
+def learning_view(run: Learning) -> View:
+    """Of a run that has been scored."""
+    assert run.truth
+    source = f"{run.truth.name} · {run.options.describe()}"
+    if run.iterations:
+        view = _stepping_view(run, run.truth, source)
+    elif run.psr:
+        view = View.of(_known_core(run, source), **_facts(run))
+    else:
+        view = View.of(notice(str(run.stopped)))
+    if run.psr:
+        view = view.offering(psr_download(run.psr, "The learned PSR", "-learned.psr.json"))
+    return view if run.finished else replace(view, places={})  # a link's iteration may yet come
+
+
+def _stepping_view(run: Learning, system: System, source: str) -> View:
     try:
-        dimension: int | None = dimensions(system).dimension if system.size <= 300 else None
+        dimension = dimensions(system).dimension if system.size <= MOST_STATES else None
     except OverBudget:
         dimension = None
-    for run in learning_snapshots(system, options):
-        if run.finished or not run.iterations[-1].grew:
-            run = scored(run, system)
-            yield run, learning_view(system, run, dimension)
-
-
-def learning_view(system: System, run: Learning, dimension: int | None) -> View:
-    if not run.iterations:
-        return View.of(_known_core(run) if run.psr else notice(str(run.stopped)))
-    stepping = Sampled(system, run.iterations, dimension, True, run)
-    last = stepping.spectra[-1]
+    is_short = run.finished and run.ranks[-1] < (dimension or 0)
+    more = forecast(run, system) if is_short else None
+    ended = run.finished or not run.iterations[-1].grew
+    stepping = WithTruth(system, run.iterations, dimension, ended, run.submatrices, run, more)
     return View.of(
-        stepping.scene(f"DL {system.digest}", TABS, at_end=True),
+        stepping.scene(f"DL {system.digest}", TABS, True, source),
         stepping.answer,
-        samples=f"{run.options.samples:,}",
+        **_facts(run),
         rank=run.ranks[-1],
         dimension=dimension,
-        hidden=last.hidden,
-        reveal=f"{last.samples_to_reveal or 0:.0e}".replace("e+0", "e"),
+        hidden=max(stepping.spectra[-1].true_rank - run.ranks[-1], 0),
+        reveal=f"{more.samples:,}" if more and more.rank > run.ranks[-1] else "no n that was tried",
         cutoff=number(run.iterations[-1].cutoff, 2),
-        error=number(run.error, 2) if run.error is not None else "not known",
-        resets=f"{run.resets:,}",
-    )
+    ).offering(stepping.download("The sampled Z", "-sampled"))
+
+
+def _facts(run: Learning) -> dict[str, object]:
+    return {
+        "samples": f"{run.options.samples:,}",
+        "error": "not known" if run.error is None else number(run.error, 2),
+        "resets": f"{run.resets:,}",
+    }
 
 
 @dataclass(frozen=True)
-class Sampled(Stepping):
+class WithTruth(Sampled):
     run: Learning
+    forecast: Forecast | None
 
     @cached_property
     def spectra(self) -> list[Spectra]:
@@ -82,128 +103,116 @@ class Sampled(Stepping):
     @cached_property
     def extent(self) -> Extent:
         # The same for every n, so that the floor is seen to sink.
-        largest = max(at.singular_values[0] for at in self.iterations)
-        bars = max(12, 4 + max(max(self.run.ranks), self.spectra[-1].true_rank))
-        return Extent(bars, -6, float(np.ceil(np.log10(2 * max(largest, 1)))))
+        largest = max(max(at.singular_values[0], at.cutoff) for at in self.iterations)
+        bars = max(12, 4 + max(*self.run.ranks, self.spectra[-1].true_rank))
+        return Extent(bars, -5, float(np.ceil(np.log10(2 * max(largest, 1)))))
 
     def matrix(self, at: Iteration, tab: str) -> Matrix | None:
-        if tab not in TABS:
-            return None
+        exact = self.spectra[at.number - 1].exact
+        if tab == TRUTH:
+            return self.drawn(at, exact, PROBABILITY)
+        if tab != ERROR:
+            return super().matrix(at, tab)
         # Three standard errors of the worst entry.
         reach = float(f"{1.5 / np.sqrt(self.run.options.samples):.1g}")
-        scale = {
-            ESTIMATE: replace(PROBABILITY, sentence="P({column} | {row}) is estimated as {value}"),
-            TRUTH: PROBABILITY,
-            ERROR: Scale.signed(np.array([reach]), "P({column} | {row}) is off by {value}", 3),
-            TRIALS: Scale(PURPLES, 1, 12, "{column} after {row} had 10^{value} trials", 1),
-        }[tab]
-        return Matrix(partial(self._entries, at, tab), *edges(at), scale, self.most_lines)
-
-    def _entries(
-        self, at: Iteration, tab: str, histories: Candidates, tests: Candidates, i: Ints, j: Ints
-    ) -> Floats:
-        z = self.run.submatrices[at.number - 1]
-        if tab == TRIALS:
-            return np.log10(z.trials[np.ix_(i, j)].astype(float))
-        if tab == ESTIMATE:
-            return z.block(i, j)
-        truth = exact(self.system, histories, tests, i, j)
-        return truth if tab == TRUTH else z.block(i, j) - truth
+        scale = Scale.signed(np.array([reach]), "P({column} | {row}) is off by {value}", 3)
+        return self.drawn(at, self.z(at).values - exact, scale)
 
     def spectrum(self, at: Iteration, cut: bool) -> Figure:
-        found, rule = self.spectra[at.number - 1], self.run.options.cutoff
-        other = ("Chebyshev", found.chebyshev) if rule == "noise" else ("noise", found.noise)
-        return spectrum(
+        found, options, z = self.spectra[at.number - 1], self.run.options, self.z(at)
+        rules = [("noise", noise_cutoff(z)), ("Chebyshev", chebyshev_cutoff(z, options.certainty))]
+        (name, _), other = rules if options.cutoff == "noise" else rules[::-1]
+        drawn = spectrum(
             at.singular_values,
             self.extent,
             at.cutoff if cut else None,
-            cutoff_name="noise" if rule == "noise" else "Chebyshev",
-            other=other if cut else None,
+            cutoff_name=name,
+            other=other if cut and other[1] > 10**self.extent.low else None,
             truth=found.true_values[: found.true_rank],
         )
+        if len(lines := drawn["layout"]["shapes"]) == 2:  # they are close, so keep the labels apart
+            min(lines, key=lambda line: line["y0"])["label"]["yanchor"] = "top"
+        return drawn
 
     def filling(self, at: Iteration) -> str:
-        trials = self.run.submatrices[at.number - 1].trials
+        least, most = self.z(at).trials.min(), self.z(at).trials.max()
+        trials = f"{least:,}" if least == most else f"{least:,} to {most:,}"
         return (
-            f"Estimate the {at.rows} × {at.columns} matrix Z by resetting and trying: each cell "
-            f"is its successes over its trials, of which there are {trials.min():,} to "
-            f"{trials.max():,}."
+            "Estimate Z by resetting and trying: each cell is its successes over its trials, of "
+            f"which there are {trials}."
         )
 
     def foot(self, at: Iteration) -> Node:
-        found = self.spectra[at.number - 1]
-        hidden = "Every true singular value of this Z is above the cutoff."
-        short = at is self.iterations[-1] and at.rank < (self.dimension or 0)
-        if short:
-            hidden = f"The stopping rule fired early: the dimension is {self.dimension}."
-        if found.samples_to_reveal:
-            needed = f"{found.samples_to_reveal:.0e}".replace("e+0", "e").replace("e+", "e")
-            past = ", past the limit" * (found.samples_to_reveal > MAX_SAMPLES)
-            hidden = (
-                f"{count(found.hidden, 'true singular value is', 'true singular values are')} "
-                f"still hidden under the cutoff; n ≈ {needed}{past} would reveal the next."
-            )
-        return _result(self.run, span(f" {hidden}", "warning" if found.hidden or short else "good"))
+        if at is self.iterations[-1]:
+            return _result(self.run, self._finding(at))
+        return paragraph(span(f"{self.run.options.describe()}. ", "muted"), self._finding(at))
 
     def cell(self, at: Iteration, row_: int, column: int) -> dict[str, Content]:
-        z, alphabet = self.run.submatrices[at.number - 1], self.system.alphabet
-        history, test = at.histories[row_], at.tests[column]
-        successes, trials = int(z.successes[row_, column]), int(z.trials[row_, column])
-        low, high = z.interval(row_, column)
-        truth = self.system.matrix([history], [test])[0, 0]
+        truth = self.spectra[at.number - 1].exact[row_, column]
+        track = track_button("Track this history", self.run.alphabet, at.histories[row_], "learned")
         return {
             "Cell": block(
-                paragraph(f"P({alphabet.spell(test)} | {alphabet.spell(history)})"),
-                paragraph(
-                    f"{count(successes, 'success', 'successes')} in {trials:,} trials: ",
-                    strong(number(successes / trials, 5)),
-                ),
-                paragraph(
-                    f"95% interval {number(low, 5)} to {number(high, 5)}. ",
-                    span(f"The truth is {probability(truth, 5)}.", "system"),
-                ),
-                row(track_button("Track this history", alphabet, history, "learned")),
+                *self.counted(at, row_, column),
+                paragraph(f"The truth is {probability(truth)}.", style="system"),
+                row(track) if self.run.psr else None,
             )
         }
 
+    def _finding(self, at: Iteration) -> Node:
+        """How this iteration's rank stands to the truth."""
+        true_rank, is_last = self.spectra[at.number - 1].true_rank, at is self.iterations[-1]
+        more = self._forecast(at) if is_last else ""
+        if at.rank > true_rank:
+            return span(f"This Z's true rank is {true_rank}: the cutoff let noise in.", "warning")
+        if at.rank < true_rank:
+            hidden = (
+                f"This Z's true rank is {true_rank}, with {true_rank - at.rank} under the cutoff."
+            )
+            return span(hidden + more, "warning")
+        if is_last and not at.grew and at.rank < (self.dimension or 0):
+            early = f"The stopping rule fired early: the dimension is {self.dimension}."
+            return span(early + more, "warning")
+        return span(f"The cutoff finds this Z's true rank, {true_rank}.", "good")
+
+    def _forecast(self, at: Iteration) -> str:
+        if not (more := self.forecast):
+            return ""
+        if more.rank > at.rank:
+            return f" With this seed, n = {more.samples:,} finds {more.rank}."
+        return f" With this seed, even n = {more.samples:,} finds no more."
+
 
 def _result(run: Learning, remark: Node | None = None) -> Node:
-    options = run.options
-    rules = "known core" if options.known_core else f"{options.cutoff} cutoff"
     if run.psr and run.error is not None:
-        ending = f"{count(run.psr.size, 'core test')}, error {number(run.error, 2)}"
+        ending = f"{count(run.psr.size, 'core test')}, error {number(run.error, 2)}. "
     else:
-        ending = run.stopped or "Estimating the parameters"
-    follow = {
-        "page": "track",
-        "set": {"psr": "learned", "walk": 200},
-        "place": {"time": 0, "play": 10},
-    }
+        ending = "" if run.stopped else "The parameters are not estimated yet. "
     return row(
         paragraph(
-            strong(f"{method_of(options)} ", "psr"),
-            span(f"({rules}, {options.estimator}). ", "muted"),
-            strong(f"{ending.rstrip('.')}. ", "warning" if run.stopped else ""),
-            span(f"{run.resets:,} resets, {run.steps:,} steps.", "muted"),
+            strong(ending, "psr"),
+            strong(f"{run.stopped} ", "warning") if run.stopped else None,
+            span(f"{run.options.describe()}: {count(run.resets, 'reset')}. ", "muted"),
             remark,
         ),
-        button("Follow this PSR", follow, "primary") if run.psr else None,
+        button("Follow this PSR", FOLLOW, "primary") if run.psr else None,
     )
 
 
-def _known_core(run: Learning) -> Scene:
+def _known_core(run: Learning, source: str) -> Scene:
     """There is no discovery to step through, so the frames are the learned parameters."""
     assert run.psr
-    alphabet, foot = run.alphabet, _result(run)
+    assert run.truth
+    foot = _result(run)
     frames = [
         Frame(
-            f"The core tests come from AD, and only the parameters are learned from samples. "
-            f"These are for {alphabet.spell((step,))}.",
-            {"Learned parameters": parameters(run.psr, step, (20, 40)), "_foot": foot},
+            "The core tests are given, by discovery on the model itself, and only the parameters "
+            f"are learned from samples. These are for {run.alphabet.spell((step,))}.",
+            {"Learned parameters": parameters(run.psr, step), "_foot": foot},
             heading="Known core",
             place={"frame": i},
         )
-        for i, step in enumerate(alphabet.steps)
+        for i, step in enumerate(run.alphabet.steps[:MOST_PARAMETER_FRAMES])
     ]
     areas = {"main": ["Learned parameters"], "foot": ["_foot"]}
-    return Scene("known core", '"main" 1fr "foot" auto', areas, frames, footnote=alphabet.legend())
+    grid, key = '"main" 1fr "foot" auto', key_of_codes(run.truth)
+    return Scene("known core", grid, areas, frames, footnote=key, source=source)

@@ -5,7 +5,7 @@ import pytest
 
 from psrviz.data.reset.simulator import Simulator
 from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
-from psrviz.learning.evaluation.spectra import spectra
+from psrviz.learning.evaluation.spectra import forecast, spectra
 from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 
@@ -50,7 +50,14 @@ def test_without_noise_the_cutoff_is_that_of_rounding():
     assert all(0 < iteration.cutoff < 1e-12 for iteration in found.iterations)
 
 
-@pytest.mark.parametrize("cutoff", ["chebyshev", "noise"])
-def test_spectra_holds_the_cutoff_in_use(cutoff):
-    found = run("tiger", cutoff=cutoff, certainty=0.9)
-    assert getattr(spectra(found, 1, built_in("tiger")), cutoff) == found.iterations[1].cutoff
+def test_the_true_spectrum_is_that_of_the_same_rows_and_columns():
+    found = spectra(run("network"), 0, built_in("network"))
+    assert found.true_rank == 4
+    assert found.true_values[:2] == pytest.approx([4.552461, 2.295978])
+
+
+@pytest.mark.parametrize(("domain", "seed"), [("network", 0), ("network", 1), ("float-reset", 2)])
+def test_a_forecast_comes_true(domain, seed):
+    before = run(domain, seed=seed)
+    more = forecast(before, built_in(domain))
+    assert run(domain, more.samples, seed=seed).ranks[-1] == more.rank > before.ranks[-1]

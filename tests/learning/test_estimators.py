@@ -1,15 +1,18 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from psrviz.data.reset.codes import Codes
 from psrviz.data.reset.simulator import Simulator
 from psrviz.discovery.analytical import discover
-from psrviz.learning.estimators.hidden import Hidden, gradient
 from psrviz.learning.estimators.linear import Evidence, inverse
 from psrviz.learning.estimators.refined import refined
-from psrviz.learning.estimators.tree import busiest_histories, log_likelihood
+from psrviz.learning.hidden.arcs import ArcModel, expected_counts, tables
+from psrviz.learning.hidden.tree import busiest_histories, log_likelihood
 from psrviz.learning.options import ESTIMATORS
-from psrviz.learning.run import LearningOptions, learn_with
+from psrviz.learning.run import LearningOptions, learn, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
 
@@ -23,7 +26,7 @@ def simulated(domain, samples):
 
 def random_model(alphabet, states):
     rng = np.random.default_rng(0)
-    return Hidden(rng.random(states), rng.random((*alphabet.shape, states, states))).scaled()
+    return ArcModel.of(tables(rng.random(states), rng.random((*alphabet.shape, states, states))))
 
 
 def literal_likelihood(counts, model, history=()):
@@ -38,7 +41,7 @@ def literal_likelihood(counts, model, history=()):
     )
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("estimator", ESTIMATORS[:3])
 @pytest.mark.parametrize("domain", ["tiger", "shuttle", "probability-clock"])
 def test_with_many_samples_the_parameters_are_those_of_adl(domain, estimator):
     system = built_in(domain)
@@ -63,7 +66,7 @@ def test_the_tree_gives_the_likelihood_of_all_the_counts():
         inverse(found),
     )
     expected = literal_likelihood(counts, System(found.alphabet, *model))
-    assert gradient(model, tree)[0] == pytest.approx(expected)
+    assert expected_counts(model, tree)[0] == pytest.approx(expected)
     assert log_likelihood(psr, tree) == pytest.approx(literal_likelihood(counts, psr))
 
 
@@ -77,22 +80,41 @@ def test_a_cut_tree_keeps_the_busiest_histories():
     assert (cut == whole[: len(cut)]).all()
 
 
-def test_the_gradient_is_that_of_the_likelihood():
+def test_an_expected_count_is_a_probability_times_the_slope_of_the_likelihood():
     found, counts = simulated("float-reset", 100)
     tree, model = busiest_histories(counts, 10**6), random_model(found.alphabet, 3)
-    towards = Hidden(model.start**2, model.arcs**2).scaled()
-    way = np.append(*towards) - np.append(*model)
-    moved = Hidden(
-        *(here + 1e-6 * (there - here) for here, there in zip(model, towards, strict=True))
-    )
-    likelihood, slopes = gradient(model, tree)
-    rise = gradient(moved, tree)[0] - likelihood
-    assert rise / 1e-6 == pytest.approx(np.append(*slopes) @ way, rel=1e-4)
+    here = tables(*model)
+    towards = tables(*ArcModel.of([table**2 for table in here]))
+    way = [there - own for own, there in zip(here, towards, strict=True)]
+    moved = ArcModel.of([own + 1e-6 * step for own, step in zip(here, way, strict=True)])
+    likelihood, used = expected_counts(model, tree)
+    slope = sum(np.vdot(uses / own, step) for uses, own, step in zip(used, here, way, strict=True))
+    assert (expected_counts(moved, tree)[0] - likelihood) / 1e-6 == pytest.approx(slope, rel=1e-4)
+
+
+def test_held_out_episodes_are_a_random_share_of_whole_episodes():
+    _, counts = simulated("float-reset", 1000)
+    left, drawn = counts.split(0.2, np.random.default_rng(0))
+    assert binomtest(drawn.resets, counts.resets, 0.2).pvalue > 1e-4
+    for whole, one, other in zip(counts.tallies, left.tallies, drawn.tallies, strict=True):
+        assert ((one + other).counts == whole.counts).all()
+    for part in left, drawn:
+        for above, below in pairwise(busiest_histories(part, 10**6)):
+            assert (above.onward[below.parents, below.steps] >= below.visits).all()
+
+
+@pytest.mark.slow
+def test_held_out_episodes_add_core_tests_only_where_there_are_more():
+    for seed in range(3):
+        small, large = (learn("network", seed=seed, estimator=e) for e in ("refined", "grown"))
+        assert small.psr.size < large.psr.size <= 7
+        assert large.error < small.error
+    assert learn("tiger", estimator="grown").psr.size == 2
 
 
 def test_the_estimators_share_their_core_and_their_samples():
-    runs = [learn_with(built_in("paint"), LearningOptions(estimator=e), 1) for e in ESTIMATORS]
-    assert len({(run.psr.tests, run.resets, run.steps) for run in runs[:3]}) == 1
+    runs = [learn_with(built_in("paint"), LearningOptions(estimator=e), 1) for e in ESTIMATORS[:3]]
+    assert len({(run.psr.tests, run.resets, run.steps) for run in runs}) == 1
 
 
 @pytest.mark.parametrize("domain", ["tiger", "shuttle"])

@@ -10,10 +10,11 @@ from psrviz.learning.core import selection
 from psrviz.learning.evaluation.published import PUBLISHED
 from psrviz.learning.options import ESTIMATORS
 from psrviz.learning.run import LearningOptions, learn, learn_with, learning_snapshots
-from psrviz.systems.catalogue import built_in
+from psrviz.systems.catalogue import built_in, load
 from psrviz.systems.psr import load_psr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
+from tests.support import MODELS, needs_models
 
 
 def run(system, samples=1000, walk=300, **options):
@@ -46,7 +47,7 @@ def test_a_known_core_beats_published_reset_learning(domain):
     assert found.error < PUBLISHED[domain].reset_error
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("estimator", ESTIMATORS[:3])
 @pytest.mark.parametrize("domain", ["cycle-5", "lock-6", "rotate-register-3"])
 def test_deterministic_systems(domain, estimator):
     assert np.isfinite(run(domain, estimator=estimator).error)
@@ -120,8 +121,29 @@ def test_a_model_too_large_is_refused_before_any_sampling():
     assert "too large to sample" in found.stopped
 
 
-def test_a_known_core_has_the_same_budget_of_rank():
-    assert "past the budget" in run("rotate-register-6", known_core=True).stopped
+def test_a_known_core_has_the_same_budget_of_rank(monkeypatch):
+    monkeypatch.setattr(selection, "MAX_RANK", 4)
+    assert "past the budget" in run("shuttle", known_core=True).stopped
+
+
+@pytest.mark.slow
+def test_long_episodes_and_many_core_tests():
+    found = run("cycle-70", 50, known_core=True)
+    assert (found.psr.size, found.stopped) == (70, None)
+    assert found.error < 1e-9
+
+
+@needs_models
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["files/hallway.POMDP", "hard/lake.pomdp"])
+def test_larger_models_end_with_a_psr(path):
+    assert run(load(MODELS / path), 10**5).psr.size > 7
+
+
+@pytest.mark.parametrize("system", [None, 3, "tigger"])
+def test_what_is_no_system_is_refused(system):
+    with pytest.raises(InputError):
+        learn(system)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +154,9 @@ def test_a_known_core_has_the_same_budget_of_rank():
         {"seed": -1},
         {"cutoff": "chebychev"},
         {"estimator": "best"},
+        {"cutoff": 0.1},
+        {"seed": None},
+        {"known_core": "perhaps"},
     ],
 )
 def test_bad_options_are_refused(bad):

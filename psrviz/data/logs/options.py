@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from psrviz.data.logs.columns import Columns, parse_cuts
 from psrviz.options import Options, flag, text
 
 
@@ -17,3 +18,9 @@ class ColumnOptions(Options):
         "Where to cut continuous numbers: 3, or 2,4, or duration=3.",
     )
     wide: bool = flag("One episode to a row", "Each row is a whole episode, perhaps padded.")
+
+    def columns(self) -> Columns:
+        """Several observation columns have commas between them."""
+        seen = tuple(filter(None, map(str.strip, self.observation.split(","))))
+        cuts = parse_cuts(self.cuts)
+        return Columns(self.episode, self.action, seen, self.reward, self.order, cuts, self.wide)

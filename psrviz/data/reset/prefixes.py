@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Ints
-from psrviz.data.reset.codes import Codes
+from psrviz.data.reset.codes import Codes, split_keys
 from psrviz.systems.sequences import Alphabet
 
 
@@ -62,6 +62,25 @@ class PrefixCounts:
     def add(self, tallies: list[Tally]) -> None:
         both = [old + new for old, new in zip(self.tallies, tallies, strict=False)]
         self.tallies = both + self.tallies[len(both) :] + tallies[len(both) :]
+
+    def split(
+        self, share: float, rng: np.random.Generator
+    ) -> tuple["PrefixCounts", "PrefixCounts"]:
+        """The counts of the episodes that are left, and of those drawn, each with this chance."""
+        left, drawn = PrefixCounts(self.alphabet), PrefixCounts(self.alphabet)
+        parents, longer, longer_drawn = np.zeros((3, 0), np.int64)
+        for length, tally in reversed(list(enumerate(self.tallies))):
+            went_on, counts = np.zeros((2, len(tally.keys)), np.int64)
+            at = np.searchsorted(tally.keys, parents)
+            np.add.at(went_on, at, longer)
+            np.add.at(counts, at, longer_drawn)
+            counts += rng.binomial(tally.counts - went_on, share)  # of those that ended here
+            for part, own in (left, tally.counts - counts), (drawn, counts):
+                part.tallies.insert(0, Tally(tally.keys[own > 0], own[own > 0]))
+            if length:
+                parents = split_keys(self.alphabet, tally.keys, length)[0]
+                longer, longer_drawn = tally.counts, counts
+        return left, drawn
 
     def seen(self, sequences: Codes) -> Ints:
         """The episodes that began with each sequence."""

@@ -11,7 +11,7 @@ from psrviz.arrays import Floats, Ints
 from psrviz.errors import OverBudget
 from psrviz.learning.core.submatrix import SampledZ
 
-MAX_RANK = 40
+MAX_RANK = 128
 
 RARITY = 0.25
 """A history's chance counts to this power: one 16 times as rare must double σ_rank to stay."""

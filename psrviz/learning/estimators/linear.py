@@ -4,7 +4,7 @@ from itertools import compress
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats
+from psrviz.arrays import Floats, rounding_level
 from psrviz.data.counts import Counts
 from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.sequences import Seq
@@ -13,7 +13,9 @@ WEIGHT_CAP = 1000
 """No trial weighs more than this, however certain its entry looks."""
 
 ROUNDS = 40
-"""Of alternating least squares."""
+"""Of alternating least squares, unless no entry moves by more than SETTLED."""
+
+SETTLED = 1e-10
 
 RIDGE = 1e-13
 """A row with too few tried entries to fix its numbers gets the smallest that fit."""
@@ -54,7 +56,7 @@ class Evidence:
 
 
 def invertible(block: Floats) -> bool:
-    return bool(np.linalg.cond(block) * len(block) * EPSILON < 1)
+    return bool(rounding_level(np.linalg.cond(block), len(block)) < 1)
 
 
 def inverse(evidence: Evidence) -> LearnedPsr:
@@ -71,10 +73,13 @@ def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
     k, values, trials = evidence.rank, evidence.values, evidence.trials
     smoothed = (evidence.successes + 0.5) / (trials + 1)
     weights = trials / np.maximum(smoothed * (1 - smoothed), 1 / WEIGHT_CAP)
-    right = values[:k].T
+    right, fitted = values[:k].T, values
     for _ in range(ROUNDS):
         left = _regress(values, weights, np.linalg.qr(right)[0])
         right = _regress(values.T, weights.T, left)
+        before, fitted = fitted, left @ right.T
+        if np.abs(fitted - before).max() < SETTLED:
+            break
     if not invertible(right[:k]):
         return inverse(evidence), values[:k, :k]
     states = left @ right[:k].T

@@ -9,9 +9,9 @@ from scipy.linalg import qr
 
 from psrviz.arrays import Floats
 from psrviz.data.reset.prefixes import PrefixCounts
-from psrviz.learning.estimators.hidden import Hidden, maximise
 from psrviz.learning.estimators.linear import Evidence, invertible, weighted
-from psrviz.learning.estimators.tree import busiest_histories, log_likelihood
+from psrviz.learning.hidden.arcs import ArcModel, maximised, tables
+from psrviz.learning.hidden.tree import Level, busiest_histories, log_likelihood
 from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.system import System
 
@@ -24,8 +24,8 @@ SMOOTHING = 1e-5
 
 def refined(evidence: Evidence, prefixes: PrefixCounts) -> LearnedPsr:
     fit, states = weighted(evidence)
-    tree = busiest_histories(prefixes, TREE_CELLS // len(evidence.alphabet.steps))
-    positive = _as_psr(maximise(_first_guess(fit, states), tree), fit)
+    tree = tree_of(prefixes)
+    positive = _as_psr(maximised(first_guess(fit, states), tree), fit)
     # Some systems have no positive model of their dimension, so the weighted fit may be better.
     # It is also freer to follow the noise, which is worth about half a unit for each parameter.
     penalty = len(evidence.alphabet.steps) * evidence.rank**2 / 2
@@ -34,15 +34,19 @@ def refined(evidence: Evidence, prefixes: PrefixCounts) -> LearnedPsr:
     return fit
 
 
-def _first_guess(fit: LearnedPsr, states: Floats) -> Hidden:
+def tree_of(prefixes: PrefixCounts) -> list[Level]:
+    return busiest_histories(prefixes, TREE_CELLS // len(prefixes.alphabet.steps))
+
+
+def first_guess(fit: LearnedPsr, states: Floats) -> ArcModel:
     """Take the most extreme prediction vectors for the hidden states."""
     corners = states[qr(states.T, mode="r", pivoting=True)[1][: fit.size]]
     back = np.linalg.pinv(corners)
     start, arcs = fit.start @ back, corners @ np.asarray(fit.operators) @ back
-    return Hidden(start.clip(0) + SMOOTHING, arcs.clip(0) + SMOOTHING / fit.size).scaled()
+    return ArcModel.of(tables(start.clip(0) + SMOOTHING, arcs.clip(0) + SMOOTHING / fit.size))
 
 
-def _as_psr(hidden: Hidden, like: LearnedPsr) -> LearnedPsr | None:
+def _as_psr(hidden: ArcModel, like: LearnedPsr) -> LearnedPsr | None:
     """The same model on the same core tests, unless they cannot tell its states apart."""
     system = System(like.alphabet, hidden.start, hidden.arcs)
     outcomes = system.outcomes(like.tests).T

@@ -1,14 +1,19 @@
 """Checking a PSR that was fitted to a log against a model of the same system."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
 from psrviz.arrays import Ints
 from psrviz.data.episodes import Episodes
+from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.learning.evaluation.error import WALK, WALK_STREAM, predictions_along
+from psrviz.learning.logs.candidates import plain_spectral
+from psrviz.learning.logs.fit import fit
 from psrviz.systems.psr import LEAST_DIVISOR
 from psrviz.systems.scoring import squared_error
 from psrviz.systems.system import System
@@ -29,9 +34,8 @@ class Comparison:
 
     def __str__(self) -> str:
         return (
-            f"On fresh steps of the model, the PSR's error is {self.error:.1e}, and it loses "
-            f"{self.psr_loss - self.model_loss:.2g} bits a step more than the model's "
-            f"{self.model_loss:.3f}."
+            f"Against the model, on fresh steps, its error is {self.error:.1e} and it loses "
+            f"{self.psr_loss - self.model_loss:.2g} bits a step more."
         )
 
 
@@ -58,6 +62,23 @@ def compare(model: System, psr: System, log: Episodes, seed: int) -> Comparison:
         for chances in (true, floored / floored.sum(axis=1, keepdims=True))
     )
     return Comparison(squared_error(true, predicted), model_loss, psr_loss)
+
+
+class LogPoint(NamedTuple):
+    steps: int
+    rank: int
+    error: float
+    spectral_error: float
+
+
+def log_curve(model: System, lengths: Sequence[int], seed: int) -> Iterator[LogPoint]:
+    """Fits to ever more of one walk, each against the model that it came from."""
+    walk = sample(model, SampleOptions(max(lengths), seed=seed))
+    for steps in lengths:
+        run = fit(log := walk.span(0, steps), seed=seed)
+        assert run.psr
+        psrs = run.psr, plain_spectral(run.candidates, log, run.reset)
+        yield LogPoint(steps, run.psr.size, *(compare(model, psr, log, seed).error for psr in psrs))
 
 
 def _places(kind: str, names: tuple[str, ...], known: tuple[str, ...]) -> Ints:

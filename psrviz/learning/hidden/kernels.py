@@ -80,8 +80,8 @@ def clipped_filter(
     steps: tuple[Ints, Ints, Bools],
     least_divisor: float,
     least_chance: float,
-) -> Floats:
-    """[time]: the chance that a learned PSR, given as (initial, m, M), gives each observation.
+) -> tuple[Floats, Floats]:
+    """The chance that a learned PSR, as (initial, m, M), gives each step; and its last state.
 
     The state moves as in `LearnedPsr.advance`. Predictions are scaled to sum to 1.
     """
@@ -113,4 +113,4 @@ def clipped_filter(
             alive |= following[j] > 0
         for j in range(k):
             state[j] = min(max(following[j], 0.0), 1.0) if alive else initial[j]
-    return chances
+    return chances, state

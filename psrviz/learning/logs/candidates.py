@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 from math import isqrt
 
 import numpy as np
@@ -25,7 +25,7 @@ LEAST_SEARCHED = 8
 """A model too small to gain anything says little of one twice its size, so go at least this far."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """A PSR that was fitted to the training part of a log."""
 
@@ -37,10 +37,6 @@ class Candidate:
     @property
     def rank(self) -> int:
         return self.psr.size
-
-    @property
-    def method(self) -> str:
-        return "likelihood" if self.hidden else "spectral"
 
     @property
     def complexity(self) -> tuple[int, int]:
@@ -115,6 +111,11 @@ def choose(candidates: Iterable[Candidate]) -> Candidate:
     )
 
 
+def best_by_rank(candidates: Iterable[Candidate]) -> dict[int, Candidate]:
+    ordered = sorted(candidates, key=lambda candidate: candidate.rank)
+    return {rank: choose(same) for rank, same in groupby(ordered, lambda each: each.rank)}
+
+
 def _outdoes(one: Candidate, other: Candidate) -> bool:
     """A few held-out steps seldom prove a small gain, which the many training steps can."""
     if not (one.hidden and other.hidden and one.score.loss < other.score.loss):
@@ -131,6 +132,11 @@ def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr
     model = Trainer(episodes).polished(model, passes(model, episodes.steps, 1e11, 400))
     model = with_ties(episodes, model, passes(model, episodes.steps, 1e10, 100))
     return _psr_of(model, episodes), model.converged
+
+
+def plain_spectral(candidates: Iterable[Candidate], episodes: Episodes, reset: bool) -> Psr:
+    """What linear algebra alone would give, with its rank chosen in the same way."""
+    return refitted(choose(each for each in candidates if not each.hidden), episodes, reset)[0]
 
 
 def _psr_of(model: HiddenModel, episodes: Episodes) -> Psr:

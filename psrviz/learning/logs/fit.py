@@ -17,6 +17,7 @@ from psrviz.learning.logs import cautions, matrix
 from psrviz.learning.logs.candidates import (
     MAX_RANK,
     Candidate,
+    best_by_rank,
     choose,
     hidden_candidates,
     largest_rank,
@@ -135,10 +136,12 @@ class Fit:
     @property
     def by_rank(self) -> dict[int, Candidate]:
         """The best PSR of each rank that the search by likelihood has reached."""
-        searched = [each for each in self.candidates if each.hidden] or self.candidates
-        ranks = sorted({each.rank for each in searched})
-        best = {k: choose(each for each in self.candidates if each.rank == k) for k in ranks}
-        return best | ({self.chosen.rank: self.chosen} if self.chosen else {})
+        best = best_by_rank(self.candidates)
+        if searched := {each.rank for each in self.candidates if each.hidden}:
+            best = {rank: each for rank, each in best.items() if rank in searched}
+        return dict(
+            sorted((best | ({self.chosen.rank: self.chosen} if self.chosen else {})).items())
+        )
 
     @property
     def losses(self) -> dict[int, float]:

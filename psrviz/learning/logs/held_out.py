@@ -81,11 +81,11 @@ class HeldOut:
         return Score(np.array([block.sum() for block in blocks]), self.steps)
 
     def score_psr(self, psr: Psr) -> Score:
-        return self.score(chances_along(psr, self.testing))
+        return self.score(filtered(psr, self.testing)[0])
 
 
-def chances_along(psr: Psr, episodes: Episodes) -> Floats:
-    """[time]: the chance that a learned PSR gives each observation, and at least 1e-6."""
+def filtered(psr: Psr, episodes: Episodes) -> tuple[Floats, Floats]:
+    """The chance that a learned PSR gives each step's observation, and its state after the last."""
     from psrviz.learning.hidden.kernels import clipped_filter
 
     parts = tuple(np.ascontiguousarray(part, float) for part in psr.parameters().values())

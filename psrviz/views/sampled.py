@@ -1,0 +1,87 @@
+"""Stepping through a Z that is estimated from counts, whether a simulator's or a log's."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from psrviz.arrays import Floats, Ints
+from psrviz.discovery.candidates import Candidates
+from psrviz.discovery.loop import Iteration
+from psrviz.figures.heatmap import PROBABILITY, Scale
+from psrviz.figures.matrix import Matrix, matrix_axes
+from psrviz.figures.theme import PURPLES
+from psrviz.learning.core.submatrix import SampledZ
+from psrviz.player.text import Node, paragraph, strong
+from psrviz.views.downloads import z_download
+from psrviz.views.stepping import Stepping
+from psrviz.views.view import Download
+from psrviz.views.words import count, number
+
+T = TypeVar("T")
+
+ESTIMATE, TRIALS = "Estimate", "Trials"
+
+
+@dataclass(frozen=True)
+class Sampled(Stepping):
+    submatrices: Sequence[SampledZ]
+
+    def z(self, at: Iteration) -> SampledZ:
+        return self.submatrices[at.number - 1]
+
+    def matrix(self, at: Iteration, tab: str) -> Matrix | None:
+        z = self.z(at)
+        if tab == ESTIMATE:
+            sentence = "P({column} | {row}) is estimated as {value}"
+            return self.drawn(at, z.values, replace(PROBABILITY, sentence=sentence))
+        if tab != TRIALS:
+            return None
+        most = 10 ** np.ceil(np.log10(max(*(each.trials.max() for each in self.submatrices), 10)))
+        sentence = "{column} after {row} had {value} trials"
+        scale = Scale(PURPLES, 1, most, sentence, 0, logarithmic=True)
+        return self.drawn(at, np.ceil(z.trials, dtype=float), scale)
+
+    def drawn(self, at: Iteration, values: Floats, scale: Scale) -> Matrix:
+        return Matrix(partial(_part, values), *matrix_axes(at), scale, self.most_lines)
+
+    def counted(self, at: Iteration, row: int, column: int) -> list[Node]:
+        """A cell's name, its counts and its interval."""
+        z, spell = self.z(at), self.system.alphabet.spell
+        name = paragraph(f"P({spell(at.tests[column])} | {spell(at.histories[row])})")
+        if z.missing[row, column]:
+            return [name, paragraph("Missing: these actions never came after this history.")]
+        successes, trials = int(z.successes[row, column]), z.trials[row, column]
+        tried = f"{trials:,.1f} weighted trials" if trials % 1 else count(int(trials), "trial")
+        low, high = z.interval(row, column)
+        return [
+            name,
+            paragraph(
+                f"{count(successes, 'success', 'successes')} in {tried}: ",
+                strong(number(successes / trials)),
+            ),
+            paragraph(f"95% interval: {number(low)} to {number(high)}."),
+        ]
+
+    def download(self, label: str, ending: str) -> Download:
+        return z_download(self.iterations, self._estimates, label, ending)
+
+    def _estimates(self, at: Iteration, rows: Ints, columns: Ints) -> Floats:
+        return self.z(at).values[np.ix_(rows, columns)]
+
+
+def now_and_then(snapshots: Iterable[T], urgent: Callable[[T], bool]) -> Iterator[T]:
+    """The urgent snapshots, and as many others as leave most of the time to the work itself."""
+    due = time.monotonic() + 1
+    for snapshot in snapshots:
+        if urgent(snapshot) or time.monotonic() > due:
+            began = time.monotonic()
+            yield snapshot
+            due = time.monotonic() + max(1, 6 * (time.monotonic() - began))
+
+
+def _part(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints, j: Ints) -> Floats:
+    return values[np.ix_(i, j)]
