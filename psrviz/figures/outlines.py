@@ -20,13 +20,8 @@ def with_outlines(matrix: Matrix, row: int, tests: Mapping[str, Sequence[Seq]]) 
         for test in group
         if test in places
     ]
-    return _with_shapes(matrix.drawn, outlines)
+    return with_shapes(matrix.drawn, outlines)
 
 
-def with_columns_outlined(heatmap: Figure, columns: Sequence[int]) -> Figure:
-    last = len(heatmap["data"][0]["z"]) - 1
-    return _with_shapes(heatmap, [outline((0, last), (x, x), ORANGE) for x in columns])
-
-
-def _with_shapes(drawn: Figure, shapes: list[Figure]) -> Figure:
+def with_shapes(drawn: Figure, shapes: list[Figure]) -> Figure:
     return with_layout(drawn, shapes=[*drawn["layout"].get("shapes", ()), *shapes])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from psrviz.arrays import Floats, Ints
+from psrviz.arrays import Bools, Floats, Ints
 from psrviz.planning.model import Model, draw, fingerprints
 
 ROUNDS, NEW_POINTS = 8, 75
@@ -119,7 +119,7 @@ class _Backup:
         onward = np.tensordot(following, self.model.operators[action], axes=([1, 2], [0, 2]))
         return self.model.rewards[action] + self.discount * onward
 
-    def _bounded(self, vectors: Floats) -> Floats:
+    def _bounded(self, vectors: Floats) -> Bools:
         """A learned model can promise more than the best reward for ever. No true one can."""
         slack = 0.1 * (self.most - self.least) + self.tie
         return np.max(vectors @ self.points.T, axis=1) <= self.most + slack

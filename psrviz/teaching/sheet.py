@@ -23,7 +23,9 @@ h2 { break-after: avoid; }
 
 def sheet_html(runs: Sequence[Discovery], seed: int) -> str:
     """One problem of each kind on each run's domain. The seed picks them all."""
-    rng, problems, answers = np.random.default_rng(seed), [], []
+    rng = np.random.default_rng(seed)
+    problems: list[str] = []
+    answers: list[str] = []
     for run in runs:
         system = run.system
         story, codes = system.description.partition("\n\n")[0], system.alphabet.legend()

@@ -54,7 +54,8 @@ def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name
             assert mark(key, problem.solution).correct
             assert mark(key, " ") == (None, "")
         shown = exercise(solved(name), ExerciseOptions(task=task, answer="abc"))
-        assert (shown.correct, "'abc' is not" in shown.feedback) == (None, True)
+        assert "'abc' is not" in str(shown.note)
+        assert "Right" not in str(shown.note)
 
 
 @pytest.mark.parametrize("name", ["tiger", "paint", "4x3", "network", "cheese", "shuttle"])
@@ -73,6 +74,11 @@ def test_ranks_and_columns_are_marked_as_exact_arithmetic_does(name):
             expected = (len(picked) == whole or None) if independent else False
             answer = "; ".join(map(run.system.alphabet.write, picked))
             assert mark(problem.key, answer).correct is expected
+
+
+def test_ten_columns_of_rank_nine_are_not_independent():
+    key = pose(solved("4x3"), "columns", 0).key
+    assert mark(key, "Sop; Nop; Eop; Wri; Sle; Nbo; Nri; Ebo; Ele; Eri").correct is False
 
 
 def test_columns_are_read_in_every_printed_form_and_toggled_by_clicks():

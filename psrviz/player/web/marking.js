@@ -18,20 +18,25 @@ export function mark(key, answer) {
 }
 
 /** The columns that an answer names, or none if it cannot be read. */
-export function pickedColumns(key, answer) {
-  try {
-    return readColumns(key, answer);
-  } catch (error) {
-    if (error instanceof Unreadable) return [];
-    throw error;
-  }
-}
+export const pickedColumns = (key, answer) => orNothing(() => readColumns(key, answer));
+
+/** The one number of an answer, in a list that is empty if it cannot be read. */
+export const typedNumber = (answer) => orNothing(() => readNumbers(answer, 1));
 
 /** The answer after a click on a column. */
 export function toggled(key, answer, column) {
   const picked = new Set(pickedColumns(key, answer));
   if (!picked.delete(column)) picked.add(column);
   return [...picked].map((j) => key.names[j]).join("; ");
+}
+
+function orNothing(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unreadable) return [];
+    throw error;
+  }
 }
 
 const shortened = (text) => [...text].slice(0, 40).join("");

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.errors import InputError
 
 Key = Mapping[str, Any]
@@ -103,7 +104,8 @@ def _mark_columns(key: Key, answer: str) -> Mark:
     """Gram–Schmidt on the picked `columns`, until one depends on those before it."""
     picked, names = read_columns(key, answer), key["names"]
     # Each row is a unit vector, followed by the weights that make it from the picked columns.
-    height, basis = len(key["columns"][0]), []
+    height = len(key["columns"][0])
+    basis: list[Floats] = []
     for j, weights in zip(picked, np.eye(len(picked)), strict=True):
         row = np.concatenate([key["columns"][j], weights])
         for earlier in basis * 2:  # a second pass removes the rounding of the first

@@ -10,9 +10,9 @@ from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError
 from psrviz.figures.heatmap import Labels, heatmap
-from psrviz.figures.outlines import with_columns_outlined
+from psrviz.figures.outlines import with_shapes
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import Figure, cell_text
+from psrviz.figures.theme import ORANGE, Figure, cell_text, outline
 from psrviz.player.scene import Answer, Question
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.teaching.exercises.marking import Key, read_columns, toggled
@@ -21,8 +21,8 @@ from psrviz.views.view import numbers_in
 from psrviz.views.words import count
 
 MATRIX = "Matrix Z"
-SPARE_LINES = 3
-"""Rows, and columns, on show beyond the core's."""
+SPARE_LINES, CHOICE_OF_COLUMNS = 3, 15
+"""At least so many rows and columns are on show beyond the core's, and so many to pick from."""
 MAX_CONDITION = 1e6
 """Past this, independence cannot be told from rounding safely, let alone by eye."""
 
@@ -38,17 +38,19 @@ class _Part:
     values: Floats
 
     @classmethod
-    def of(cls, run: Discovery, seed: int, first: int) -> "_Part":
+    def of(cls, run: Discovery, seed: int, first: int, least_columns: int = 0) -> "_Part":
         usable = [at for at in run.iterations if at.condition < MAX_CONDITION]
         if not usable:
             raise InputError(f"In {run.system.name}, the columns of Z are too nearly dependent.")
-        at, rng = usable[(first + seed) % len(usable)], np.random.default_rng(seed)
-        rows = _with_spares(at.core_rows, np.arange(at.rows), rng)
-        histories = list(at.histories.subset(rows))
-        values = run.system.matrix(histories, at.tests)
-        columns = _with_spares(at.core_columns, np.flatnonzero(values.max(axis=0) > 1e-3), rng)
-        tests = list(at.tests.subset(columns))
-        return cls(run.system.alphabet, at, histories, tests, values[:, columns])
+        turn, index = divmod(first + seed, len(usable))
+        at = usable[index]
+        values = run.system.matrix(at.histories, at.tests)
+        possible = np.flatnonzero(values.max(axis=0) > 1e-12)
+        spare_columns = max(SPARE_LINES, least_columns - at.rank)
+        rows = _with_spares(at.core_rows, np.arange(at.rows), SPARE_LINES, turn)
+        columns = _with_spares(at.core_columns, possible, spare_columns, turn)
+        histories, tests = list(at.histories.subset(rows)), list(at.tests.subset(columns))
+        return cls(run.system.alphabet, at, histories, tests, values[np.ix_(rows, columns)])
 
     def figure(self) -> Figure:
         rows = Labels.of("history", self.alphabet, self.histories, "histories")
@@ -62,9 +64,13 @@ class _Part:
         return Table("Histories down, tests across", rows, columns, cells)
 
 
-def _with_spares(core: Ints, candidates: Ints, rng: np.random.Generator) -> Ints:
-    spares = rng.permutation(np.setdiff1d(candidates, core))
-    return np.union1d(core, spares[: SPARE_LINES + rng.integers(3)])
+def _with_spares(core: Ints, candidates: Ints, wanted: int, turn: int) -> Ints:
+    """The core and an even spread of the others, which are shuffled after the first turn."""
+    others = np.setdiff1d(candidates, core)
+    if turn:
+        others = np.random.default_rng(turn).permutation(others)
+    spread = np.linspace(0, len(others) - 1, min(wanted, len(others))).astype(int)
+    return np.union1d(core, others[spread])
 
 
 def next_rank(run: Discovery, seed: int) -> Problem:
@@ -105,7 +111,7 @@ def _draw_rank(part: _Part, _answer: str, revealed: bool) -> Picture:
 
 
 def independent_columns(run: Discovery, seed: int) -> Problem:
-    part = _Part.of(run, seed, first=0)
+    part = _Part.of(run, seed, first=0, least_columns=CHOICE_OF_COLUMNS)
     at, alphabet = part.at, part.alphabet
     names = [alphabet.code(test, 1000) for test in part.tests]
     key = {
@@ -129,6 +135,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
         partial(_draw_columns, part, key),
         part.table(),
         f"Any {count(at.rank, 'independent column')} will do.",
+        outline((0, len(part.histories) - 1), (0, 0), ORANGE),
     )
 
 
@@ -155,7 +162,8 @@ def _draw_columns(part: _Part, key: Key, answer: str, _revealed: bool) -> Pictur
         picked = read_columns(key, answer)
     except InputError:
         picked = []
-    drawn = with_columns_outlined(part.figure(), picked)
+    rows = 0, len(part.histories) - 1
+    drawn = with_shapes(part.figure(), [outline(rows, (j, j), ORANGE) for j in picked])
     for lines, size in zip(("rows", "columns"), part.values.shape, strict=True):
         drawn["layout"]["meta"][lines]["ids"] = list(range(size))  # which makes cells selectable
     return Picture({f"{MATRIX}: click a column to pick it": drawn}, partial(_click, key, answer))

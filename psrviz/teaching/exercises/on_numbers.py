@@ -9,7 +9,7 @@ from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import cell_text
+from psrviz.figures.theme import cell_text, rule
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 from psrviz.teaching.exercises.marking import read_numbers
@@ -69,6 +69,7 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
             [[number(round(value, 9), 3) for value in shown]],
         ),
         f"Any cutoff between {number(low, 3)} and {number(high, 3)} will do.",
+        rule(1, "your cutoff"),
     )
 
 

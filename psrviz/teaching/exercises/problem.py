@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content
 from psrviz.teaching.exercises.marking import Key
 from psrviz.views.view import Answerer
@@ -39,3 +40,5 @@ class Problem:
     table: Table
     accepted: str = ""
     """Which other answers are right, for an answer key."""
+    shape: Figure | None = None
+    """What marks an answer on the first panel. A browser with no Python moves it into place."""

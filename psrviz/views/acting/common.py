@@ -68,7 +68,7 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
         words = "The rewards are part of this PSR's observations, so its state determines them."
         return {REWARDS: block(paragraph(words))}
     verdict = strong(linearity(run.reward_is_linear), "good" if run.reward_is_linear else "warning")
-    witness = run.witness and paragraph(witness_in_words(run.witness, run.system.alphabet))
+    witness = paragraph(witness_in_words(run.witness, run.system.alphabet)) if run.witness else None
     panels = {REWARDS: block(paragraph(verdict), witness)}
     if run.reward_psr:
         panels[ADDED] = block(paragraph(additions_in_words(run.reward_psr)))

@@ -45,8 +45,8 @@ def values_view(run: Plan, chosen: Chosen) -> View:
     if policy.model.size == 2:
         whole_line = system.size == 2 and chosen.key != "given"
         corners = system.outcomes(chosen.psr.tests).T if whole_line else states
-        ends = corners[[corners[:, j].argmin(), corners[:, j].argmax()]]
-        draw, points = value_line, np.linspace(*ends, LINE_POINTS)
+        low, high = corners[corners[:, j].argmin()], corners[corners[:, j].argmax()]
+        draw, points = value_line, np.linspace(low, high, LINE_POINTS)
     actions = agent.actions[policy.act(points)]
     right = draw(points[:, j], policy.values(points), actions, system.actions, test)
     share = "all" if same == 1 else f"{np.floor(100 * same):.0f}%"
