@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 MODELS = Path(os.environ.get("PSRVIZ_MODELS") or Path(__file__).parents[2] / "shared" / "pomdp")
 """Public model files, which belong to their authors and are not part of the project."""
@@ -85,13 +85,12 @@ def chromium_path() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def launch_chromium(playwright: Playwright) -> Browser:
-    return playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
-
-
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium_path(), args=QUIET) as browser,
+    ):
         yield browser
 
 

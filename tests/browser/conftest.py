@@ -1,28 +1,18 @@
-import os
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks import harness
-from tests.browser.driver import PATIENCE, Explorer
+from tests.browser.driver import PATIENCE, Explorer, program
 
 expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="session")
-def browser(playwright):
-    if not harness.chromium_path():
-        (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
-            "Chromium is not installed"
-        )
-    with harness.launch_chromium(playwright) as started:
+def browser():
+    program(harness.chromium_path() or "chromium")
+    with harness.chromium() as started:
         yield started
 
 

@@ -2,13 +2,27 @@
 
 import os
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import SETTLED
 
 PATIENCE = 1000 * float(os.environ.get("PSRVIZ_PATIENCE", 60))
 """Milliseconds to wait for what should happen. Only a failing test waits that long."""
+
+
+COIN = "states: 1 actions: toss observations: heads tails T: * identity O: * uniform"
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
+            f"{names[0]} is not installed"
+        )
+    return found
 
 
 class Explorer:

@@ -1,21 +1,17 @@
-"""Other people's set-ups: a base path, a reverse proxy, `streamlit run`, and Firefox."""
+"""Other people's set-ups: a base path, a reverse proxy, and `streamlit run`."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import psrviz
 from benchmarks import harness
-from tests.browser.driver import Explorer
+from tests.browser.driver import COIN, program
 
 ROOT = Path(__file__).parents[2]
-COIN = "states: 1 actions: toss observations: heads tails T: * identity O: * uniform"
 
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -25,15 +21,6 @@ http {{
     fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     server {{ listen 127.0.0.1:{port}; {location} }}
 }}"""
-
-
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found:
-        (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
-            f"{names[0]} is not installed"
-        )
-    return found
 
 
 def short_pass(app):
@@ -85,15 +72,3 @@ def test_streamlit_run(visit):
         visit(f"{server.url}/learn?domain=tiger&estimator=inverse&iteration=1").at(
             "Iteration 1 of 2"
         )
-
-
-def test_firefox(playwright, server):
-    executable = program("firefox-esr", "firefox")
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=executable)
-    try:
-        page = firefox.new_page(viewport={"width": 1280, "height": 720})
-        page.goto(f"{server}/?domain=cheese&iteration=2")
-        short_pass(Explorer(page).settled())
-        expect(page.locator(".problem")).to_have_count(0)
-    finally:
-        firefox.close()

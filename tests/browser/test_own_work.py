@@ -4,9 +4,8 @@ from playwright.sync_api import expect
 
 import psrviz
 from benchmarks import harness
+from tests.browser.driver import COIN
 from tests.support import AWKWARD
-
-COIN = "states: 1 actions: toss observations: heads tails T: * identity O: * uniform"
 
 
 def box_of(app):
