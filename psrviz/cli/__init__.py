@@ -4,7 +4,7 @@ import io
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -28,20 +28,28 @@ class Commands(click.Group):
         # Redirected output on Windows is in a code page that lacks ∅ and many users' names.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
-        return super().main(*arguments, **keywords)
+        try:
+            return super().main(*arguments, **keywords)
+        except (InputError, OverBudget) as error:
+            _fail(str(error))
+        except MemoryError:
+            _fail("There is not enough memory for that.")
+        except OSError as error:
+            # Output that could not be written would fail once more as Python exits.
+            sys.stdout = io.StringIO()
+            _fail(str(error))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             super().invoke(ctx)
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            raise  # as under `| head`; click leaves quietly
-        except (InputError, OverBudget, OSError, MemoryError) as error:
-            click.echo(f"Error: {str(error) or 'There is not enough memory for that.'}", err=True)
-            ctx.exit(BAD_INPUT)
+            ctx.meta["interrupted"] = True
         ctx.exit(INTERRUPTED if ctx.meta.get("interrupted") else 0)
+
+
+def _fail(reason: str) -> NoReturn:
+    click.echo(f"Error: {reason}", err=True)
+    sys.exit(BAD_INPUT)
 
 
 @click.group(

@@ -1,0 +1,144 @@
+"""The static site and the single-file export, with no Python behind them."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+import psrviz
+from benchmarks import harness
+from psrviz.teaching.lesson import built_in_lessons
+from tests.support import AWKWARD
+
+LESSON = """
+version = 2
+title = "Mine <b>"
+
+[[card]]
+text = "My model has rank {rank}."
+view = "/?domain=yours&iteration=2"
+
+[[card]]
+text = "Now you."
+view = "/your-turn?domain=float-reset&task=rank"
+
+[[card]]
+text = "The belief is {belief}."
+view = "/track?domain=tiger&history=listen+hear-left"
+"""
+
+
+def command(*arguments):
+    subprocess.run([sys.executable, "-m", "psrviz", *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    (folder / "odd.pomdp").write_text(AWKWARD)
+    (folder / "mine.toml").write_text(LESSON)
+    command("site", folder / "a course", folder / "odd.pomdp", "--lesson", folder / "mine.toml")
+    return folder / "a course"
+
+
+@pytest.fixture
+def app(visit, site):
+    return visit((site / "explorer.html").as_uri(), offline=True)
+
+
+def test_it_is_small_has_one_plotly_and_names_no_folder_of_this_machine(site):
+    files = [path for path in site.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 30e6
+    assert [path.name for path in files if path.stat().st_size > 3e6] == ["plotly.min.js"]
+    assert site.parent.name not in (site / "explorer.html").read_text("utf-8")
+
+
+def test_from_a_folder_of_a_web_host_it_loads_only_what_is_opened(visit, site):
+    port = harness.free_port()
+    host = [sys.executable, "-m", "http.server", str(port), "--bind", "127.0.0.1"]
+    with harness.running(host, port, site.parent) as server:
+        app = visit(f"{server.url}/a%20course/", ready=False)
+        for lesson in built_in_lessons().values():
+            expect(app.page.get_by_role("link", name=lesson.title, exact=True)).to_be_visible()
+        app.go("Mine <b>")
+        expect(app.note).to_contain_text("My model has rank 3.")
+        loaded = app.page.evaluate("performance.getEntriesByType('resource').map((r) => r.name)")
+        assert len([url for url in loaded if "/views/" in url]) <= 4
+
+
+def test_a_lesson_marks_its_exercise_and_a_link_restores_the_card(app, visit):
+    app.jump("#/lessons?lesson=mine&card=2")
+    app.click("Hint")
+    expect(app.note).to_contain_text("Hint: ")
+    app.type("Your answer", "1")
+    expect(app.note).to_contain_text("Not yet")
+    app.type("Your answer", "3")
+    expect(app.note).to_contain_text("✓ Right")
+    app.click("Next")
+    expect(app.note).to_contain_text("The belief is [0.85, 0.15].")
+    app.click("listen")
+    expect(app.note).to_contain_text("You have changed the view")
+    app.press("ArrowLeft")
+    other = visit(app.link(), offline=True)
+    other.at("Step 1 of 2")
+    expect(other.note).to_contain_text("3/3")
+    app.click("Back to the card")
+    app.at("Step 1 of 1")
+
+
+def test_every_card_opens(app):
+    for name, lesson in built_in_lessons().items():
+        for number, card in enumerate(lesson.cards, 1):
+            app.jump(f"#/lessons?lesson={name}&card={number}")
+            expect(app.note).to_contain_text(f"{number}/{len(lesson.cards)}")
+            expect(app.player.locator(".area:visible").first).to_be_visible()
+            if "cell" in card.query:
+                expect(app.line).to_contain_text("P(")
+            assert (name, number, app.problem.count()) == (name, number, 0)
+
+
+def test_cells_histories_and_chapters(app):
+    app.jump("#/?domain=tiger&iteration=1&cell=1,0")
+    app.says("P(listen hear-left | listen hear-left) = 0.745")
+    app.click("Track this history")
+    app.at("Step 1 of 1")
+    history = "listen hear-left listen hear-left"
+    app.type("Type a history", history)
+    app.type("Ask for a test", "listen hear-left")
+    app.says(f"{psrviz.load('tiger').predict('listen hear-left', history):.6f}")
+    app.type("Type a history", "listen roar")
+    expect(app.problem).to_contain_text("roar")
+    app.at("Step 2 of 2")
+    app.click("Undo")
+    app.at("Step 1 of 1")
+    app.jump("#/?domain=cycle-5&iteration=2")
+    app.click("Repair")
+    app.at(re.compile("Iteration 3 of 4"))
+    app.go("Theory").choose("Chapter", "markov")
+    app.url_has(r"#/markov\?domain=cycle-5")
+    expect(app.problem).to_have_count(0)
+
+
+def test_what_needs_python_says_so(app):
+    app.jump("#/?domain=yours&iteration=2").choose("Cutoff", "0.1")
+    expect(app.problem).to_contain_text("“psrviz app odd.pomdp”")
+    expect(app.problem).to_contain_text("/?domain=yours&tolerance=0.1")
+    app.at("Iteration 2 of 3")
+    app.go("Edit a model")
+    expect(app.problem).to_contain_text("needs Python")
+
+
+def test_an_export_is_as_interactive(visit, tmp_path):
+    command("export", "cheese", "--samples", "100", "--output", page := tmp_path / "cheese.html")
+    app = visit(f"{page.as_uri()}?iteration=2", offline=True)
+    app.at("Iteration 2 of 4")
+    app.press("Shift+ArrowRight", "d")
+    app.at("Iteration 3 of 4")
+    expect(app.plot("Factors")).to_be_visible()
+    app.go("Tracking").press("ArrowRight")
+    app.at("Step 1 of 100")
+    app.click("north")
+    app.at("Step 2 of 2")
+    app.go("Learning").says("DL(100)")
