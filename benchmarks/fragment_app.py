@@ -1,5 +1,7 @@
 """The baseline for stepping: the player's figures in a cached `st.plotly_chart` fragment."""
 
+from typing import Any
+
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit import config
@@ -10,16 +12,23 @@ from psrviz.views.discovery import ALL, Analytical
 config.set_option("browser.gatherUsageStats", False)
 st.set_page_config(layout="wide")
 
-HEIGHTS = {ALL: 470, "Singular values": 230, "Rank": 220}
+
+def figure_of(content: Any, height: int) -> go.Figure:
+    """A panel's figure, at its slider's opening stop if it has one."""
+    shown = content["variants"][content["opening"]] if "variants" in content else content
+    return go.Figure(shown["data"], shown["layout"] | {"meta": None, "height": height})
 
 
 @st.cache_resource
-def frames() -> list[list[go.Figure]]:
+def frames(tab: str) -> list[list[go.Figure]]:
+    """For each frame, the figures that the player has on show."""
     scene = Analytical.of(psrviz.discover(psrviz.load("bridge-repair"))).scene("", (ALL,), False)
+    heights = {tab: 470, "Singular values": 230, "Left unexplained": 220}
     return [
         [
-            go.Figure(frame.panels[name]).update_layout(height=height, meta=None)
-            for name, height in HEIGHTS.items()
+            figure_of(frame.panels[name], px)
+            for name, px in heights.items()
+            if frame.panels.get(name)
         ]
         for frame in scene.frames
     ]
@@ -27,10 +36,11 @@ def frames() -> list[list[go.Figure]]:
 
 @st.fragment
 def stepper() -> None:
+    drawn = frames(st.query_params["tab"])
     by = int(st.query_params["by"]) * st.button("Forward")
-    step = st.session_state["step"] = (st.session_state.get("step", 5) + by) % len(frames())
+    step = st.session_state["step"] = (st.session_state.get("step", 5) + by) % len(drawn)
     left, right = st.columns([7, 4])
-    for i, (column, figure) in enumerate(zip((left, right, right), frames()[step], strict=True)):
+    for i, (column, figure) in enumerate(zip((left, right, right), drawn[step], strict=False)):
         column.plotly_chart(figure, key=f"chart {i}", theme=None)
     st.text(f"frame {step};")
 

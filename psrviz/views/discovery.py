@@ -158,7 +158,11 @@ class Analytical(Stepping):
         if not self.run.verdict:
             return verdict_row(self.run)
         earlier = ", ".join(map(str, self.run.ranks[: at.number - 1]))
-        words = f"Ranks so far: {earlier}." if earlier else "Press → for the next step."
+        words = (
+            f"The ranks before this iteration: {earlier}."
+            if earlier
+            else "Press → for the next step."
+        )
         ending = {"goes": {"iteration": len(self.iterations), "step": "compare"}}
         skip = button("Skip to the verdict", ending)
         return node("div", "row outcome", paragraph(words, style="muted"), skip)
@@ -172,7 +176,11 @@ def _welcome(system: System, dragging: Frame | None) -> Node:
     story = system.description.split("\n\n")[0]
     if len(story) > LONGEST_STORY:
         story = story[:LONGEST_STORY].rsplit(" ", 1)[0] + " … (more under About)"
-    lesson = {"page": "lessons", "set": {"lesson": "predictions", "card": 1}}
+    lesson = {
+        "page": "lessons",
+        "fresh": True,
+        "set": {"domain": "", "lesson": "predictions", "card": 1},
+    }
     return node(
         "div",
         "welcome",

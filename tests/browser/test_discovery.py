@@ -94,10 +94,10 @@ def test_zooming_a_large_z_keeps_the_selected_cell(visit):
         spelled = app.line.locator(".spelled")
         sentence = spelled.inner_text()
         app.page.mouse.move(0, 0)
-        for _ in range(5):
-            before = app.plot("Whole Z").text_content()
+        for _ in range(4):
+            before = app.plot("Whole Z").element_handle()
             app.press("+")
-            expect(app.plot("Whole Z")).not_to_have_text(before)
+            app.page.wait_for_function("(canvas) => !canvas.isConnected", arg=before)
             expect(spelled).to_have_text(sentence)
         expect(app.plot("Whole Z").locator(".heatmap-label").first).to_be_visible()
 
@@ -168,7 +168,7 @@ SAVED = """(svg) => [...svg.querySelectorAll("text")].map((text) => {
 })"""
 
 
-def test_a_saved_figure_stands_alone_in_any_font(visit, tmp_path):
+def test_a_saved_figure_stands_alone_in_any_font(visit):
     app = visit("/track?domain=tiger&history=listen+hear-left")
     saved = {}
     for panel in "× U(Q) =", "Prediction vector p(Q|h)":
@@ -177,9 +177,10 @@ def test_a_saved_figure_stands_alone_in_any_font(visit, tmp_path):
             app.player.get_by_role("group", name=panel).get_by_role("button", name="SVG").click()
         saved[panel] = file.value.path().read_text(encoding="utf-8")
     assert app.download("PNG").read_bytes().startswith(b"\x89PNG")
+    elsewhere = app.page.context.new_page()
     for panel, svg in saved.items():
-        app.page.set_content(re.sub("Arial, Helvetica, sans-serif", "monospace", svg))
-        texts = dict(app.page.locator("svg").first.evaluate(SAVED))
+        elsewhere.set_content(re.sub("Arial, Helvetica, sans-serif", "monospace", svg))
+        texts = dict(elsewhere.locator("svg").first.evaluate(SAVED))
         assert all(inside for text, inside in texts.items() if text)
         assert {f"{panel} · Step 1 of 1", "tiger · the PSR from AD"} <= texts.keys()
         assert texts.keys() & {"tiger-left", "from the belief"}

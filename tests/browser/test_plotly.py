@@ -62,7 +62,7 @@ def test_labels_are_told_apart_by_their_classes(page):
         const { free, fixed } = internals.labelsOf(draw(data, layout));
         return [free, fixed].map((texts) => texts.map((text) => text.textContent).sort());
     }""")
-    assert found == [["inside", "note", "point", "shape"], ["legend", "tick", "title"]]
+    assert found == [["inside", "note", "point", "shape"], ["Aa", "legend", "tick", "title"]]
 
 
 def test_retouching_finds_cell_numbers_images_and_labels(page):

@@ -52,7 +52,9 @@ export class Pointer {
   }
 
   /** Dragging on a spectrum takes its slider to the stop that is nearest in height. */
-  slide({ plot, content: { heights, slider } }, event) {
+  slide({ plot, picture, content: { heights, slider } }, event) {
+    event.preventDefault(); // or Plotly would begin a drag of its own
+    picture.setPointerCapture(event.pointerId);
     const power = plot.axis("yaxis").valueAt(offsetOf(plot, event)[1]);
     const distances = heights.map((height) => Math.abs(Math.log10(height) - power));
     this.player.slide(slider, distances.indexOf(Math.min(...distances)));
