@@ -5,26 +5,29 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.harness import chromium, explorer, opened
+from benchmarks.harness import SETTLED, chromium, explorer, opened
 
 SCENES = (
-    # An address, how many steps to take from it, and milliseconds for each.
-    ("/?domain=float-reset&iteration=1", 18, 550),
-    ("/track?domain=cheese&walk=40&seed=3&time=0", 14, 450),
+    # An address, the key to press, how often, and milliseconds for each picture.
+    ("/?domain=float-reset&iteration=1&step=select", "ArrowRight", 13, 600),
+    ("/?domain=tiger&step=block", "ArrowRight", 4, 1500),
+    ("/lessons?lesson=rank&card=7", "PageDown", 7, 350),
+    ("/track?domain=cheese&walk=40&seed=3&time=0", "ArrowRight", 8, 500),
 )
 
 
 def main() -> None:
     pictures, durations = [], []
     with explorer() as server, chromium() as browser:
-        for address, steps, pause in SCENES:
+        for address, key, presses, pause in SCENES:
             page = opened(browser, server.url + address)
-            for step in range(steps + 1):
-                page.wait_for_timeout(500)
+            for press in range(presses + 1):
+                page.wait_for_selector(SETTLED)
                 picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
                 pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
-                durations.append(pause * (4 if step in (0, steps) else 1))
-                page.keyboard.press("ArrowRight")
+                durations.append(max(pause, 1800) if press in (0, presses) else pause)
+                page.keyboard.press(key)
+            page.close()
     first, *rest = pictures
     path = Path(__file__).with_name("explorer.gif")
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)

@@ -2,7 +2,7 @@
 
 GLOSSARY = {
     "history": "All the actions taken and the observations seen so far. ∅ is the empty one.",
-    "test": "A possible future: take these actions, and see whether these observations follow.",
+    "test": "A possible future: if you take these actions, do these observations follow?",
     "prediction vector": "The probabilities of the core tests, given the history: a PSR's state.",
     "core": "A few tests, and as many histories, whose columns and rows of Z span all the others.",
     "belief": "A POMDP's state: the probability of each hidden state, given the history.",
