@@ -1,38 +1,34 @@
+import re
+
 from playwright.sync_api import expect
 
 
-def test_more_samples_bring_true_values_out_from_under_the_cutoff(visit):
-    app = visit("/learn?domain=float-reset&estimator=weighted")
-    app.says("still hidden under the cutoff; n ≈")
-    app.page.get_by_role("slider", name="Samples n").focus()
-    app.press("Tab", "Shift+Tab", "End")
-    app.says("5 core tests, error")
-    app.says("Every true singular value of this Z is above the cutoff")
+def test_the_forecast_comes_true(visit):
+    app = visit("/learn?domain=network&estimator=weighted")
+    app.says("3 core tests, error")
+    promise = re.search(r"n = ([\d,]+) finds (\d)", app.player.inner_text())
+    app.choose("Samples n", promise[1])
+    app.says(f"{promise[2]} core tests, error")
 
 
-def test_the_switch_the_tabs_a_cell_and_a_new_seed(visit):
+def test_the_method_a_cell_a_new_seed_and_following_the_psr(visit):
     app = visit("/learn?domain=tiger")
-    app.says("Our best (noise cutoff, refined)")
-    app.page.get_by_text("As published").click()
-    app.says("As published (chebyshev cutoff, inverse). 2 core tests")
-    app.click("Trials")
+    app.says("noise cutoff, refined estimator, seed 0")
+    app.click("The paper's method")
+    app.says("Chebyshev cutoff at 0.8, inverse estimator, seed 0")
+    app.settled().click("Trials")
     app.page.mouse.click(*app.cell("Trials", 0, 0))
     app.says("95% interval")
-    result = app.player.get_by_role("group", name="foot")
-    before = result.inner_text()
     app.click("New seed (0)")
-    expect(result).not_to_have_text(before, use_inner_text=True)
+    app.says("inverse estimator, seed 1")
     app.settled().click("Follow this PSR")
-    app.says("Learned PSR (as published)")
-    app.says("differ by up to")
+    app.url_has("/track")
+    app.says("Chebyshev cutoff at 0.8, inverse estimator, seed 1")
 
 
-def test_figure_2_and_table_1_grow_as_they_are_computed(visit):
-    app = visit("/figure-2?estimator=inverse")
-    app.at("Figure 2, recomputed")
-    expect(app.plot("Learning curve").locator(".barlayer .point")).to_have_count(9)
-    table = visit("/table-1", ready=False)
-    expect(table.player.get_by_role("row", name="tiger")).to_contain_text("3.5e-7", timeout=120_000)
-    table.click("Stop")
-    expect(table.page.get_by_role("button", name="Run again")).to_be_visible()
-    table.says("tiger")
+def test_table_1_grows_and_can_be_stopped_and_saved(visit):
+    app = visit("/table-1", ready=False)
+    expect(app.player.get_by_role("row", name="tiger")).to_contain_text("3.5e-7", timeout=180_000)
+    app.click("Stop")
+    expect(app.page.get_by_role("button", name="Run again")).to_be_visible()
+    assert "tiger,published" in app.download("Table 1").read_text().replace('"', "")

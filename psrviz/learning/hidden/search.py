@@ -66,7 +66,7 @@ class Search:
         )
 
     def _trained(self, model: HiddenModel) -> HiddenModel:
-        batch = max(1000, 10 * model.size * len(model.transitions))
+        batch = max(1000, max(250, 10 * model.size) * len(model.transitions))
         model = self.trainer.stepwise(self.trainer.stepwise(model, batch, 150), 8 * batch, 20)
         return self.trainer.em(model, self.steps)
 

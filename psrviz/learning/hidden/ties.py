@@ -3,6 +3,8 @@
 Tied rows share their counts, so each is estimated from more steps.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from psrviz.arrays import Floats
@@ -10,6 +12,9 @@ from psrviz.data.episodes import Episodes
 from psrviz.learning.hidden.climb import Tables
 from psrviz.learning.hidden.model import HiddenModel, fit_of_rows
 from psrviz.learning.hidden.training import Trainer
+
+Ties = Sequence[Floats]
+"""For each table, the matrix that averages every group of tied rows."""
 
 MAX_ROWS = 150
 
@@ -24,38 +29,37 @@ PENALTY = 2
 class TiedTrainer(Trainer):
     """Rows that begin equal and always get equal counts stay equal, under EM and under L-BFGS."""
 
-    def __init__(self, episodes: Episodes, model: HiddenModel, threshold: float) -> None:
+    def __init__(self, episodes: Episodes, ties: Ties) -> None:
         super().__init__(episodes)
-        self.averages = [_averaging(_rows(table), threshold) for table in model.tables]
+        self.ties = ties
 
     def expected(
         self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
     ) -> tuple[float, Tables]:
         likelihood, counts = super().expected(probabilities, span, belief)
-        pairs = zip(self.averages, counts, strict=True)
+        pairs = zip(self.ties, counts, strict=True)
         return likelihood, [(mean @ _rows(table)).reshape(table.shape) for mean, table in pairs]
 
     def penalised(self, model: HiddenModel) -> float:
         """The log-likelihood, less a penalty for each parameter that is neither tied nor 0."""
         parameters = 0.0
-        for mean, table in zip(self.averages, model.tables, strict=True):
+        for mean, table in zip(self.ties, model.tables, strict=True):
             shares = mean.diagonal()
             parameters += shares @ _freedom(_rows(table) / shares[:, None])
         return model.log_likelihood - PENALTY * parameters
 
 
-def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> HiddenModel:
+def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[HiddenModel, Ties]:
     """The model, which has been fitted to the episodes, with as many ties as they allow."""
-    if model.size * len(model.transitions) > MAX_ROWS:
-        return model
-    best = TiedTrainer(episodes, model, -np.inf).penalised(model)
-    for threshold in THRESHOLDS:
-        trainer = TiedTrainer(episodes, model, threshold)
+    ties: Ties = [np.eye(len(_rows(table))) for table in model.tables]
+    best = TiedTrainer(episodes, ties).penalised(model)
+    for threshold in THRESHOLDS if len(ties[1]) <= MAX_ROWS else ():
+        trainer = TiedTrainer(episodes, [_averaging(_rows(t), threshold) for t in model.tables])
         tied = trainer.polished(model, passes)
         if trainer.penalised(tied) < best - PENALTY:
             break
-        model, best = tied, trainer.penalised(tied)
-    return model
+        model, ties, best = tied, trainer.ties, trainer.penalised(tied)
+    return model, ties
 
 
 def _averaging(rows: Floats, threshold: float) -> Floats:

@@ -7,13 +7,14 @@ from math import isqrt
 
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.data.episodes import Episodes
 from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.search import SMALL, Search, passes
-from psrviz.learning.hidden.ties import PENALTY, with_ties
+from psrviz.learning.hidden.ties import PENALTY, TiedTrainer, Ties, with_ties
 from psrviz.learning.hidden.training import Trainer
-from psrviz.learning.logs.held_out import HeldOut, Score
+from psrviz.learning.logs.held_out import MOST_STEPS, HeldOut, Score
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
@@ -33,6 +34,7 @@ class Candidate:
     score: Score
     hidden: HiddenModel | None = None
     """What it was made from, unless it is a spectral fit."""
+    ties: Ties = ()
 
     @property
     def rank(self) -> int:
@@ -63,7 +65,7 @@ def hidden_candidates(
     tried: list[Candidate] = []
 
     def scored(model: HiddenModel) -> Candidate:
-        psr = _psr_of(model, log)
+        psr = _psr_of(model, model.visits, log)
         tried.append(Candidate(psr, held_out.score_psr(psr), model))
         return tried[-1]
 
@@ -124,14 +126,24 @@ def _outdoes(one: Candidate, other: Candidate) -> bool:
     return one.hidden.log_likelihood - other.hidden.log_likelihood > PENALTY * (added + 1)
 
 
+def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
+    """Fitted further, and with the rows tied that the training steps cannot tell apart."""
+    assert candidate.hidden
+    log, model = held_out.training, candidate.hidden
+    model = Trainer(log).polished(model, passes(model, log.steps, 2e10, 200))
+    model, ties = with_ties(log, model, passes(model, log.steps, 5e9, 100))
+    psr = _psr_of(model, _visits(model, log), log)
+    return Candidate(psr, held_out.score_psr(psr), model, ties)
+
+
 def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr, bool]:
     """The same kind of model fitted to the whole log, and whether that fit converged."""
     if not (model := candidate.hidden):
         *_, linear = spectral_models(episodes, reset, candidate.rank)
         return as_psr(linear), True
-    model = Trainer(episodes).polished(model, passes(model, episodes.steps, 1e11, 400))
-    model = with_ties(episodes, model, passes(model, episodes.steps, 1e10, 100))
-    return _psr_of(model, episodes), model.converged
+    trainer = TiedTrainer(episodes, candidate.ties) if candidate.ties else Trainer(episodes)
+    model = trainer.polished(model, passes(model, episodes.steps, 8e10, 400))
+    return _psr_of(model, _visits(model, episodes), episodes), model.converged
 
 
 def plain_spectral(candidates: Iterable[Candidate], episodes: Episodes, reset: bool) -> Psr:
@@ -139,9 +151,14 @@ def plain_spectral(candidates: Iterable[Candidate], episodes: Episodes, reset: b
     return refitted(choose(each for each in candidates if not each.hidden), episodes, reset)[0]
 
 
-def _psr_of(model: HiddenModel, episodes: Episodes) -> Psr:
+def _visits(model: HiddenModel, episodes: Episodes) -> Floats:
+    """Counted afresh, since tied rows share their counts."""
+    return Trainer(episodes).em(model, MOST_STEPS).visits
+
+
+def _psr_of(model: HiddenModel, visits: Floats, episodes: Episodes) -> Psr:
     """One trajectory tells next to nothing of its start, so that is the stationary state."""
-    stationary = model.visits / model.visits.sum()
+    stationary = visits / visits.sum()
     start = stationary + model.start if len(episodes) > 1 else stationary * episodes.steps
     return as_psr(replace(model, start=start).system(episodes.alphabet))
 

@@ -23,6 +23,7 @@ from psrviz.learning.logs.candidates import (
     largest_rank,
     refitted,
     spectral_candidates,
+    tied,
 )
 from psrviz.learning.logs.held_out import HeldOut, Score
 from psrviz.learning.logs.markov import observation_scores
@@ -241,7 +242,11 @@ def fit_snapshots(episodes: Episodes, options: FitOptions) -> Iterator[Fit]:
             stage = f"Fitting by likelihood, at rank {candidate.rank}"
             yield (run := replace(run, candidates=(*run.candidates, candidate), stage=stage))
         chosen = _choice(run)
-        yield replace(run, stage=f"Fitting rank {chosen.rank} to the whole log")
+        yield (run := replace(run, stage=f"Finishing the fit of rank {chosen.rank}"))
+        if chosen.hidden:
+            simpler = tied(chosen, held_out)
+            if not chosen.score.beats(simpler.score) and options.rank in (None, simpler.rank):
+                chosen, run = simpler, replace(run, candidates=(*run.candidates, simpler))
         psr, converged = refitted(chosen, episodes, reset)
     notes += (*cautions.on_the_rank(episodes, psr.size),)
     notes += (*cautions.on_markov_models(chosen.score, markov),)

@@ -15,6 +15,7 @@ from psrviz.views.view import View
 
 ROWS, COLUMNS, CHARACTERS = 7, 7, 18
 FIRST_ROWS, WHAT_WAS_READ = "First rows", "What was read"
+PLANNING = "To plan for these rewards, download the fitted PSR and open it on the Act page."
 INVITATION = "To fit a log of your own, open it under “Your files”."
 
 
@@ -70,6 +71,7 @@ def what_was_read(log: Episodes, credit: str) -> Node:
         paragraph(f"Actions: {listed(log.actions, 12)}.") if log.has_actions else None,
         paragraph(f"Observations: {listed(log.observations, 12)}."),
         *(paragraph(note, style="warning") for note in log.notes),
+        paragraph(PLANNING) if all("r=" in name for name in log.observations) else None,
         paragraph(INVITATION, style="muted") if credit else None,
     )
 

@@ -20,6 +20,9 @@ def loss_figure(run: Fit) -> Figure | None:
         return None
     hidden = [each for each in run.candidates if each.hidden]
     by_rank = {rank: each.score.loss for rank, each in best_by_rank(hidden).items()}
+    by_rank |= (
+        {run.chosen.rank: run.chosen.score.loss} if run.chosen and run.chosen in hidden else {}
+    )
     spectral = {each.rank: each.score.loss for each in run.candidates if not each.hidden}
     return losses(by_rank, spectral, [score.loss for score in run.markov])
 

@@ -1,0 +1,49 @@
+import json
+
+from playwright.sync_api import expect
+
+TABLE = "Lab book\nrun;move;wall\n" + "a;fwd;no\na;turn;yes\nb;fwd;no\nb;fwd;<i>yes</i>\n" * 20
+
+
+def test_a_log_is_uploaded_its_columns_are_chosen_and_both_survive_back_and_reload(visit):
+    app = visit("/data")
+    app.says("299 steps")
+    app.upload("mine.csv", TABLE, "Log")
+    app.settled().says("which column is the observation")
+    app.says("<i>yes</i>")
+    app.note.get_by_label("Observation").select_option("wall")
+    app.settled().says("1 episode, 80 steps, no actions and 3 observations")
+    app.note.get_by_label("Action").select_option("move")
+    app.settled().says("2 actions and 3 observations")
+    app.page.reload()
+    app.settled().says("2 actions and 3 observations")
+    assert json.loads(app.download("The fitted PSR").read_text())["actions"] == ["fwd", "turn"]
+    app.page.go_back()
+    app.settled().says("no actions and 3 observations")
+
+
+def test_a_cell_the_rank_slider_and_following_the_episode(visit):
+    app = visit("/data")
+    app.page.mouse.click(*app.cell("Estimate", 2, 0))
+    app.says("104 successes in 104 trials")
+    app.click("See the fit")
+    app.says("Rank 2 loses")
+    app.page.get_by_role("slider", name="Rank").press("ArrowRight")
+    app.says("Rank 3 loses")
+    app.click("Use rank 3")
+    app.settled().says("A PSR of rank 3, as asked")
+    app.click("Follow an episode")
+    app.click("Later")
+    app.settled().url_has("start=101")
+    expect(app.plot("Surprise")).to_contain_text("180")
+
+
+def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
+    app = visit("/learn?domain=cheese&estimator=inverse")
+    app.click("As a log")
+    app.says("10,000 steps, 4 actions and 7 observations")
+    app.choose("Steps", "1,000,000")
+    app.says("1,000,000 steps")
+    app.click("Stop")
+    app.says("The fit is not finished.")
+    expect(app.plot("Estimate")).to_be_visible()

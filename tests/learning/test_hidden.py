@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from psrviz.data.sampling import SampleOptions, sample
+from psrviz.learning.estimators.conversion import as_psr
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.ties import with_ties
+from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.held_out import filtered
+from psrviz.learning.run import learn
+from psrviz.systems.catalogue import built_in
+from psrviz.systems.system import System
+
+pytestmark = pytest.mark.slow  # the first use compiles the passes
+
+
+def random_model(tables):
+    rng = np.random.default_rng(0)
+    return HiddenModel(rng.random(3), rng.random((3, 3, 3)), rng.random((tables, 3, 2)))
+
+
+@pytest.mark.parametrize("tables", [1, 3])
+def test_a_pass_gives_the_likelihood_and_its_slopes(tables):
+    log, model = sample(built_in("tiger"), SampleOptions(7, 30)), random_model(tables)
+    trainer, here = Trainer(log), model.probabilities()
+    likelihood, counts = trainer.expected(here)
+    assert likelihood == pytest.approx(model.system(log.alphabet).log_likelihood(log))
+    for i, table in enumerate(here):
+        for cell in np.ndindex(table.shape):
+            moved = [each.copy() for each in here]
+            moved[i][cell] *= 1 + 1e-7
+            rise = trainer.expected(moved)[0] - likelihood
+            assert rise / 1e-7 == pytest.approx(counts[i][cell], abs=1e-4)
+
+
+def test_the_compiled_filter_is_the_learned_psrs_own():
+    psr = learn("shuttle", 50, estimator="inverse").psr
+    log = sample(built_in("shuttle"), SampleOptions(200, 3))
+    assert np.log(filtered(psr, log)[0]).sum() == pytest.approx(psr.log_likelihood(log))
+
+
+@pytest.mark.parametrize(
+    ("domain", "size"), [("paint", 2), ("shuttle", 7), ("probability-clock", 3)]
+)
+def test_any_linear_model_becomes_a_psr_that_predicts_the_same(domain, size):
+    system = built_in(domain)
+    dense = np.array(
+        [system.operators[step] @ np.eye(system.size) for step in system.alphabet.steps]
+    )
+    operators = dense.reshape(*system.alphabet.shape, system.size, system.size)
+    psr = as_psr(System(system.alphabet, system.start, operators, system.closing))
+    walk = system.alphabet.pairs(system.walk(300, np.random.default_rng(0)))
+    assert psr.size == len(psr.histories) == size
+    assert psr.initial == pytest.approx(system.matrix([()], psr.tests)[0])
+    assert psr.predictions(walk) == pytest.approx(system.predictions(walk), abs=1e-5)
+
+
+def test_rows_that_are_equal_in_truth_are_tied_and_the_others_are_not():
+    log = sample(built_in("tiger"), SampleOptions(50_000))
+    listening = np.array([[0.8, 0.2], [0.2, 0.8]])
+    tables = np.stack([listening, np.ones((2, 2)), np.ones((2, 2))]) * 100
+    fitted = Trainer(log).polished(HiddenModel(np.ones(2), tables, tables), 200)
+    _, transitions, emissions = with_ties(log, fitted, 100)[0].probabilities()
+    assert np.ptp(transitions[1:, :, 0]) < 0.02
+    assert emissions[0].diagonal() == pytest.approx(0.85, abs=0.02)
