@@ -7,8 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from psrviz.checking.report import Report, check
+from psrviz.data.episodes import Episodes
+from psrviz.data.logs.reading import read_log
+from psrviz.data.recording import record
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.errors import InputError, RoundingWarning
+from psrviz.learning.logs.fit import Fit, fit
 from psrviz.learning.run import Learning, learn
 from psrviz.planning.run import Plan, plan
 from psrviz.systems.catalogue import load
@@ -18,10 +22,19 @@ from psrviz.systems.psr import Psr, load_psr
 from psrviz.systems.system import System
 
 if TYPE_CHECKING:
-    from psrviz.notebook import plot_domain, plot_matrix, plot_ranks, plot_spectrum, plot_tracking
+    from psrviz.notebook import (
+        plot_domain,
+        plot_matrix,
+        plot_ranks,
+        plot_spectrum,
+        plot_tracking,
+        show,
+    )
 
 __all__ = [
     "Discovery",
+    "Episodes",
+    "Fit",
     "InputError",
     "Learning",
     "Plan",
@@ -31,6 +44,7 @@ __all__ = [
     "System",
     "check",
     "discover",
+    "fit",
     "from_arrays",
     "from_gymnasium",
     "from_hmm",
@@ -43,6 +57,9 @@ __all__ = [
     "plot_ranks",
     "plot_spectrum",
     "plot_tracking",
+    "read_log",
+    "record",
+    "show",
 ]
 
 

@@ -1,62 +1,220 @@
-"""The explorer's figures, as Plotly figures for a notebook."""
+"""The explorer's player and figures, for a notebook."""
 
-from functools import partial
+import html
+import warnings
+from dataclasses import dataclass, field
+from numbers import Integral
 
 import plotly.graph_objects as go
 
-from psrviz.discovery.analytical import Discovery
+from psrviz.checking.report import Report
+from psrviz.discovery.analytical import Discovery, discover
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError
+from psrviz.errors import InputError, RoundingWarning, quoted
 from psrviz.figures import domain, ranks, timeline
-from psrviz.figures.matrix import Matrix, edges, exact
+from psrviz.figures.matrix import Matrix, matrix_axes
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PAPER, Figure
+from psrviz.learning.logs.fit import Fit
 from psrviz.learning.run import Learning
+from psrviz.player.export import export_html
+from psrviz.systems.catalogue import Domain, load
+from psrviz.systems.files import FilePath, write_file
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Written
-from psrviz.systems.system import System
 from psrviz.systems.tracking import track
+from psrviz.views.checking.report import report_view
+from psrviz.views.discovery import discovery_view
+from psrviz.views.learning import learning_view
+from psrviz.views.logs.scene import fit_view
+
+Run = Discovery | Learning | Fit
+
+HEIGHT = 680
 
 
-def plot_matrix(run: Discovery | Learning, iteration: int | None = None) -> go.Figure:
-    """Z at an iteration, counted from 1; by default the last."""
+@dataclass(frozen=True)
+class Shown:
+    """The player as one page of HTML, which a notebook shows in a frame."""
+
+    title: str
+    page: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="{html.escape(self.title)}" srcdoc="{html.escape(self.page)}" '
+            f'style="width: 100%; height: {HEIGHT}px; border: 0" allow="fullscreen"></iframe>'
+        )
+
+    def save(self, path: FilePath) -> None:
+        """Write the page, which plays from disk with no Python and no network."""
+        write_file(path, self.page.encode())
+
+
+def show(run: Run | Report) -> Shown:
+    """The player for a run, inline in a notebook. It needs no server and no network.
+
+    Parameters
+    ----------
+    run : Discovery, Learning, Fit or Report
+
+    Returns
+    -------
+    object
+        A notebook shows it as the last value of a cell. Its ``save(path)`` writes an HTML file.
+
+    Examples
+    --------
+    >>> show(discover("tiger"))
+    Shown(title='Discovery on tiger')
+    """
+    if isinstance(run, Report):
+        view = report_view(run, discover(run.system, repair=True))
+        title = f"Your work on {run.system.name}"
+    elif isinstance(run, Learning):
+        view, title = learning_view(run), "Learning from samples"
+    elif isinstance(run, Fit):
+        view, title = fit_view(run), "Learning from a log"
+    elif isinstance(run, Discovery):
+        view, title = discovery_view(run), f"Discovery on {run.system.name}"
+    else:
+        raise _not_a_run(run)
+    return Shown(title, export_html(title, {"Player": view.packed}))
+
+
+def plot_matrix(run: Run, iteration: int | None = None) -> go.Figure:
+    """Z at an iteration, with its core marked.
+
+    Parameters
+    ----------
+    run : Discovery, Learning or Fit
+    iteration : int, optional
+        Counted from 1. By default the last.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> plot_matrix(discover("tiger"), 1).data[0].z.shape
+    (7, 6)
+    """
     at = _iteration(run, iteration)
-    if isinstance(run, Learning):
-        z = run.submatrices[at.number - 1]
-        return _shown(Matrix(lambda _histories, _tests, i, j: z.block(i, j), *edges(at)).drawn)
-    return _shown(Matrix(partial(exact, run.system), *edges(at)).drawn)
+    return _figure(Matrix(lambda _rows, _columns, i, j: at.entries(i, j), *matrix_axes(at)).drawn)
 
 
-def plot_spectrum(run: Discovery | Learning, iteration: int | None = None) -> go.Figure:
+def plot_spectrum(run: Run, iteration: int | None = None) -> go.Figure:
+    """The singular values of Z at an iteration, with the cutoff.
+
+    Parameters
+    ----------
+    run : Discovery, Learning or Fit
+    iteration : int, optional
+        Counted from 1. By default the last.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> kept = plot_spectrum(discover("tiger"), 1).data[0]
+    >>> kept.y.round(2)
+    array([3.24, 0.49])
+    """
     at = _iteration(run, iteration)
-    return _shown(spectrum(at.singular_values, Extent.of_run(run.iterations), at.cutoff))
+    return _figure(spectrum(at.singular_values, Extent.of_run(run.iterations), at.cutoff))
 
 
-def plot_ranks(run: Discovery | Learning) -> go.Figure:
+def plot_ranks(run: Run) -> go.Figure:
+    """The rank of Z by iteration.
+
+    Parameters
+    ----------
+    run : Discovery, Learning or Fit
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> figure = plot_ranks(discover("float-reset"))
+    >>> print(*figure.data[0].y)
+    2 3 4 5 5
+    """
+    last = _iteration(run, None)
     dimension = run.dimension if isinstance(run, Discovery) else None
-    return _shown(ranks.ranks(run.iterations, _iteration(run, None).number, dimension))
+    return _figure(ranks.ranks(run.iterations, last.number, dimension))
 
 
-def plot_domain(system: System, history: Written = "") -> go.Figure:
-    """The map or state graph, shaded by the belief after a history."""
+def plot_domain(system: Domain, history: Written = "") -> go.Figure:
+    """A POMDP's grid or state graph, shaded by the belief after a history.
+
+    Parameters
+    ----------
+    system : System, str or path
+    history : sequence
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> figure = plot_domain("lake", "down c0")
+    """
+    system = load(system)
     if not isinstance(system, Pomdp):
         raise InputError(f"{system.name} has no hidden states to draw.")
     picture = domain.maze(system) if system.map else domain.graph(system)
-    return _shown(domain.with_belief(picture, system.state_after(system.alphabet.parse(history))))
+    return _figure(domain.with_belief(picture, system.state_after(system.alphabet.parse(history))))
 
 
-def plot_tracking(system: System, psr: Psr, history: Written) -> go.Figure:
-    """The belief beside the prediction vector, over time."""
-    return _shown(timeline.states_over_time(track(system, psr, system.alphabet.parse(history))))
+def plot_tracking(system: Domain, psr: Psr, history: Written) -> go.Figure:
+    """The belief beside the prediction vector, over time.
+
+    Parameters
+    ----------
+    system : System, str or path
+    psr : Psr
+    history : sequence
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> figure = plot_tracking("tiger", discover("tiger").psr, "listen hear-left")
+    >>> figure.data[0].z.round(2)
+    array([[0.5 , 0.85],
+           [0.5 , 0.15]])
+    """
+    system = load(system)
+    if not isinstance(psr, Psr):
+        raise InputError(f"Expected a Psr, such as run.psr, not {type(psr).__name__}.")
+    followed = track(system, psr, system.alphabet.parse(history))
+    if followed.rounded_at is not None:
+        warnings.warn(RoundingWarning(followed.rounded_at), stacklevel=2)
+    return _figure(timeline.states_over_time(followed))
 
 
-def _iteration(run: Discovery | Learning, number: int | None) -> Iteration:
-    number = len(run.iterations) if number is None else number
-    if not 1 <= number <= len(run.iterations):
-        raise InputError(f"There is no iteration {number}: the run has {len(run.iterations)}.")
+def _iteration(run: Run, number: int | None) -> Iteration:
+    if not isinstance(run, Run):
+        raise _not_a_run(run)
+    count = len(run.iterations)
+    number = count if number is None else number
+    if not (isinstance(number, Integral) and 1 <= number <= count):
+        raise InputError(f"There is no iteration {quoted(str(number))}: the run has {count}.")
     return run.iterations[number - 1]
 
 
-def _shown(drawn: Figure) -> go.Figure:
+def _not_a_run(given: object) -> InputError:
+    return InputError(f"Expected a run, such as discover(system), not {type(given).__name__}.")
+
+
+def _figure(drawn: Figure) -> go.Figure:
     return go.Figure(drawn).update_layout(template="none", paper_bgcolor=PAPER)

@@ -1,15 +1,14 @@
 """Where systems come from: built-in names, files, and uploaded bytes."""
 
-import gzip
 import io
 import os
 import re
-import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
 from psrviz.errors import InputError, quoted, suggestion
+from psrviz.systems.compressed import unpacked
 from psrviz.systems.families import FAMILIES, probability_clock
 from psrviz.systems.files import FilePath, read_file
 from psrviz.systems.pomdp import Pomdp
@@ -95,15 +94,7 @@ def load(domain: Domain) -> System:
 
 
 def read_stream(file: BinaryIO, name: str) -> Pomdp:
-    limit = MAX_MEGABYTES << 20
-    data = file.read(limit + 1)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-        except (OSError, EOFError, zlib.error):
-            raise InputError("The gzip file is damaged or cut short.") from None
-    if len(data) > limit:
-        raise InputError(f"The file is past the limit of {MAX_MEGABYTES} MB, unpacked.")
+    data = unpacked(file.read((MAX_MEGABYTES << 20) + 1), MAX_MEGABYTES)
     # Comments may be in any encoding. The reader refuses a replaced byte anywhere else.
     return read_pomdp(data.decode("utf-8", errors="replace"), name)
 

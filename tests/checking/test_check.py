@@ -180,6 +180,7 @@ def test_our_own_psrs_are_right(name):
 @pytest.mark.parametrize(
     "name", ["../hard/complete-negative.pomdp", "aloha.10.POMDP", "hallway.POMDP"]
 )
+@pytest.mark.slow
 def test_rounding_is_not_called_a_bug(name):
     assert psrviz.check(public(name), psrviz.discover(public(name)).psr)
 

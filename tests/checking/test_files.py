@@ -99,6 +99,7 @@ def test_a_bad_file_exits_with_2_and_says_why(tmp_path, data, message):
 @given(
     st.sampled_from([x if isinstance(x, bytes) else x.encode() for x in RIGHT.values()]), st.data()
 )
+@pytest.mark.slow
 def test_a_damaged_file_gives_a_report_or_a_message(file, data):
     at = data.draw(st.integers(0, len(file)))
     scrap = data.draw(

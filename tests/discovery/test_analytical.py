@@ -83,6 +83,7 @@ def test_every_pick_from_a_shortlist_is_within_slack_of_the_best(slack):
         )
 
 
+@pytest.mark.slow
 @given(models())
 def test_a_random_pomdps_psr_equals_its_belief(model):
     run = psrviz.discover(psrviz.from_arrays(*model), repair=True)
@@ -126,8 +127,11 @@ def test_a_budget_keeps_the_finished_iterations(monkeypatch):
 SHORT = {"mapf_p3b.pomdp": "early", "saci-s100-a10-z31.POMDP": "precision"}
 
 
+@pytest.mark.slow
 @needs_models
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "refuse" not in EXPECTED[name]])
+@pytest.mark.parametrize(
+    "name", [name for name in EXPECTED if "refuse" not in EXPECTED[name]] or ["none"]
+)
 def test_public_files_reach_their_dimension(name):
     system, expected = public(name), EXPECTED[name]
     if name == "TagAvoid.pomdp":  # its run is in the benchmark

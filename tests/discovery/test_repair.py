@@ -11,6 +11,7 @@ from psrviz.systems.tracking import track
 from tests.support import brute_dimension, distributions, duplicated, models, needs_models, public
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(models(degenerate=True) | models())
 def test_the_dimension_is_exact_and_repair_ends_at_it(model):
@@ -21,6 +22,7 @@ def test_the_dimension_is_exact_and_repair_ends_at_it(model):
     assert run.witness is None
 
 
+@pytest.mark.slow
 @given(models(degenerate=True))
 def test_rounding_a_model_does_not_change_its_numerical_dimension(model):
     rounded = psrviz.from_arrays(*(array.astype(float) for array in model))
@@ -86,6 +88,7 @@ def test_a_cutoff_fails_both_ways(tolerance, ending, has_psr, repair):
     assert (run.verdict.ending, run.psr is not None, run.complete) == (ending, has_psr, False)
 
 
+@pytest.mark.slow
 @needs_models
 def test_public_files_that_stop_short():
     assert psrviz.discover(public("mapf_p3b.pomdp"), repair=True).ranks[-1] == 5

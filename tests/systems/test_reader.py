@@ -150,6 +150,7 @@ def test_faulty_rewards_are_skipped_with_a_note(lines):
     assert model.notes[0].startswith("Skipped the rewards, because of line 11")
 
 
+@pytest.mark.slow
 def test_the_size_limit_is_on_the_unpacked_file():
     with pytest.raises(InputError, match="limit of 64 MB"):
         read(gzip.compress(b" " * ((MAX_MEGABYTES << 20) + 1), 1))
@@ -183,6 +184,7 @@ SCRAPS = (
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.sampled_from(["tiger", "paint", "float-reset", "io-oom"]), st.data())
 def test_mangled_text_loads_or_gets_a_message(name, data):
@@ -200,6 +202,7 @@ def test_mangled_text_loads_or_gets_a_message(name, data):
     assert model.rewards is None or np.isfinite(model.rewards).all()
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(["tiger", "float-reset", "shuttle"]), st.booleans(), st.data())
 def test_a_damaged_file_loads_or_gets_a_message(name, zipped, data):
@@ -215,6 +218,7 @@ def test_a_damaged_file_loads_or_gets_a_message(name, zipped, data):
     np.testing.assert_allclose(model.one_step.sum(axis=1), 1)
 
 
+@pytest.mark.slow
 @needs_models
 @pytest.mark.parametrize("name", EXPECTED or ["none"])
 def test_public_files(name):

@@ -70,6 +70,7 @@ TRICKY = st.sampled_from(
 names = st.lists(TRICKY | st.text(min_size=1, max_size=5), min_size=2, max_size=2, unique=True)
 
 
+@pytest.mark.slow
 @given(names, names, names, st.integers(0, 99), st.booleans())
 def test_names_may_hold_any_text(states, actions, observations, seed, one_action):
     rng, count = np.random.default_rng(seed), 1 if one_action else 2

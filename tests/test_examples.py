@@ -1,0 +1,20 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parents[1] / "examples"
+SAYS = {
+    "debug_your_own": "It is right if the observation comes from the state left.",
+    "frozen_lake": "AD found 13 of 14 core tests",
+    "fitted_hmm": "4 states, of which",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.py")))
+def test_an_example_runs(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(FOLDER / f"{name}.py"))
+    assert SAYS[name] in capsys.readouterr().out
+    assert "psr-player" in (tmp_path / f"{name}.html").read_text("utf-8")

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import psrviz
+from psrviz import InputError
+
+RUN = psrviz.discover("float-reset")
+
+
+def test_an_iteration_gives_its_z_as_a_data_frame():
+    Z = RUN.iterations[1].to_frame()
+    assert Z.shape == (RUN.iterations[1].rows, RUN.iterations[1].columns)
+    for history, row in Z.iterrows():
+        assert row.tolist() == [RUN.system.predict(test, history) for test in Z]
+
+
+def test_a_sampled_run_gives_its_own_z_and_a_spectrum_that_ends_near_its_noise():
+    run = psrviz.learn("tiger", estimator="inverse")
+    Z = run.iterations[0].to_frame()
+    assert not psrviz.check("tiger", Z)
+    assert psrviz.check("tiger", Z, counts=1000)
+    np.testing.assert_array_equal(psrviz.plot_matrix(run, 1).data[0].z, Z)
+    assert psrviz.plot_spectrum(run).layout.yaxis.range[0] > -9
+
+
+def test_reprs_say_what_a_thing_is():
+    assert repr(RUN.system) == "<Pomdp float-reset: 5 states, 2 actions, 2 observations>"
+    assert repr(RUN.iterations[0]) == "<Iteration 1: Z is 3 x 4, of rank 2>"
+    assert repr(RUN.psr).startswith("<Psr of 5 core tests: float 0; reset 1; ")
+    assert "ranks [2, 3, 4, 5, 5]. Complete." in repr(RUN)
+
+
+def test_a_name_stays_text_in_the_frame():
+    shown = psrviz.show(psrviz.discover(psrviz.from_arrays([[1]], name='"></iframe><b>')))
+    assert shown._repr_html_().count("<") == 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: psrviz.show("tiger"),
+        lambda: psrviz.plot_matrix(RUN, 9),
+        lambda: psrviz.plot_spectrum(RUN, "last"),
+        lambda: psrviz.plot_ranks(None),
+        lambda: psrviz.plot_domain("probability-clock"),
+        lambda: psrviz.plot_tracking("tiger", RUN.psr, ""),
+        lambda: psrviz.plot_tracking("tiger", RUN, ""),
+    ],
+)
+def test_bad_arguments_give_an_input_error(call):
+    with pytest.raises(InputError):
+        call()
