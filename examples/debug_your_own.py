@@ -12,7 +12,7 @@ system = psrviz.from_arrays(T, O, start, actions=["push", "wait"], observations=
 tests = [[(0, 0)], [(0, 1)], [(1, 0)]]
 
 
-def my_psr(G):
+def my_psr(G: np.ndarray) -> dict[str, np.ndarray]:
     """The weights of these core tests, from the matrices G[a, o]."""
     U = np.column_stack([G[a, o].sum(axis=1) for ((a, o),) in tests])
     inverse = np.linalg.inv(U)

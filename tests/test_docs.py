@@ -29,19 +29,21 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:40])
 def test_python_examples_print_what_they_say(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"(?m)^print\(.*\)  # (.*)", code)
 
 
-# The explorer does not end, and Table 1 takes a minute. Both have tests of their own.
-COMMANDS = re.findall(r"(?m)^psrviz (?!app|reproduce)(.+)", "".join(blocks("sh")))
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_commands(command):
-    assert CliRunner().invoke(main, shlex.split(command, comments=True)).exit_code == 0
+# The explorer does not end, and Table 1 takes minutes. Both have tests of their own.
+@pytest.mark.slow
+@pytest.mark.parametrize("block", blocks("sh"), ids=lambda block: block.splitlines()[-1][:40])
+def test_commands(block):
+    """In order, since one may read what another wrote."""
+    for command in re.findall(r"(?m)^psrviz (?!app|reproduce)(.+)", block):
+        result = CliRunner().invoke(main, shlex.split(command, comments=True))
+        assert result.exit_code == 0, f"{command}: {result.output}"
 
 
 def test_the_example_model_and_lesson():
@@ -49,6 +51,13 @@ def test_the_example_model_and_lesson():
     assert psrviz.discover(read_pomdp(model)).complete
     Path("lesson.toml").write_text(lesson)
     assert len(read_lesson("lesson.toml").cards) == 2
+
+
+def test_every_public_name_has_a_docstring_with_an_example():
+    for name in psrviz.__all__:
+        text = getattr(psrviz, name).__doc__
+        assert ">>> " in text, name
+        assert name[0].isupper() or ("Parameters\n" in text and "Returns\n" in text), name
 
 
 def test_the_public_api_is_documented_and_links_lead_somewhere():

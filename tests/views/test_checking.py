@@ -39,11 +39,13 @@ def download(view, label):
 @pytest.mark.parametrize("domain", ["tiger", "float-reset", "probability-clock", "cheese"])
 @pytest.mark.parametrize(
     ("example", "cause"),
-    zip(
-        EXAMPLES,
-        ["transposed-update", "joint-not-conditional", None, "dependent-tests"],
-        strict=True,
-    ),
+    [
+        *zip(
+            EXAMPLES,
+            ["transposed-update", "joint-not-conditional", None, "dependent-tests"],
+            strict=True,
+        )
+    ],
 )
 def test_an_example_is_found_out_and_downloads_as_work(domain, example, cause):
     view = pickle.loads(pickle.dumps(view_of(domain=domain, work=example)))

@@ -24,7 +24,7 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.views.cell import Part, cell_panels
 from psrviz.views.checking import screens
-from psrviz.views.checking.screens import Screen, finding_panel, marked
+from psrviz.views.checking.screens import LARGEST, Screen, finding_panel, marked
 from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import combination, listing, number
 
@@ -94,7 +94,7 @@ def _beside(value: float, truth: float) -> str:
 def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose: str) -> Screen:
     alphabet, errors = system.alphabet, z.values - found.truth
     axes = MatrixAxis.of(alphabet, z.histories), MatrixAxis.of(alphabet, z.tests)
-    finite = np.where(np.isfinite(errors), errors, np.nan)
+    finite = errors.clip(-LARGEST, LARGEST)
 
     def stored(values: Floats, sentence: str) -> Matrix:
         scale = Scale.signed(values, sentence) if values is finite else Scale(sentence=sentence)
@@ -111,7 +111,7 @@ def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose
     truth = found.truth[spread]
     theirs, true = (
         np.linalg.svd(values, compute_uv=False).astype(float)
-        for values in (truth + np.nan_to_num(finite[spread]).clip(-1e6, 1e6), truth)
+        for values in (truth + np.nan_to_num(finite[spread]), truth)
     )
     remarks = [
         paragraph(text, style="muted")

@@ -18,13 +18,11 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.views.checking import screens
-from psrviz.views.checking.screens import Screen, finding_panel, marked
+from psrviz.views.checking.screens import LARGEST, Screen, finding_panel, marked
 from psrviz.views.words import number
 
 MOST_BARS = 30
 MOST_WEIGHTS = 40
-LARGEST = 1e6
-"""A state that has run away is drawn as this large."""
 
 
 def psr_screens(
@@ -111,7 +109,7 @@ def _spanning(figure: Figure, values: Floats) -> Figure:
 def _weights(psr: Psr, names: list[str], step: Step) -> Figure:
     k = min(psr.size, MOST_WEIGHTS)
     values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
-    values = np.where(np.isfinite(values), values, np.nan).round(12)
+    values = np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST).round(12)
     title = f"ao = {label(psr.alphabet.code((step,)))}"
     title += f" (the first {k} of {psr.size})" if k < psr.size else ""
     heads = ["m_ao", *(str(j + 1) for j in range(k))]

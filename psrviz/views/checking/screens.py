@@ -14,6 +14,9 @@ NEXT, GAPS, BELIEF, STATE = "Next observation", "Difference", "The system's stat
 YOUR_WEIGHTS, OUR_WEIGHTS = "Your weights", "Our weights for your core"
 FINDING = "Finding"
 
+LARGEST = 1e6
+"""A number that has run away is drawn as this large."""
+
 AREAS = {
     "a": (YOURS, CHOSEN, BLOCK, NEXT),
     "b": (TRUTH, BELIEF),
