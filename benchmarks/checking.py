@@ -28,7 +28,7 @@ def main() -> None:
         updates = right.update, right.update.swapaxes(2, 3), nudged
         works = [core | right._replace(update=update)._asdict() for update in updates]
         assert [psrviz.check(system, work).ok for work in works] == [True, False, False]
-        tasks = [
+        tasks: list[Callable[[], object]] = [
             partial(psrviz.discover, system),
             *(partial(psrviz.check, system, w) for w in works),
         ]

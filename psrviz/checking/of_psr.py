@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def weights_of(psr: Psr) -> Weights:
     return Weights(*(np.array(parameters[key]) for key in Weights._fields))
 
 
-def completed(system: System, given: Parameters, ours: Callable[[], Psr | None]) -> Weights:
+def completed(system: System, given: Parameters, core: Callable[[], Core | None]) -> Weights:
     """All three arrays. What is missing follows from the rest, or else from the user's core."""
     initial, predict, update = given.initial, given.predict, given.update
     if predict is None and update is not None and given.closing is not None:
@@ -43,13 +44,13 @@ def completed(system: System, given: Parameters, ours: Callable[[], Psr | None])
         predict = update @ _fitted_closing(system, initial, update)
     arrays = initial, predict, update
     if missing := [key for key, x in zip(Weights._fields, arrays, strict=True) if x is None]:
-        if (psr := ours()) is None:
+        if (own := core()) is None:
             raise InputError(
                 f"The PSR has no {' and no '.join(missing)}. Give initial, predict and update, "
                 "or independent core_tests from which the rest can be worked out."
             )
         return Weights(
-            *(y if x is None else x for x, y in zip(arrays, weights_of(psr), strict=True))
+            *(y if x is None else x for x, y in zip(arrays, weights_of(own.psr()), strict=True))
         )
     return Weights(*map(np.asarray, arrays))
 
@@ -160,7 +161,7 @@ def _closure(system: System, update: Floats, rows: Floats, forward: bool) -> Flo
             return rows
         rank, images = len(rows), [rows]
         for signs in rng.choice([-0.5, 0.5], (4, len(operators))):
-            G = sum(sign * operator for sign, operator in zip(signs, operators, strict=True))
+            G: Any = sum(sign * operator for sign, operator in zip(signs, operators, strict=True))
             M = np.tensordot(signs.reshape(update.shape[:2]), update)
             G, M = (G, M) if forward else (G.T, M.T)
             images.append(np.hstack([rows[:, :size] @ G, rows[:, size:] @ M]))

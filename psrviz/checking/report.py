@@ -99,8 +99,8 @@ class Report:
     @property
     def findings(self) -> list[Finding]:
         """The faults first, and of those the ones with a cause."""
-        parts = filter(None, (self.matrix, self.iterations, self.psr, self.core))
-        return sorted((part.finding for part in parts), key=lambda one: (one.ok, not one.slips))
+        parts = self.matrix, self.iterations, self.psr, self.core
+        return sorted((part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips))
 
     @property
     def ok(self) -> bool:
@@ -262,7 +262,7 @@ class _Checker:
 
     def _psr(self, given: Parameters) -> PsrCheck:
         self._check_size(given.size)
-        weights = completed(self.system, given, lambda: self.core and self.core.psr())
+        weights = completed(self.system, given, lambda: self.core)
         has_tests = bool(self.work.core and self.work.core.tests)
         psr = check_psr(self.system, weights, given, self.accuracy, lambda: self.core, has_tests)
         unexplained = not (psr.finding.ok or psr.finding.slips or has_tests)

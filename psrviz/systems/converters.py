@@ -13,7 +13,7 @@ from psrviz.errors import InputError, quoted
 from psrviz.systems.distributions import Distributions, Tables, join
 from psrviz.systems.from_arrays import from_arrays
 from psrviz.systems.pomdp import Grid, Pomdp
-from psrviz.systems.sequences import as_name
+from psrviz.systems.sequences import TICK, as_name
 
 LARGEST_DENOMINATOR = 10_000
 """An environment's 0.33333333333333337 is taken for 1/3, so that its dimension is exact."""
@@ -56,7 +56,7 @@ def from_hmm(
     (1.0, 0.5)
     """
     entered = from_arrays(
-        transitions, emissions, start, states=states, actions=["tick"], observations=observations
+        transitions, emissions, start, states=states, actions=[TICK], observations=observations
     )
     tables, seen = entered.tables, entered.tables.emissions
     if tables.on_arcs or emissions is None:

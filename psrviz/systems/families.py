@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psrviz.systems.sequences import Alphabet
+from psrviz.systems.sequences import TICK, Alphabet
 from psrviz.systems.system import System
 
 
@@ -101,7 +101,7 @@ def probability_clock() -> System:
     turn = 0.5 * np.array([[1, 0, 0], [0, c, -s], [0, s, c]])
     restart = np.outer(1 - turn.sum(axis=1), start)
     return System(
-        Alphabet(("tick",), ("a", "b")),
+        Alphabet((TICK,), ("a", "b")),
         start,
         np.array([[turn, restart]]),
         name="probability-clock",

@@ -40,7 +40,7 @@ class ErrorScale:
     def of(cls, block: Floats, size: int) -> "ErrorScale":
         if len(block) < size or block.shape[1] != size or not np.isfinite(block).all():
             return cls(np.eye(size), np.eye(size))
-        return cls(np.linalg.pinv(block, rtol=EPSILON), np.abs(block))
+        return cls(np.linalg.pinv(block, rtol=EPSILON).astype(float), np.abs(block))
 
     def __call__(self, states: Floats) -> Floats:
         return DISTURBANCE * np.maximum(np.abs(states @ self.inverse) @ self.rows, np.abs(states))

@@ -19,6 +19,9 @@ Written = str | Iterable[Iterable[object]] | None
 """A sequence by name: "a o a o", or [[a, o], [a, o]] as in JSON. None is the null history."""
 
 NULL = "∅"
+TICK = "tick"
+"""The one action of a system that has none."""
+
 MAX_REPEATED = 1_000_000
 """Words in a sequence once its runs, such as ×4, are written out."""
 
@@ -117,7 +120,8 @@ class Alphabet:
 
     def spell(self, sequence: Seq) -> str:
         """The sequence for a reader, with long runs counted."""
-        return _runs(list(map(self._write_step, sequence)), ", ", "({}) ×{}")
+        steps = [self._write_step(step).removeprefix(self._unsaid) for step in sequence]
+        return _runs(steps, ", ", "({}) ×{}")
 
     def code(self, sequence: Seq, width: int = 18) -> str:
         """A label short enough for an axis. `legend` explains it."""
@@ -203,6 +207,12 @@ class Alphabet:
             if "…" in word:
                 raise InputError(f"{quoted(word)} is cut short. Write the sequence in full.")
         return names.index(word)
+
+    @cached_property
+    def _unsaid(self) -> str:
+        """A system with no actions has only TICK, which goes unsaid unless numerals follow it."""
+        speaks = all(name != TICK and not name.isdecimal() for name in self.observations)
+        return f"{TICK} " if self.actions == (TICK,) and speaks else ""
 
     @cached_property
     def _known(self) -> set[str]:

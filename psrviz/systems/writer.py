@@ -24,7 +24,8 @@ DEFAULT_DISCOUNT = 0.95
 
 def write_pomdp(pomdp: "Pomdp", standard: bool) -> str:
     """With `standard`, only Cassandra's grammar is used: no fractions and no `OO:`."""
-    tables, original, notes = pomdp.tables, np.arange(pomdp.size), list[str]()
+    tables, notes = pomdp.tables, list[str]()
+    original: Ints = np.arange(pomdp.size)
     if standard and tables.on_arcs:
         tables, original = _split_states(tables)
     states = _with_copies(pomdp.states, original)
@@ -87,7 +88,7 @@ def _words(kind: str, names: Sequence[str]) -> list[str]:
     """A word for each name that the grammar takes: a letter, then letters, digits, _ and -."""
     if _declaration(names).isdecimal() and names[0] == "0":
         return list(names)
-    words, taken = [], set(names) | KEYWORDS
+    words, taken = list[str](), set(names) | KEYWORDS
     for name in names:
         word = name
         if name in KEYWORDS or not re.fullmatch(r"[A-Za-z][\w-]*", name, re.ASCII):
