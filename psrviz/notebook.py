@@ -11,13 +11,22 @@ from psrviz.checking.report import Report
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, RoundingWarning, quoted
+from psrviz.explorer.context import Immediate
+from psrviz.explorer.domains import YOURS
+from psrviz.explorer.page import Request
+from psrviz.explorer.reply import Reply
 from psrviz.figures import domain, ranks, timeline
 from psrviz.figures.matrix import Matrix, matrix_axes
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PAPER, Figure
 from psrviz.learning.logs.fit import Fit
 from psrviz.learning.run import Learning
-from psrviz.player.export import export_html
+from psrviz.pages.check import CHECK
+from psrviz.pages.data import DATA
+from psrviz.pages.discovery import DISCOVERY
+from psrviz.pages.learning import LEARNING
+from psrviz.site import documents
+from psrviz.site.downloads import export
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import FilePath, write_file
 from psrviz.systems.pomdp import Pomdp
@@ -32,6 +41,8 @@ from psrviz.views.logs.scene import fit_view
 Run = Discovery | Learning | Fit
 
 HEIGHT = 680
+NO_TOOLBAR = "<style>.psr-shell .toolbar { display: none }</style>"
+"""The run was made in Python, so the page's controls neither describe it nor can change it."""
 
 
 @dataclass(frozen=True)
@@ -70,17 +81,23 @@ def show(run: Run | Report) -> Shown:
     Shown(title='Discovery on tiger')
     """
     if isinstance(run, Report):
-        view = report_view(run, discover(run.system, repair=True))
-        title = f"Your work on {run.system.name}"
+        title, view = "Your work", report_view(run, discover(run.system, repair=True))
+        reply = Reply(Request(CHECK, CHECK.options(), YOURS, run.system), view)
     elif isinstance(run, Learning):
-        view, title = learning_view(run), "Learning from samples"
+        title, view = "Learning", learning_view(run)
+        reply = Reply(Request(LEARNING, run.options, YOURS, run.truth), view)
     elif isinstance(run, Fit):
-        view, title = fit_view(run), "Learning from a log"
+        title, reply = "Learning from a log", Reply(Request(DATA, DATA.options()), fit_view(run))
     elif isinstance(run, Discovery):
-        view, title = discovery_view(run), f"Discovery on {run.system.name}"
+        title, view = "Discovery", discovery_view(run)
+        reply = Reply(Request(DISCOVERY, run.options, YOURS, run.system), view)
     else:
         raise _not_a_run(run)
-    return Shown(title, export_html(title, {"Player": view.packed}))
+    request, context = reply.request, Immediate()
+    title += f" on {request.model.name}" if request.model else ""
+    opening = documents.address(request.page.path, reply.query())
+    page = documents.single_file(export(reply, context), context, title, opening)
+    return Shown(title, page.replace("</head>", f"{NO_TOOLBAR}</head>", 1))
 
 
 def plot_matrix(run: Run, iteration: int | None = None) -> go.Figure:

@@ -16,6 +16,9 @@ const address = new Address({
   write: (path, search) => new URL(`#/${path}${search && "?"}${search}`, location.href).href,
 });
 
+// A notebook's frame has no URL of its own, and must leave the notebook's history alone.
+if (location.protocol === "about:") address.push = address.replace = () => {};
+
 const shell = new Shell(new Prepared(facts), address, Promise.resolve(window.Plotly));
 document.body.append(shell.root);
 addEventListener("popstate", () => shell.openLocation());

@@ -38,7 +38,7 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
             screen.caption,
             {**screen.panels, "_foot": foot},
             screen.heading,
-            {"part": part, "frame": i},
+            {"step": part, "frame": i},
             chapter=list(parts).index(part) * (MAX_STEPS + 1) + (0 if part == "psr" else i),
             grid=screen.grid,
         )
@@ -46,7 +46,7 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
         for i, screen in enumerate(listed)
     ]
     wanted = (
-        {"part": "psr", "frame": len(history)} if typed and report.psr else _fault(report, history)
+        {"step": "psr", "frame": len(history)} if typed and report.psr else _fault(report, history)
     )
     scene = Scene(
         f"check {crc32(report.message.encode())} {crc32(typed.encode())} {system.digest}",
@@ -113,7 +113,7 @@ def _place(report: Report, part: str, history: Seq) -> dict[str, object]:
         frame = len(report.iterations.choices) - 1
     elif part == "psr" and report.psr and (witness := report.psr.finding.witness):
         frame = min(len(witness) - 1, len(history))
-    return {"part": part, "frame": frame}
+    return {"step": part, "frame": frame}
 
 
 def _fault(report: Report, history: Seq) -> dict[str, object]:
@@ -138,7 +138,7 @@ def _foot(report: Report, parts: dict[str, list[Screen]], history: Seq) -> Node:
     if report.psr:
         rng = np.random.default_rng(crc32(repr(history).encode()))
         walk = system.alphabet.write(system.walk(WALK, rng))
-        playing = {"part": "psr", "frame": 0, "play": 2}
+        playing = {"step": "psr", "frame": 0, "play": 2}
         if report.psr.finding.witness:
             buttons.append(button("Play the witness", {"set": {"history": ""}, "place": playing}))
         buttons.append(
