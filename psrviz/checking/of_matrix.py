@@ -41,10 +41,10 @@ def check_matrix(
     truth = system.matrix(z.histories, z.tests)
     wrong, given = wrong_against(truth), int(np.count_nonzero(~np.isnan(z.values)))
     if not wrong.any():
-        missing = f"; {z.values.size - given:,} are missing" if given < z.values.size else ""
-        within = f"to within {accuracy.tolerance:g}" if accuracy.tolerance else "exactly"
-        within = within if counts is None else "to within their sampling noise"
-        text = f"Your Z is right: its {given:,} entries agree {within}{missing}."
+        missing = f", with {z.values.size - given:,} missing" if given < z.values.size else ""
+        within = f"to within {accuracy.tolerance:g}" if accuracy.tolerance else "to within rounding"
+        within = within if counts is None else "to within its sampling noise"
+        text = f"Your Z is right {within}, in {counted(given, 'entry', 'entries')}{missing}."
         return MatrixCheck(Finding(True, text), truth, wrong, None)
     lengths = np.add.outer(list(map(len, z.histories)), list(map(len, z.tests)))
     i, j = map(int, np.unravel_index(np.where(wrong, lengths, np.inf).argmin(), wrong.shape))

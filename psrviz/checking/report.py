@@ -100,7 +100,9 @@ class Report:
     def findings(self) -> list[Finding]:
         """The faults first, and of those the ones with a cause."""
         parts = self.matrix, self.iterations, self.psr, self.core
-        return sorted((part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips))
+        return sorted(
+            (part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips)
+        )
 
     @property
     def ok(self) -> bool:

@@ -143,7 +143,7 @@ class _Order:
         if not isinstance(written, str) or written in self.alphabet.observations:
             return written
         text = written.strip()
-        text = text[2:].strip() if text[:3].strip() in ("h:", "t:") else text
+        text = text[2:].strip() if text[:3].strip().lower() in ("h:", "t:") else text
         return "" if text in ("(null)", "-", "ε", "φ", "ϕ") else text
 
 

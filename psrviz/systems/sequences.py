@@ -94,7 +94,9 @@ class Alphabet:
                 f"A sequence is text such as {quoted(example)}, or a list of [action, observation] "
                 f"pairs, not {quoted(repr(written))}."
             )
-        return self._steps([word for item in written for word in self._item_words(item)])
+        items = list(map(self._item_words, written))
+        words = [word for item in items for word in item]
+        return self._in_turn(words) if any(len(item) > 1 for item in items) else self._steps(words)
 
     def parse_list(self, text: str) -> tuple[Seq, ...]:
         """Read sequences with semicolons or line breaks between them. `-` is the null history."""
@@ -176,14 +178,20 @@ class Alphabet:
         return token if token in self._known and name not in self._known else name
 
     def _steps(self, words: list[str]) -> Seq:
-        if self._lacks_actions(words):
-            codes = {} if self._known.issuperset(words) else self._by_code
-            return tuple(codes.get(word) or (0, self._member(1, word)) for word in words)
+        if not self._lacks_actions(words):
+            return self._in_turn(words)
+        coded = not self._known.issuperset(words)
+        return tuple(
+            (coded and self._decoded(word)) or (0, self._member(1, word)) for word in words
+        )
+
+    def _in_turn(self, words: list[str]) -> Seq:
+        """Each step is an action and then its observation, or one code for both."""
         steps, rest = [], words[::-1]
         while rest:
             word = rest.pop()
-            if self._names[0].find(word) is None and word in self._by_code:
-                steps.append(self._by_code[word])
+            if self._names[0].find(word) is None and (step := self._decoded(word)):
+                steps.append(step)
                 continue
             action = self._member(0, word)
             if not rest:
@@ -191,19 +199,26 @@ class Alphabet:
             steps.append((action, self._member(1, rest.pop())))
         return tuple(steps)
 
+    def _decoded(self, word: str) -> Step | None:
+        actions, observations = self._by_code
+        for cut in range(min(len(word), 6)):
+            if word[:cut] in actions and word[cut:] in observations:
+                return actions[word[:cut]], observations[word[cut:]]
+        return None
+
     def _lacks_actions(self, words: list[str]) -> bool:
         """Whether these are observations alone. Words that can be read as pairs are pairs."""
         if len(self.actions) > 1 or not words:
             return False
         as_pairs = len(words) % 2 == 0 and set(words[::2]) == {self.actions[0]}
-        return not as_pairs and words[0] in self.observations + self._codes[1]
+        return not as_pairs and (words[0] in self.observations or words[0] in self._by_code[1])
 
     def _member(self, axis: int, word: str) -> int:
         """An action (axis 0) or an observation (axis 1), by name, index or code."""
-        names, codes = self._names[axis], self._codes[axis]
+        names, codes = self._names[axis], self._by_code[axis]
         if names.find(word) is None:
             if word in codes:
-                return codes.index(word)
+                return codes[word]
             if "…" in word:
                 raise InputError(f"{quoted(word)} is cut short. Write the sequence in full.")
         return names.index(word)
@@ -241,9 +256,8 @@ class Alphabet:
         return Names("action", self.actions), Names("observation", self.observations)
 
     @cached_property
-    def _by_code(self) -> dict[str, Step]:
-        actions, observations = self._codes
-        return {actions[a] + observations[o]: (a, o) for a, o in self.steps}
+    def _by_code(self) -> list[dict[str, int]]:
+        return [{code: i for i, code in enumerate(codes)} for codes in self._codes]
 
     @cached_property
     def _codes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:

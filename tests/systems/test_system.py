@@ -69,6 +69,12 @@ def test_every_step_has_its_own_code_and_reads_back(system):
         assert alphabet.parse(written(())) == ()
 
 
+def test_pairs_of_indices_are_pairs_even_where_observations_are_numerals():
+    alphabet = psrviz.load("cycle-5").alphabet
+    assert alphabet.parse([(0, 1)]) == ((0, 1),)
+    assert alphabet.parse([0, 1]) == ((0, 0), (0, 1))
+
+
 def test_lists_and_the_hint_on_commas():
     alphabet = TIGER.alphabet
     assert alphabet.parse_list("-; Lhl×2;\n∅; ") == ((), ((0, 0), (0, 0)), ())
