@@ -21,7 +21,7 @@ def main() -> None:
         contextlib.chdir(folder),
         harness.chromium() as browser,
     ):
-        page = browser.new_page(viewport={"width": 1100, "height": 620})
+        page = browser.new_page(viewport={"width": 1280, "height": 680})
         for name, place in PLACES.items():
             runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"))
             page.goto(Path(f"{name}.html").resolve().as_uri() + place)

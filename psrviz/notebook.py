@@ -2,7 +2,8 @@
 
 import html
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import log10
 from numbers import Integral
 
 import plotly.graph_objects as go
@@ -142,7 +143,10 @@ def plot_spectrum(run: Run, iteration: int | None = None) -> go.Figure:
     array([3.24, 0.49])
     """
     at = _iteration(run, iteration)
-    return _figure(spectrum(at.singular_values, Extent.of_run(run.iterations), at.cutoff))
+    extent = Extent.of_run(run.iterations)
+    if not isinstance(run, Discovery):  # far below the sampling noise there is nothing to see
+        extent = replace(extent, low=max(extent.low, log10(at.cutoff) - 4))
+    return _figure(spectrum(at.singular_values, extent, at.cutoff))
 
 
 def plot_ranks(run: Run) -> go.Figure:

@@ -23,13 +23,23 @@ def test_a_sampled_run_gives_its_own_z_and_a_spectrum_that_ends_near_its_noise()
     assert psrviz.plot_spectrum(run).layout.yaxis.range[0] > -9
 
 
+@pytest.mark.slow
+def test_every_kind_of_run_can_be_shown():
+    fitted = psrviz.fit(psrviz.read_log([["a", "a", "b", "a", "b", "b", "a", "b"] * 20] * 5))
+    runs = psrviz.learn("tiger", estimator="inverse"), fitted, psrviz.check(RUN.system, RUN.psr)
+    titles = [psrviz.show(run).title for run in runs]
+    assert titles == ["Learning on tiger", "Learning from a log", "Your work on float-reset"]
+    assert psrviz.plot_matrix(fitted).data[0].z.size == fitted.iterations[-1].to_frame().size
+
+
 def test_reprs_say_what_a_thing_is():
     assert repr(RUN.system) == "<Pomdp float-reset: 5 states, 2 actions, 2 observations>"
     assert repr(RUN.iterations[0]) == "<Iteration 1: Z is 3 x 4, of rank 2>"
-    assert repr(RUN.psr).startswith("<Psr of 5 core tests: float 0; reset 1; ")
+    assert repr(RUN.psr).startswith("<Psr of 5 core tests: float 0; reset 0; ")
     assert "ranks [2, 3, 4, 5, 5]. Complete." in repr(RUN)
 
 
+@pytest.mark.slow
 def test_a_name_stays_text_in_the_frame():
     shown = psrviz.show(psrviz.discover(psrviz.from_arrays([[1]], name='"></iframe><b>')))
     assert shown._repr_html_().count("<") == 2

@@ -10,7 +10,7 @@ from psrviz import InputError
 from psrviz.systems.catalogue import EXAMPLES
 from tests.support import needs_models, public
 
-SEEDS = range(8)
+SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 25))]
 
 
 class Theirs:
@@ -227,6 +227,7 @@ def test_noise_is_not_called_a_bug_and_does_not_hide_one(seed):
         assert (report.ok, report.causes) == (not slip, causes)
 
 
+@pytest.mark.slow
 def test_a_learned_psr_is_judged_by_a_tolerance_or_its_counts():
     work = weights(psrviz.learn("paint", 10**6, estimator="inverse").psr)
     assert "give a tolerance" in psrviz.check("paint", **work).message

@@ -39,6 +39,7 @@ def worst_gap(run, steps):
     return np.abs(truth - predicted).max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_table_1_systems(name):
     ranks, shape, values = RUNS[name]

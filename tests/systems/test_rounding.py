@@ -79,7 +79,9 @@ def with_rare_events(seed):
     return psrviz.from_arrays(T, O, distributions(rng, (size,)))
 
 
-@pytest.mark.parametrize("domain", [*TABLE_1, *range(24)])
+@pytest.mark.parametrize(
+    "domain", [*TABLE_1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(100))]
+)
 def test_every_prediction_before_the_warning_is_accurate(domain):
     system = with_rare_events(domain) if isinstance(domain, int) else psrviz.load(domain)
     run, rng = psrviz.discover(system, repair=True), np.random.default_rng(1)

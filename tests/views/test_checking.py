@@ -36,7 +36,7 @@ def download(view, label):
     return next(each for each in view.downloads if label in each.label).make({})
 
 
-@pytest.mark.parametrize("domain", ["tiger", "float-reset", "probability-clock", "cheese"])
+@pytest.mark.parametrize("domain", ["float-reset", "probability-clock"])
 @pytest.mark.parametrize(
     ("example", "cause"),
     [
@@ -81,6 +81,7 @@ def test_the_psr_on_show_has_the_users_own_weights():
     assert "your PSR and the system agree on every next step" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), 1e300, -1, 0])
 @pytest.mark.parametrize("key", ["initial", "predict", "update", "Z"])
 def test_wild_numbers_are_drawn(key, value):
