@@ -10,6 +10,7 @@ from statistics import median
 from time import process_time
 from typing import NamedTuple
 
+from psrviz.learning.estimators import ESTIMATORS
 from psrviz.learning.evaluation.error import error_walk
 from psrviz.learning.evaluation.experiments import (
     RESET_LEARNING,
@@ -19,7 +20,6 @@ from psrviz.learning.evaluation.experiments import (
     table_1,
 )
 from psrviz.learning.evaluation.published import PUBLISHED
-from psrviz.learning.options import ESTIMATORS
 from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in
 

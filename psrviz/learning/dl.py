@@ -9,19 +9,18 @@ import numpy as np
 from psrviz.data.reset.simulator import ResetCounts
 from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.errors import OverBudget
-from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
+from psrviz.learning.core.cutoffs import CUTOFFS
 from psrviz.learning.core.selection import select
 from psrviz.learning.core.submatrix import SampledZ, fill
-from psrviz.learning.estimators.grown import grown
-from psrviz.learning.estimators.linear import Evidence, inverse, invertible, weighted
-from psrviz.learning.estimators.refined import refined
+from psrviz.learning.estimators import ESTIMATORS
+from psrviz.learning.estimators.linear import Evidence, invertible
 from psrviz.learning.options import LearningOptions
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
-HELD_OUT_STREAM = 2
-"""Keeps the draw of held-out episodes apart from the sampler's under the same seed."""
+ESTIMATOR_STREAM = 2
+"""Keeps an estimator's random numbers apart from the sampler's under the same seed."""
 
 SINGULAR = (
     "The sampled core block is singular, so it gives no PSR. More samples, or another seed, may "
@@ -110,9 +109,8 @@ def discover_and_learn(
 
 
 def _rules(counts: ResetCounts, options: LearningOptions) -> Rules[SampledZ]:
-    chebyshev = partial(chebyshev_cutoff, certainty=options.certainty)
-    cutoff = noise_cutoff if options.cutoff == "noise" else chebyshev
-    return Rules(partial(fill, counts), cutoff, select)
+    rule = CUTOFFS[options.cutoff].rule
+    return Rules(partial(fill, counts), lambda z: rule(z, options.certainty), select)
 
 
 def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
@@ -127,15 +125,8 @@ def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
     evidence = Evidence(counts, core.core_tests, core.core_histories)
     if not invertible(evidence.values[: core.rank, : core.rank]):
         return replace(run, stopped=SINGULAR)
-    match run.options.estimator:
-        case "inverse":
-            return replace(run, psr=inverse(evidence))
-        case "weighted":
-            return replace(run, psr=weighted(evidence)[0])
-        case "grown":
-            rng = np.random.default_rng([run.options.seed, HELD_OUT_STREAM])
-            return replace(run, psr=grown(evidence, counts.prefixes, rng))
-    return replace(run, psr=refined(evidence, counts.prefixes))
+    rng = np.random.default_rng([run.options.seed, ESTIMATOR_STREAM])
+    return replace(run, psr=ESTIMATORS[run.options.estimator](evidence, counts.prefixes, rng))
 
 
 def _best_so_far(run: Learning, counts: ResetCounts, reason: str) -> Learning:

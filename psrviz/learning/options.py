@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
+from psrviz.learning.core.cutoffs import CUTOFFS
+from psrviz.learning.estimators import ESTIMATORS
 from psrviz.options import Options, choice, flag, number, random_seed, whole
-
-CUTOFFS = ("chebyshev", "noise")
-ESTIMATORS = ("inverse", "weighted", "refined", "grown")
 
 MIN_SAMPLES, MAX_SAMPLES = 50, 10**9
 SAMPLES = (MIN_SAMPLES, *(digit * 10**power for power in range(2, 9) for digit in (1, 3)), 10**9)
@@ -24,8 +23,12 @@ class LearningOptions(Options):
         {n: f"{n:,}" for n in SAMPLES},
     )
     seed: int = random_seed()
-    cutoff: str = choice("noise", CUTOFFS, "Cutoff rule", "What tells singular values from noise.")
-    estimator: str = choice("refined", ESTIMATORS, "Estimator", "How the parameters are fitted.")
+    cutoff: str = choice(
+        "noise", list(CUTOFFS), "Cutoff rule", "What tells singular values from noise."
+    )
+    estimator: str = choice(
+        "refined", list(ESTIMATORS), "Estimator", "How the parameters are fitted."
+    )
     certainty: float = number(
         0.8,
         lambda certainty: 0 < certainty < 1,
@@ -40,12 +43,13 @@ class LearningOptions(Options):
             case "cutoff":
                 return not self.known_core
             case "certainty":
-                return self.cutoff == "chebyshev" and not self.known_core
+                return CUTOFFS[self.cutoff].reads_certainty and not self.known_core
         return True
 
     def method(self) -> str:
         """Every choice that shapes the run, in words."""
-        core = "noise cutoff" if self.cutoff == "noise" else f"Chebyshev cutoff at {self.certainty}"
+        certainty = f" at {self.certainty}" if self.applies("certainty") else ""
+        core = f"{CUTOFFS[self.cutoff].label} cutoff{certainty}"
         return f"{'known core' if self.known_core else core}, {self.estimator} estimator"
 
     def describe(self) -> str:

@@ -14,7 +14,7 @@ from psrviz.figures.matrix import Matrix
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
-from psrviz.learning.core.cutoffs import chebyshev_cutoff, noise_cutoff
+from psrviz.learning.core.cutoffs import CUTOFFS
 from psrviz.learning.dl import Learning
 from psrviz.learning.evaluation.error import scored
 from psrviz.learning.evaluation.spectra import Forecast, Spectra, forecast, spectra
@@ -120,8 +120,9 @@ class WithTruth(Sampled):
 
     def spectrum(self, at: Iteration, cut: bool) -> Figure:
         found, options, z = self.spectra[at.number - 1], self.run.options, self.z(at)
-        rules = [("noise", noise_cutoff(z)), ("Chebyshev", chebyshev_cutoff(z, options.certainty))]
-        (name, _), other = rules if options.cutoff == "noise" else rules[::-1]
+        name = CUTOFFS[options.cutoff].label
+        rival = next(each for key, each in CUTOFFS.items() if key != options.cutoff)
+        other = rival.label, rival.rule(z, options.certainty)
         drawn = spectrum(
             at.singular_values,
             self.extent,

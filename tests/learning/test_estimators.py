@@ -11,7 +11,6 @@ from psrviz.learning.estimators.linear import Evidence, inverse
 from psrviz.learning.estimators.refined import refined
 from psrviz.learning.hidden.arcs import ArcModel, expected_counts, tables
 from psrviz.learning.hidden.tree import busiest_histories, log_likelihood
-from psrviz.learning.options import ESTIMATORS
 from psrviz.learning.run import LearningOptions, learn, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
@@ -41,7 +40,7 @@ def literal_likelihood(counts, model, history=()):
     )
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS[:3])
+@pytest.mark.parametrize("estimator", ["inverse", "weighted", "refined"])
 @pytest.mark.parametrize("domain", ["tiger", "shuttle", "probability-clock"])
 def test_with_many_samples_the_parameters_are_those_of_adl(domain, estimator):
     system = built_in(domain)
@@ -113,7 +112,10 @@ def test_held_out_episodes_add_core_tests_only_where_there_are_more():
 
 
 def test_the_estimators_share_their_core_and_their_samples():
-    runs = [learn_with(built_in("paint"), LearningOptions(estimator=e), 1) for e in ESTIMATORS[:3]]
+    runs = [
+        learn_with(built_in("paint"), LearningOptions(estimator=e), 1)
+        for e in ["inverse", "weighted", "refined"]
+    ]
     assert len({(run.psr.tests, run.resets, run.steps) for run in runs}) == 1
 
 

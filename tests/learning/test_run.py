@@ -8,7 +8,6 @@ from psrviz.data.reset import simulator
 from psrviz.errors import InputError
 from psrviz.learning.core import selection
 from psrviz.learning.evaluation.published import PUBLISHED
-from psrviz.learning.options import ESTIMATORS
 from psrviz.learning.run import LearningOptions, learn, learn_with, learning_snapshots
 from psrviz.systems.catalogue import built_in, load
 from psrviz.systems.psr import load_psr
@@ -47,7 +46,7 @@ def test_a_known_core_beats_published_reset_learning(domain):
     assert found.error < PUBLISHED[domain].reset_error
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS[:3])
+@pytest.mark.parametrize("estimator", ["inverse", "weighted", "refined"])
 @pytest.mark.parametrize("domain", ["cycle-5", "lock-6", "rotate-register-3"])
 def test_deterministic_systems(domain, estimator):
     assert np.isfinite(run(domain, estimator=estimator).error)

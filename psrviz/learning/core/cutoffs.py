@@ -3,6 +3,9 @@
 Neither rule goes below AD's cutoff: a deterministic system has no noise, but still has rounding.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from psrviz.arrays import Floats
@@ -30,3 +33,16 @@ def noise_norm(variances: Floats) -> float:
     can double the variance across columns, and without the 2 the rank of paint is often too high.
     """
     return float(np.sqrt(variances.sum(axis=1).max()) + np.sqrt(2 * variances.sum(axis=0).max()))
+
+
+class Cutoff(NamedTuple):
+    label: str
+    rule: Callable[[SampledZ, float], float]
+    """From Z and the option `certainty`."""
+    reads_certainty: bool = False
+
+
+CUTOFFS = {
+    "chebyshev": Cutoff("Chebyshev", chebyshev_cutoff, reads_certainty=True),
+    "noise": Cutoff("noise", lambda z, _: noise_cutoff(z)),
+}
