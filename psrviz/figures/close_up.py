@@ -42,7 +42,9 @@ def close_up_order(
     kept = np.flatnonzero(np.asarray(side.kept))
     place = {sequence: i for i, sequence in enumerate(before)}
     kept = kept[
-        np.argsort([place.get(side.candidates[i], len(place)) for i in kept], kind="stable")
+        np.argsort(
+            [place.get(side.candidates[i], len(place)) for i in kept.tolist()], kind="stable"
+        )
     ]
     joining = np.setdiff1d(side.core, kept)
     kept = kept[: max(MOST - len(joining), MOST // 2)]

@@ -53,16 +53,16 @@ def graph(pomdp: Pomdp) -> Figure:
     return figure([edges, nodes], (36, 36, 32, 32), xaxis=hidden, yaxis=hidden)
 
 
-def maze(pomdp: Pomdp) -> Figure:
-    """The states as the cells of their map."""
-    places = _on_map(pomdp)
+def maze(pomdp: Pomdp, side: float = 0.96) -> Figure:
+    """The states as the cells of their map. `side` leaves the rest of 1 between cells."""
+    places = places_on_map(pomdp)
     rows, columns = np.ptp(places, axis=0)[::-1] + 1
     cells = {
         "type": "bar",
         "x": places[:, 0],
-        "base": places[:, 1] - 0.48,
-        "y": np.full(pomdp.size, 0.96),
-        "width": 0.96,
+        "base": places[:, 1] - side / 2,
+        "y": np.full(pomdp.size, side),
+        "width": side,
         "text": [label(name, 8) for name in pomdp.states] if pomdp.size <= 64 else "",
         "textposition": "inside",
         "insidetextanchor": "middle",
@@ -92,16 +92,17 @@ def with_belief(picture: Figure, belief: Floats) -> Figure:
     return restyled(picture, *[{}] * len(under), {"marker": states["marker"] | {"color": belief}})
 
 
-def _on_map(pomdp: Pomdp) -> Floats:
-    at = {name: (x, -y) for y, row in enumerate(pomdp.source.map) for x, name in enumerate(row)}
+def places_on_map(pomdp: Pomdp) -> Floats:
+    """[state, 2]: each state's column, and its row counted downward from 0."""
+    at = {name: (x, -y) for y, row in enumerate(pomdp.map) for x, name in enumerate(row)}
     return np.array([at[name] for name in pomdp.states], float)
 
 
 def _places(pomdp: Pomdp, pairs: Floats) -> Floats:
     """[state, 2], within -1 and 1."""
     size = pomdp.size
-    if pomdp.source.map:
-        places = _on_map(pomdp)
+    if pomdp.map:
+        places = places_on_map(pomdp)
     elif size > LAID_OUT:
         row, column = np.divmod(np.arange(size), int(np.sqrt(2 * size)))
         places = np.column_stack([column, -row])

@@ -99,30 +99,22 @@ def geometry(
     has_twins = len(states) > 0 and len(np.unique(outcomes.round(9), axis=0)) < len(states)
     named = 0 < len(states) <= MOST_CORNERS
     colours = points[1][:, np.ptp(points[1], axis=0).argmax()].round(6)
+    dots = {"color": colours, "colorscale": BY_PREDICTION, "size": 8, "opacity": 0.75}
+    diamond = {
+        "color": ORANGE,
+        "size": 18,
+        "symbol": "diamond",
+        "line": {"color": TEXT, "width": 1.5},
+    }
     current, rest, axes = [], [], {}
-    for i, (suffix, place) in enumerate((("", [0, 0.46]), ("2", [0.56, 1]))):
-        on = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+    for i, suffix in enumerate(("", "2")):
+        on: dict[str, Any] = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         on |= {"mode": "markers", "hoverinfo": "skip", "showlegend": False}
-        diamond = {"color": ORANGE, "size": 18, "symbol": "diamond"}
-        diamond["line"] = {"color": TEXT, "width": 1.5}
         current.append(on | {"marker": diamond})
-        if named:
-            rest += [on | part for part in _simplex(corners[i], states)]
-        dots = {"color": colours, "colorscale": BY_PREDICTION, "size": 8, "opacity": 0.75}
         rest.append(on | {"x": points[i][:, 0], "y": points[i][:, 1], "marker": dots})
+        rest += [on | part for part in _simplex(corners[i], states)] if named else []
         extent = np.vstack([points[i], corners[i] if named else visited @ corners[i]])
-        for letter, title, values in zip(
-            "xy", (planes[i].across, planes[i].up), extent.T, strict=True
-        ):
-            pad = (0.2 if named else 0.08) * (np.ptp(values) if np.ptp(values) > 1e-6 else 1)
-            ticks = planes[i].has_ticks and bool(title)
-            axes[f"{letter}axis{suffix}"] = axis(
-                title,
-                range=[float(values.min() - pad), float(values.max() + pad)],
-                **{"showticklabels": ticks, "showgrid": ticks, "nticks": 6},
-                anchor=f"{'y' if letter == 'x' else 'x'}{suffix}",
-                domain=place if letter == "x" else [0, 1],
-            )
+        axes |= _axes(planes[i], extent, suffix, padding=0.2 if named else 0.08)
     hollow = {"color": ORANGE, "size": 15, "symbol": "diamond-open", "line": {"width": 2.5}}
     twins = current[0] | {"marker": hollow, "name": "other beliefs with the same prediction vector"}
     traces = [*rest, twins | {"showlegend": has_twins}, *current]
@@ -136,6 +128,24 @@ def with_current(base: Figure, belief: Floats, prediction: Floats, twins: Floats
     """`base` with its diamonds at these points of the page. `twins` is [belief, 2]."""
     moved = ({"x": each[:, 0], "y": each[:, 1]} for each in (twins, belief[None], prediction[None]))
     return restyled(base, *[{}] * (len(base["data"]) - 3), *moved)
+
+
+def _axes(plane: Plane, points: Floats, suffix: str, padding: float) -> dict[str, Any]:
+    """The axes of the left picture or, with the suffix 2, of the right one."""
+
+    def along(title: str, values: Floats, **place: Any) -> dict[str, Any]:
+        pad = padding * (np.ptp(values) if np.ptp(values) > 1e-6 else 1)
+        span, ticks = [values.min() - pad, values.max() + pad], plane.has_ticks and bool(title)
+        marks = np.linspace(0, 1, 5 if np.ptp(span) > 0.6 else 11).round(2).tolist()
+        return axis(
+            title, range=span, showticklabels=ticks, showgrid=ticks, tickvals=marks, **place
+        )
+
+    half = [0.56, 1] if suffix else [0, 0.46]
+    return {
+        f"xaxis{suffix}": along(plane.across, points[:, 0], anchor=f"y{suffix}", domain=half),
+        f"yaxis{suffix}": along(plane.up, points[:, 1], anchor=f"x{suffix}"),
+    }
 
 
 def _simplex(corners: Floats, states: Sequence[str]) -> list[dict[str, Any]]:

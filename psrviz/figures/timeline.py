@@ -55,7 +55,7 @@ def states_over_time(followed: Track) -> Figure:
         )
         title = "prediction vector, by step" if suffix else "the system's state, by step"
         axes[f"xaxis{suffix}"] = _time(len(values), title, domain=place, anchor=f"y{suffix}")
-        side = {"anchor": f"x{suffix}", "side": "right" if suffix else "left"}
+        side: dict[str, Any] = {"anchor": f"x{suffix}", "side": "right" if suffix else "left"}
         axes[f"yaxis{suffix}"] = named_axis(names[::every], down=True, **side)
     if clipped.any():
         traces.append(_clips(clipped, -0.5) | {"xaxis": "x2", "yaxis": "y2"})

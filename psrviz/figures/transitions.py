@@ -36,12 +36,10 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
 
     A longer arrow bows further out, so that no two probabilities are written in the same place.
     """
-    size, observations = pomdp.size, range(len(pomdp.observations))
-    joint = np.stack([pomdp.operators[action, o] for o in observations], axis=2)
-    moves = joint.sum(axis=2)
+    size, moves = pomdp.size, pomdp.transition_probabilities(action)
     sources, targets = np.nonzero(moves)
     chances, longest = moves[sources, targets], max(1, np.abs(targets - sources).max(initial=0))
-    arrows = np.array([_arrow(s, t, longest) for s, t in zip(sources, targets, strict=True)])
+    arrows = np.array([_arrow(s, t, longest) for s, t in np.argwhere(moves).tolist()])
     names = [label(name) for name in pomdp.states]
     numbers = {
         "type": "scatter",
@@ -72,9 +70,9 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
             **{"colorscale": SHADES, "cmin": 0, "cmax": 1},
         },
     }
-    emitted = [_emissions(pomdp, joint[:, target]) for target in range(size)]
+    emitted = [parts or ["–"] for parts in emissions(pomdp, action)]
     right = named_axis(names, down=True, side="right", overlaying="y", title="seen on arriving")
-    right["ticktext"] = [_briefly(parts) for parts in emitted]
+    right["ticktext"] = [in_brief(parts) for parts in emitted]
     separator = "<br>" if size <= 4 else ", "
     return figure(
         [
@@ -128,8 +126,14 @@ def _curves(arrows: Floats, colour: str, width: float) -> dict[str, Any]:
     }
 
 
-def _emissions(pomdp: Pomdp, arrivals: Floats) -> list[str]:
-    """What is seen on entering a state, likeliest first. `arrivals` is [source, observation]."""
+def emissions(pomdp: Pomdp, action: int) -> list[list[str]]:
+    """For each state, what is seen on entering it by this action, in words and likeliest first."""
+    joint = np.stack([pomdp.operators[action, o] for o in range(len(pomdp.observations))], axis=2)
+    return [_emitted(pomdp, joint[:, target]) for target in range(pomdp.size)]
+
+
+def _emitted(pomdp: Pomdp, arrivals: Floats) -> list[str]:
+    """`arrivals` is [source, observation]. Sources that emit differently are named."""
     by_words: dict[tuple[str, ...], list[str]] = {}
     for source in np.flatnonzero(arrivals.any(axis=1)):
         chances = arrivals[source] / arrivals[source].sum()
@@ -141,7 +145,7 @@ def _emissions(pomdp: Pomdp, arrivals: Floats) -> list[str]:
         )
         by_words.setdefault(tuple(words), []).append(pomdp.states[source])
     if not by_words:
-        return ["–"]
+        return []
     *exceptions, usual = sorted(by_words, key=lambda words: len(by_words[words]))
     if not exceptions:
         return list(usual)
@@ -149,7 +153,8 @@ def _emissions(pomdp: Pomdp, arrivals: Floats) -> list[str]:
     return [*special, f"else {', '.join(usual)}"]
 
 
-def _briefly(parts: Sequence[str]) -> str:
+def in_brief(parts: Sequence[str]) -> str:
+    """The likeliest of a state's emissions."""
     return parts[0] + _rest(parts, 1)
 
 

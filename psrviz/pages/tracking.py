@@ -12,7 +12,7 @@ from psrviz.explorer.controls import bare_select, control
 from psrviz.explorer.page import MenuEntry, Message, Page, Request
 from psrviz.learning.options import LearningOptions
 from psrviz.learning.run import Learning
-from psrviz.options import choice, text, whole
+from psrviz.options import Options, choice, text, whole
 from psrviz.pages.check import CoreOptions
 from psrviz.pages.discovery import REPAIRED, discovered
 from psrviz.pages.learning import learned
@@ -31,7 +31,11 @@ MAX_STEPS = 1_200
 
 WALK, LIGHT_STEPS = 200, 250
 
-SOURCES = {"discovered": DiscoveryOptions, "learned": LearningOptions, "own": CoreOptions}
+SOURCES: dict[str, type[Options]] = {
+    "discovered": DiscoveryOptions,
+    "learned": LearningOptions,
+    "own": CoreOptions,
+}
 """The PSRs that can be tracked, and the options that shape each."""
 
 

@@ -123,5 +123,6 @@ def _fault(key: str, value: Any) -> str:
     if key not in _KEYS:
         return f"Unknown key {quoted(key)}. {suggestion(key, _KEYS)}"
     kind, expected = _KEYS[key]
-    is_right = type(value) is kind and (kind is not list or all(type(v) is str for v in value))
+    items = value if isinstance(value, list) else []
+    is_right = type(value) is kind and all(isinstance(item, str) for item in items)
     return "" if is_right else f"{key} must be {expected}."

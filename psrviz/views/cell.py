@@ -94,10 +94,10 @@ def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str,
     }
 
 
-def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[str, object] | None:
-    """Every part of a run, for answers.js to put together. None if there are too many."""
+def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[str, object]:
+    """Every part of a run, for answers.js to put together. Nothing if there are too many."""
     if sum(at.rows + at.columns for at in iterations) * (system.size + 30) > MOST_PREPARED:
-        return None
+        return {}
 
     def described(part: Part, sequence: Seq) -> dict[str, object]:
         labels = {"code": label(system.alphabet.code(sequence)), "label": label(part.name, 60)}

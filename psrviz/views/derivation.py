@@ -220,7 +220,10 @@ class Derivation:
             inverse = self._table(0, k), node("sup", "inverse", "−1")
             parts += [*inverse, self._table(k + first, width), "=", solution]
         else:
-            parts += [strong("P(Q | H)", "core"), node("sup", "", "−1"), strong(target, "shifted")]
+            parts += [
+                node("strong", "core", "P(Q | H)", node("sup", "", "−1")),
+                strong(target, "shifted"),
+            ]
         targets = self.z[:k, k + first : k + first + width]
         row, column = map(int, np.unravel_index(targets.round(9).argmax(), targets.shape))
         total = self._cell(row, k + first + column)

@@ -21,7 +21,7 @@ from psrviz.views import derivation, what_if
 from psrviz.views.cell import Parts, cell_panels, prepared_answers, track_button
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import pictures
-from psrviz.views.stepping import SIDE, Stepping
+from psrviz.views.stepping import Stepping
 from psrviz.views.verdict import describe, verdict_row, witness_sentence
 from psrviz.views.view import View, notice
 
@@ -78,7 +78,7 @@ def discovery_scene(stepping: "Analytical") -> Scene:
     frames[1] = replace(frames[1], grid=FILL_GRID)
     areas = {
         **scene.areas,
-        "domain": [*SIDE[:2], "Factors", *SIDE[2:]],
+        "domain": ["Cell", "Factors", *scene.areas["side"][1:]],
         **derivation.AREAS,
         **what_if.AREAS,
     }
@@ -89,7 +89,7 @@ def summary_view(run: Discovery) -> View:
     """The domain and the verdict, for beside the editor."""
     found = f"Ranks by iteration: {', '.join(map(str, run.ranks)) or 'none'}."
     panels = pictures(run.system) | {"_foot": verdict_row(run, buttons=False)}
-    areas = {"about": ["Graph", "Map", "About"], "foot": ["_foot"]}
+    areas = {"about": list(pictures(run.system)), "foot": ["_foot"]}
     frames = [Frame(found, panels, "The last good model")]
     return View.of(Scene("summary", '"about" 1fr "foot" auto', areas, frames))
 

@@ -1,6 +1,7 @@
 """The panels that show a domain itself: its model, its map and what its author says of it."""
 
 from psrviz.figures import domain
+from psrviz.figures.map_moves import map_with_moves
 from psrviz.figures.theme import Figure
 from psrviz.figures.transitions import MOST_STATES, transitions
 from psrviz.player.scene import Content, varied
@@ -15,14 +16,23 @@ LONGEST_KEY = 330
 
 
 def pictures(system: System) -> dict[str, Content]:
-    """The panels Graph and Map, where the system has them, and About."""
+    """The panels Graph and Map, where the system has them, and About. A grid comes first."""
     if not isinstance(system, Pomdp):
         return {"About": about(system)}
     graphs = graphs_by_action(system)
     choice = chooser("action", "Action", system.actions)
-    graph = graphs[0] if len(graphs) == 1 else varied("action", graphs) | {"controls": choice}
-    maze = {"Map": domain.maze(system)} if system.map else {}
-    return {**maze, "Graph": graph, "About": about(system)}
+
+    def by_action(figures: list[Figure]) -> Content:
+        return figures[0] if len(figures) == 1 else varied("action", figures) | {"controls": choice}
+
+    panels = {"Graph": by_action(graphs)}
+    if len(system.map) > 1 and system.size <= MOST_STATES:
+        maps = [map_with_moves(system, action) for action in range(len(graphs))]
+        panels = {"Map": by_action(maps)} | panels
+    elif system.map:
+        maze: dict[str, Content] = {"Map": domain.maze(system)}
+        panels = maze | panels if len(system.map) > 1 else panels | maze
+    return panels | {"About": about(system)}
 
 
 def graphs_by_action(pomdp: Pomdp) -> list[Figure]:

@@ -40,7 +40,7 @@ MOST_STOPS, MOST_VARIANTS = 12, 100
 MOST_LISTED = 60
 
 GRID = '"z spectrum" 1.1fr "z side" 1fr "foot foot" auto / 1.6fr 1fr'
-SIDE = ("Cell", "Why", UNEXPLAINED, "Core tests", "Rank", "Condition", "Graph", "Map", "About")
+SIDE = ("Cell", "Why", UNEXPLAINED, "Core tests", "Rank", "Condition")
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Stepping(ABC):
         areas = {
             "z": tabs,
             "spectrum": ("Factors", "Singular values"),
-            "side": SIDE,
+            "side": (*SIDE, *about),
             "foot": ("_foot",),
         }
         return Scene(
@@ -237,8 +237,8 @@ class Stepping(ABC):
                 f"{size}."
             )
         selecting = (
-            f"Keep {count(at.rank, 'row')} and as many columns as the core, picked to be as "
-            f"independent as possible. Its tests: {listing(alphabet, at.core_tests)}."
+            f"Keep {count(at.rank, 'independent row' if at.invertible else 'row')} and as many "
+            f"columns: the core. Its tests are {listing(alphabet, at.core_tests)}."
         )
         return [
             extending,

@@ -7,7 +7,7 @@ import numpy as np
 
 from psrviz.arrays import Floats, Ints
 from psrviz.figures import bars, timeline
-from psrviz.figures.domain import with_belief
+from psrviz.figures.domain import maze, with_belief
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.parameters import parameters
 from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, label, restyled
@@ -114,9 +114,13 @@ class TrackingPanels:
 
     def _states(self, action: int) -> dict[str, Figure]:
         """The pictures that a belief is drawn on."""
-        maze = self._pictures.get("Map")
         graph = {"Graph": self._graphs[action % len(self._graphs)]} if self._graphs else {}
-        return ({"Map": maze} if isinstance(maze, dict) else {}) | graph
+        return self._map | graph
+
+    @cached_property
+    def _map(self) -> dict[str, Figure]:
+        system = self.followed.system
+        return {"Map": maze(system)} if isinstance(system, Pomdp) and system.map else {}
 
     @cached_property
     def _belief_bars(self) -> Figure:

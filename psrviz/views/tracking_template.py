@@ -24,15 +24,15 @@ SAMPLE_STEPS = 200
 
 def prepared_tracking(
     system: System, psr: Psr, is_exact: bool, query: Mapping[str, str], history: Seq
-) -> dict[str, object] | None:
-    """The operators, and a scene of one frame as a template. None if the system is too large.
+) -> dict[str, object]:
+    """The operators, and a scene of one frame as a template. Nothing, for a large system.
 
     `is_exact` lets the browser put any difference between the two models down to rounding.
     `history` is the one that Python makes of `query`, whose random walk the browser cannot repeat.
     """
     alphabet = system.alphabet
     if len(alphabet.steps) * system.size**2 > MOST_NUMBERS:
-        return None
+        return {}
     sample = system.walk(SAMPLE_STEPS, np.random.default_rng(0))
     panels = TrackingPanels(track(system, psr, sample), VECTOR)
     scene, reachable = tracking_scene(panels), panels.reachable

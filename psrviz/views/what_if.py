@@ -35,7 +35,7 @@ def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
     opening = stops.index(varying.value)
     models = [at_value(system, value) for value in stops]
     matrices = [model.matrix(at.histories, at.tests) for model in models]
-    spectra = [np.linalg.svd(z, compute_uv=False) for z in matrices]
+    spectra = [np.linalg.svd(z, compute_uv=False).astype(float) for z in matrices]
     cutoffs = [values[0] * max(at.rows, at.columns) * EPSILON for values in spectra]
     extent = Extent(at.rank + 2, LOWEST, float(np.log10(max(s[0] for s in spectra))) + 0.7)
 

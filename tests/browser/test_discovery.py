@@ -32,7 +32,7 @@ def test_stepping_needs_no_click_and_no_server(visit):
     app.press("ArrowLeft", "Shift+ArrowLeft")
     app.url_has("iteration=1&step=compare")
     app.press("PageUp")
-    app.says("Keep 8 rows")
+    app.says("Keep 8 independent rows")
     app.click("Cut")
     app.says("The rank is 8")
     app.click("Skip to the verdict")

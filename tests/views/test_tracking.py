@@ -84,7 +84,7 @@ def test_the_current_point_moves_in_both_pictures():
 def test_on_paint_different_beliefs_fall_on_one_prediction():
     frame = tracked("paint", "inspect clean")[-1]
     twins, belief, _ = marked(frame)
-    outline = frame["panels"]["Geometry"]["data"][1]
+    outline = frame["panels"]["Geometry"]["data"][2]
     corners = dict(zip(outline["text"], np.array([outline["x"], outline["y"]]).T, strict=True))
     same = [
         0.75 * corners[state] + 0.25 * corners["blemished"]

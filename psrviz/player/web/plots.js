@@ -44,8 +44,8 @@ export class Plot {
   }
 
   remove() {
-    this.Plotly.purge(this.canvas);
     this.canvas.remove();
+    setTimeout(() => this.Plotly.purge(this.canvas)); // Plotly tidies up a drawing a moment later
   }
 }
 
