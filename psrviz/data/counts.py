@@ -1,6 +1,6 @@
 """The one interface through which a learner reads its data."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,6 +8,14 @@ import numpy as np
 
 from psrviz.arrays import Bools, Floats, Ints
 from psrviz.systems.sequences import Alphabet, Seq
+
+
+class Sequences(Protocol):
+    """Some histories, or some tests."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Seq]: ...
 
 
 @dataclass(frozen=True)
@@ -38,11 +46,11 @@ class Counts(Protocol):
     @property
     def alphabet(self) -> Alphabet: ...
 
-    def collect(self, histories: Collection[Seq], tests: Collection[Seq]) -> None:
+    def collect(self, histories: Sequences, tests: Sequences) -> None:
         """Get enough trials of these entries. A log has no more to get."""
 
-    def seen(self, histories: Collection[Seq]) -> Bools:
+    def seen(self, histories: Sequences) -> Bools:
         """Which histories have occurred often enough to have a row."""
 
-    def entries(self, histories: Collection[Seq], tests: Collection[Seq]) -> Entries:
+    def entries(self, histories: Sequences, tests: Sequences) -> Entries:
         """What has been counted so far."""

@@ -9,10 +9,7 @@ import numpy as np
 
 from psrviz.arrays import Bools, Ints
 from psrviz.errors import InputError, counted
-from psrviz.systems.sequences import Alphabet, Seq
-
-NO_ACTION = "tick"
-"""The one action of a log that has none."""
+from psrviz.systems.sequences import TICK, Alphabet, Seq
 
 MAX_STEPS = 20_000_000
 MAX_SYMBOLS = 1000
@@ -98,7 +95,7 @@ class Episodes:
 
     @property
     def has_actions(self) -> bool:
-        return self.actions != (NO_ACTION,)
+        return self.actions != (TICK,)
 
     @property
     def summary(self) -> str:

@@ -24,6 +24,7 @@ from psrviz.views.words import count, number
 T = TypeVar("T")
 
 ESTIMATE, TRIALS = "Estimate", "Trials"
+WEIGHTED = "It is the product of each step's share, which holds even if actions react."
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Sampled(Stepping):
     def drawn(self, at: Iteration, values: Floats, scale: Scale) -> Matrix:
         return Matrix(partial(_part, values), *matrix_axes(at), scale, self.most_lines)
 
-    def counted(self, at: Iteration, row: int, column: int) -> list[Node]:
+    def counted(self, at: Iteration, row: int, column: int) -> list[Node | None]:
         """A cell's name, its counts and its interval."""
         z, spell = self.z(at), self.system.alphabet.spell
         name = paragraph(f"P({spell(at.tests[column])} | {spell(at.histories[row])})")
@@ -64,6 +65,7 @@ class Sampled(Stepping):
                 strong(number(successes / trials)),
             ),
             paragraph(f"95% interval: {number(low)} to {number(high)}."),
+            paragraph(WEIGHTED, style="muted") if trials % 1 else None,
         ]
 
     def download(self, label: str, ending: str) -> Download:

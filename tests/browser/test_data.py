@@ -45,5 +45,5 @@ def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
     app.choose("Steps", "1,000,000")
     app.says("1,000,000 steps")
     app.click("Stop")
-    app.says("The fit is not finished.")
+    app.says("The fit is not finished")
     expect(app.plot("Estimate")).to_be_visible()

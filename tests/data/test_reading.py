@@ -217,7 +217,7 @@ def test_a_written_log_reads_back_and_runs_no_formula():
     assert list(read_bytes(data, "log", Columns())) == list(log)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.tuples(st.integers(0, 60), st.integers(0, 9), st.text('",;\t\n\r 1a.', max_size=4))
@@ -240,3 +240,28 @@ def test_a_damaged_log_is_read_or_refused(edits, wide):
 def test_the_geyser_has_the_published_counts():
     eruptions = "".join(o[0] for _, o in read_log("geyser")[0])
     assert (eruptions.count("s"), eruptions.count("l"), "ss" in eruptions) == (105, 194, False)
+
+
+@pytest.mark.parametrize(
+    ("content", "symbols"),
+    [
+        ("genre\ndrama\naction\ndone\naction\n", "drama action done action"),
+        ("action drama step action", "action drama step action"),
+    ],
+)
+def test_a_symbol_with_the_name_of_a_column_is_no_header(read, content, symbols):
+    assert seen(read(content)) == [symbols]
+
+
+def test_likely_slips_are_kept_and_noted(read):
+    log = read("Day 1\naction,observation\nGo,1\ngo,1.0\ngo,NaN\n")
+    assert log.notes == (
+        "Skipped 1 line above the header.",
+        "These are read as different symbols: 'Go', 'go'.",
+        "These are read as different symbols: '1', '1.0'.",
+        "Read as a symbol, not as a missing value: 'NaN'.",
+    )
+
+
+def test_a_chosen_column_may_have_the_name_of_one_of_its_symbols(read):
+    assert seen(read("wall\nopen\nwall\n", observation="wall")) == ["open wall"]

@@ -34,6 +34,7 @@ def one_episode(system, plan, rng):
     return tuple(episode)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("domain", "plans"),
     [

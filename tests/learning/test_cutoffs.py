@@ -22,6 +22,7 @@ def test_chebyshev_by_hand():
     assert chebyshev_cutoff(z, 0.95) == pytest.approx(0.2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("domain", ["tiger", "paint", "network", "shuttle"])
 def test_the_noise_cutoff_is_the_size_of_the_real_noise(domain):
     """The errors of one Z, drawn afresh many times: the cutoff is near the top of their range."""

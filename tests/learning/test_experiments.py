@@ -17,6 +17,7 @@ from psrviz.systems.catalogue import built_in
 QUICK = LearningOptions(estimator="inverse", seed=7)
 
 
+@pytest.mark.slow
 def test_a_curve_doubles_n_and_has_a_run_for_each_seed():
     system = built_in("float-reset")
     points = list(curve(system, QUICK, seeds=2, doublings=3))
@@ -53,6 +54,7 @@ def test_a_row_of_table_1_is_computed_beside_the_published_one(monkeypatch):
     assert float(texts["Refined error"][1]) == pytest.approx(row.refined.error, rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_myopic_learner_follows_its_rule():
     system = built_in("float-reset")
     tests, log = discover(system).psr.tests, sample(system, SampleOptions(300))

@@ -26,6 +26,7 @@ def die(faces):
     return System(alphabet, np.ones(1), np.full((1, faces, 1, 1), 1 / faces))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cutoff", ["chebyshev", "noise"])
 @pytest.mark.parametrize("domain", PUBLISHED)
 def test_dl_1000_finds_the_published_core_tests(domain, cutoff):
@@ -39,6 +40,7 @@ def test_more_samples_find_the_tests_that_the_paper_missed(domain, samples):
     assert run(domain, samples).psr.size == PUBLISHED[domain].core_tests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("domain", PUBLISHED)
 def test_a_known_core_beats_published_reset_learning(domain):
     found = run(domain, 10**8, known_core=True, walk=2000)

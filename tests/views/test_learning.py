@@ -14,7 +14,7 @@ from psrviz.views import experiments as paper
 from psrviz.views.learning import learning_views
 from tests.views.scenes import SYSTEMS, check_scene, frames_of, variants, words
 
-QUICK = ("tiger", "one state")
+QUICK = ("one state",)
 EVERY = [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in SYSTEMS]
 
 

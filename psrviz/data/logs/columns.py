@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import isfinite
+from typing import Any
 
 from psrviz.errors import InputError, quoted, suggestion
 
@@ -40,11 +41,10 @@ class Columns:
     wide: bool = False
 
     @property
-    def names(self) -> set[str]:
-        """Those by which a header can be known."""
-        usual = (name for names in USUAL_NAMES.values() for name in names)
-        given = self.episode, self.action, self.reward, self.order, *self.observation
-        return set(map(plain, (*usual, *given))) - {"", plain(NO_COLUMN)}
+    def given(self) -> set[str]:
+        """The names by which the header can be known."""
+        names = self.episode, self.action, self.reward, self.order, *self.observation
+        return set(map(plain, names)) - {"", plain(NO_COLUMN)}
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Roles:
 
     @classmethod
     def of(cls, header: Sequence[str], columns: Columns) -> "Roles":
-        given = {
+        given: dict[str, tuple[str, ...]] = {
             role: (getattr(columns, role),) for role in ("episode", "action", "reward", "order")
         }
         given |= {"observation": columns.observation, "done": ()}
@@ -118,7 +118,7 @@ def parse_cuts(given: object) -> Cuts:
     if isinstance(given, str):
         parts = (part.rpartition("=") for part in given.split(";") if part.strip())
         given = {name.strip(): re.split(r"[,\s]+", points.strip()) for name, _, points in parts}
-    by_column = given if isinstance(given, Mapping) else {"": given}
+    by_column: Mapping[Any, Any] = given if isinstance(given, Mapping) else {"": given}
     try:
         cuts = {
             str(name): [float(x) for x in (points if isinstance(points, Iterable) else [points])]

@@ -1,11 +1,11 @@
 """Counts from a log, in time and memory that grow linearly with it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from psrviz.arrays import Bools, Floats, Ints
-from psrviz.data.counts import Entries
+from psrviz.data.counts import Entries, Sequences
 from psrviz.data.episodes import Episodes
 from psrviz.systems.sequences import Seq
 
@@ -26,22 +26,22 @@ class LogCounts:
         self._tokens = np.insert(pairs, episodes.bounds, self._mark, axis=0).ravel()
         self._places = 2 * np.flatnonzero(self._tokens[::2] != self._mark)
 
-    def collect(self, histories: Collection[Seq], tests: Collection[Seq]) -> None:
+    def collect(self, histories: Sequences, tests: Sequences) -> None:
         """A log has no more to give."""
 
-    def seen(self, histories: Collection[Seq]) -> Bools:
+    def seen(self, histories: Sequences) -> Bools:
         return (self.occurrences(histories) >= OFTEN) | [not history for history in histories]
 
-    def occurrences(self, histories: Collection[Seq]) -> Ints:
+    def occurrences(self, histories: Sequences) -> Ints:
         """How often each history was followed by another step."""
         return self._table(histories, _Tree([()], self._mark))[:, 0]
 
-    def followers(self, tests: Collection[Seq]) -> Ints:
+    def followers(self, tests: Sequences) -> Ints:
         """How often each test occurred, anywhere."""
         tree = _Tree(map(_flat, tests), self._mark)
         return tree.totals(self._tally(_Tree([()], self._mark), tree).T)[tree.ends, 0]
 
-    def entries(self, histories: Collection[Seq], tests: Collection[Seq]) -> Entries:
+    def entries(self, histories: Sequences, tests: Sequences) -> Entries:
         """P(t | h) is the product, over t's steps, of #(… a o) / #(… a).
 
         Dividing #(h t) by the times that t's actions were taken would be wrong as soon as the
@@ -61,7 +61,7 @@ class LogCounts:
         occurrences = counts[:, 0]
         return Entries(counts[:, tree.ends], trials[:, tree.ends], occurrences / occurrences.max())
 
-    def _table(self, histories: Collection[Seq], futures: "_Tree") -> Ints:
+    def _table(self, histories: Sequences, futures: "_Tree") -> Ints:
         """[history, node]: how often each node of `futures` followed each history."""
         mark = (self._mark,) if self.reset else ()
         pasts = _Tree((_flat(history)[::-1] + mark for history in histories), self._mark)

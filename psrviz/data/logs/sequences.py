@@ -56,7 +56,7 @@ def table_of_sequences(
 ) -> Table:
     check_steps(sum(map(len, episodes)))
     steps = [step for episode in episodes for step in episode]
-    numbers = np.repeat(np.arange(len(episodes)), [len(episode) for episode in episodes])
+    numbers = np.repeat(np.arange(1, len(episodes) + 1), [len(episode) for episode in episodes])
     if any(map(_is_list, steps)):
         if odd := [step for step in steps if not (_is_list(step) and len(step) == 2)]:
             raise InputError(f"A step should be (action, observation), not {quoted(str(odd[0]))}.")
@@ -74,9 +74,9 @@ def _without_padding(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     texts, episode = frame["observation"].map(text_of), frame["episode"]
     trailing = texts.isin(PADDING)[::-1].groupby(episode).cummin()[::-1]
     if (gaps := (texts == "") & ~trailing).any():
-        at = gaps.idxmax()
+        at = int(gaps.argmax())
         step = at - episode.searchsorted(episode[at]) + 1
-        raise InputError(f"Episode {episode[at] + 1:,} has no observation at step {step:,}.")
+        raise InputError(f"Episode {episode[at]:,} has no observation at step {step:,}.")
     padding = set(texts[trailing]) - set(texts[~trailing])
     return frame[~texts.isin(padding)], sorted(padding)
 

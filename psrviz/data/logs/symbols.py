@@ -1,15 +1,18 @@
 """From the cells of a column to symbols. A symbol is text, even if it looks like a number."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MAX_SYMBOLS
+from psrviz.data.logs.columns import listed
 from psrviz.errors import InputError, quoted
 
 MOST_LEVELS = 20
@@ -99,6 +102,17 @@ SET = {
     for spelling in (word, word.title(), word.upper())
 }
 """How a flag may be written."""
+
+
+def doubts(names: Sequence[str]) -> Iterator[str]:
+    """Notes on symbols that may be slips: two spellings of one, or a word for a missing value."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[re.sub(r"\.0*$", "", normalize("NFKC", name).casefold())].append(name)
+    if alike := [name for same in spellings.values() if same[1:] for name in same]:
+        yield f"These are read as different symbols: {listed(alike)}."
+    if missing := [name for word in ("na", "n/a", "nan", "null") for name in spellings[word]]:
+        yield f"Read as a symbol, not as a missing value: {listed(missing)}."
 
 
 def check_discrete(column: str, names: Sequence[str], decimal_comma: bool) -> None:

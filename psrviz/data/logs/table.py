@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from psrviz.arrays import Bools, Ints
-from psrviz.data.episodes import NO_ACTION, Episodes, check_pairs, check_steps
+from psrviz.data.episodes import Episodes, check_pairs, check_steps
 from psrviz.data.logs import symbols
 from psrviz.data.logs.columns import Columns, Roles
 from psrviz.data.logs.symbols import Symbols
 from psrviz.errors import InputError, quoted
-from psrviz.systems.sequences import Alphabet
+from psrviz.systems.sequences import TICK, Alphabet
 
 ROWS_AT_ONCE = 250_000
 
@@ -62,9 +62,10 @@ def episodes_of(table: Table, columns: Columns, name: str) -> Episodes:
         raise InputError("The log has no steps.")
     read = {role: [readers[i] for i in places] for role, places in roles.places.items()}
     order, bounds, notes = _arranged(table, read, np.concatenate(lines))
-    nothing = Symbols([NO_ACTION], np.zeros(bounds[-1], np.int32))
+    nothing = Symbols([TICK], np.zeros(bounds[-1], np.int32))
     actions = read["action"][0].symbols() if read["action"] else nothing
     observations = _observations(roles, read["observation"], read["reward"])
+    notes += [note for each in (actions, observations) for note in symbols.doubts(each.names)]
     check_pairs(alphabet := Alphabet(tuple(actions.names), tuple(observations.names)))
     taken, seen = (part.codes[order].astype(np.int32) for part in (actions, observations))
     return Episodes(alphabet, taken, seen, bounds, name, (*table.notes, *roles.notes(), *notes))
@@ -82,7 +83,7 @@ class _Reader:
     def add(self, names: Sequence[str], codes: Ints, lines: Ints) -> None:
         def refuse(bad: Bools, reason: str) -> None:
             if (wrong := bad[codes]).any():
-                value = quoted(names[codes[wrong.argmax()]])
+                value = quoted(names[int(codes[wrong.argmax()])])
                 raise self.table.fault(
                     reason.format(value, quoted(self.name)), lines[wrong.argmax()]
                 )
@@ -92,7 +93,8 @@ class _Reader:
             refuse(np.array([n not in meanings for n in names]), "{1} must be 1 or 0, not {0}.")
             self._parts.append(np.array([meanings.get(name, False) for name in names])[codes])
             return
-        refuse(np.array([not name for name in names]), f"There is no {self.role}: {{1}} is empty.")
+        noun = "step number" if self.role == "order" else self.role
+        refuse(np.array([not name for name in names]), f"There is no {noun}: {{1}} is empty.")
         if self.cuts or self.role in ("order", "reward"):
             values = symbols.numbers(names, self.table.decimal_comma)
             refuse(~np.isfinite(values), "{1} must be a number, not {0}.")
@@ -125,7 +127,7 @@ def _steps_among(table: Table, chunk: pd.DataFrame, cells: dict[int, Symbols]) -
     for i in chunk.columns[len(table.header) :]:
         if (extra := ~where(symbols.texts(chunk[i]), "")).any():
             reason = "There are more fields than in the header. Quote a symbol with a separator."
-            raise table.fault(reason, chunk.index[extra.argmax()])
+            raise table.fault(reason, chunk.index[int(extra.argmax())])
     empty = np.all([where(column, "") for column in cells.values()], axis=0)
     for i in chunk.columns:
         empty[empty] = where(symbols.texts(chunk[i][empty]), "")

@@ -6,14 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
 from psrviz.data.episodes import check_steps
-from psrviz.data.logs.columns import Columns, plain
+from psrviz.data.logs.columns import USUAL_NAMES, Columns, plain
 from psrviz.data.logs.sequences import table_of_sequences
 from psrviz.data.logs.table import ROWS_AT_ONCE, Table
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 
 SEPARATORS = "\t;,|"
 SPACE = r"\s+"
@@ -30,14 +31,16 @@ def table_of_text(data: bytes, columns: Columns) -> Table:
     filled = {i: row for i, row in enumerate(rows) if any(row)}
     if not filled:
         raise InputError("The log is empty.")
-    at = _header(filled, columns.names)
+    at = _header(filled, columns.given)
     if at is None:
         return _without_header(data, separator, list(filled.values()), columns)
     # An empty last field is a separator at the end of the line.
     header = rows[at][: max(i + 1 for i, name in enumerate(rows[at]) if name)]
     width = max(map(len, rows[at:]))
     chunks = partial(_chunks, data, sum(map(len, lines[: at + 1])), at + 1, separator, width)
-    return Table(header, chunks, decimal_comma=separator == ";")
+    title = sum(i < at for i in filled)
+    notes = (f"Skipped {counted(title, 'line')} above the header.",) if title else ()
+    return Table(header, chunks, decimal_comma=separator == ";", notes=notes)
 
 
 def _separator(lines: list[str]) -> str:
@@ -65,11 +68,15 @@ def _fields(line: str, separator: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def _header(rows: dict[int, list[str]], known: set[str]) -> int | None:
+def _header(rows: dict[int, list[str]], given: set[str]) -> int | None:
     """The line that names the columns, under any title."""
+    for i, row in rows.items():
+        if given and given <= set(map(plain, row)):
+            return i
+    known = {name for role in ("episode", "action", "observation") for name in USUAL_NAMES[role]}
     sizes = {i: sum(map(bool, row)) for i, row in rows.items()}
     usual = Counter(reversed(sizes.values())).most_common(1)[0][0]
-    named = {i: len(known & set(map(plain, row))) for i, row in rows.items()}
+    named = {i: len(known & _names_among(i, rows)) for i in rows}
     full = [i for i in rows if named[i] > 1 or sizes[i] >= max(usual - 1, min(usual, 2))]
     if usual == 1 and not any(named[i] > 1 for i in rows):
         full = [i for i in rows if sizes[i] == 1]
@@ -81,6 +88,15 @@ def _header(rows: dict[int, list[str]], known: set[str]) -> int | None:
     names = list(filter(None, rows[first]))
     is_header = below and len(set(names)) == len(names) and set(names).isdisjoint(below)
     return first if is_header and not all(map(_is_number, names)) else None
+
+
+def _names_among(at: int, rows: dict[int, list[str]]) -> set[str]:
+    """The fields of a row that are not symbols: those come again, in their row or in another."""
+    row = rows[at]
+    # A header may be repeated whole, where files were joined.
+    others = (other for i, other in rows.items() if i != at and (other != row or len(row) == 1))
+    times = Counter(chain(row, *others))
+    return {plain(field) for field in row if times[field] == 1}
 
 
 def _is_number(text: str) -> bool:

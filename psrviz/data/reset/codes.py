@@ -57,7 +57,7 @@ class Codes:
         """[history, test]: each of these followed by each test."""
         n_actions, n_observations = self.alphabet.shape
         lengths = self.lengths[:, None] + tests.lengths
-        shifts = tests.lengths.astype(key_type(self.alphabet, int(lengths.max(initial=0))))
+        shifts: Ints = tests.lengths.astype(key_type(self.alphabet, int(lengths.max(initial=0))))
         return Codes(
             self.alphabet,
             lengths,

@@ -68,7 +68,8 @@ class PrefixCounts:
     ) -> tuple["PrefixCounts", "PrefixCounts"]:
         """The counts of the episodes that are left, and of those drawn, each with this chance."""
         left, drawn = PrefixCounts(self.alphabet), PrefixCounts(self.alphabet)
-        parents, longer, longer_drawn = np.zeros((3, 0), np.int64)
+        nothing: Ints = np.zeros(0, np.int64)
+        parents = longer = longer_drawn = nothing
         for length, tally in reversed(list(enumerate(self.tallies))):
             went_on, counts = np.zeros((2, len(tally.keys)), np.int64)
             at = np.searchsorted(tally.keys, parents)

@@ -1,17 +1,15 @@
 """Counts from a system with reset: episodes are run until every entry asked for has n trials."""
 
-from collections.abc import Collection
 from typing import Protocol
 
 import numpy as np
 
 from psrviz.arrays import Bools, Floats, Ints
-from psrviz.data.counts import Counts, Entries
+from psrviz.data.counts import Counts, Entries, Sequences
 from psrviz.data.reset.codes import Codes, spell_actions
 from psrviz.data.reset.prefixes import PrefixCounts
 from psrviz.data.reset.sampler import Sampler, too_large
 from psrviz.errors import OverBudget
-from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 MAX_RESETS = 4 * 10**18
@@ -41,15 +39,15 @@ class Simulator:
         self.prefixes = PrefixCounts(system.alphabet)
         self._sampler = Sampler(system, rng)
 
-    def collect(self, histories: Collection[Seq], tests: Collection[Seq]) -> None:
+    def collect(self, histories: Sequences, tests: Sequences) -> None:
         """Run episodes until each test has had n trials after each history."""
         _check_size(len(histories), len(tests))
         self._collect(Codes.of(self.alphabet, histories), Codes.of(self.alphabet, tests))
 
-    def seen(self, histories: Collection[Seq]) -> Bools:
+    def seen(self, histories: Sequences) -> Bools:
         return self.prefixes.seen(Codes.of(self.alphabet, histories)) > 0
 
-    def entries(self, histories: Collection[Seq], tests: Collection[Seq]) -> Entries:
+    def entries(self, histories: Sequences, tests: Sequences) -> Entries:
         rows, columns = Codes.of(self.alphabet, histories), Codes.of(self.alphabet, tests)
         successes = self.prefixes.successes(rows, columns)
         return Entries(successes, self.prefixes.trials(rows, columns), self._chances(rows))

@@ -5,21 +5,23 @@ from numba import njit
 
 from psrviz.arrays import Bools, Floats, Ints
 
+Steps = tuple[Ints, Ints, Bools]
+"""The actions, the observations, and whether each step begins an episode."""
+
 NEGLIGIBLE = 1e-9
 """A state with less belief is skipped, which makes a pass several times as fast on a maze."""
 
 
 @njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
 def forward_backward(
-    model: tuple[Floats, Floats, Floats],
-    steps: tuple[Ints, Ints, Bools],
+    model: tuple[Floats, ...],
+    steps: Steps,
     belief: Floats,
-    counts: tuple[Floats, Floats, Floats],
+    counts: tuple[Floats, ...],
 ) -> float:
     """The log-likelihood of some steps. Adds their expected counts, and moves `belief` past them.
 
-    `model` and `counts` are (start, [a, from, to], [a, o, to]). `steps` is the actions, the
-    observations, and whether each step begins an episode.
+    `model` and `counts` are (start, [a, from, to], [a, o, to]).
     """
     start, transitions, emissions = model
     start_counts, transition_counts, emission_counts = counts
@@ -76,8 +78,8 @@ def forward_backward(
 
 @njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
 def clipped_filter(
-    psr: tuple[Floats, Floats, Floats],
-    steps: tuple[Ints, Ints, Bools],
+    psr: tuple[Floats, ...],
+    steps: Steps,
     least_divisor: float,
     least_chance: float,
 ) -> tuple[Floats, Floats]:

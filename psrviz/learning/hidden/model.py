@@ -24,6 +24,11 @@ class HiddenModel:
     log_likelihood: float = -np.inf
     converged: bool = False
 
+    @classmethod
+    def of(cls, tables: Tables, log_likelihood: float = -np.inf) -> "HiddenModel":
+        start, transitions, emissions = tables
+        return cls(start, transitions, emissions, log_likelihood)
+
     @property
     def size(self) -> int:
         return len(self.start)
@@ -61,7 +66,7 @@ class HiddenModel:
         """With a copy of each of these states, and noise on every count to tell them apart."""
         shares = np.eye(self.size)[:, np.append(np.arange(self.size), states)]
         halves = self.mapped(shares / shares.sum(axis=1, keepdims=True))
-        return HiddenModel(*(t * rng.gamma(2, 0.5, t.shape) for t in halves.tables))
+        return HiddenModel.of([t * rng.gamma(2, 0.5, t.shape) for t in halves.tables])
 
     def merged(self, kept: int, dropped: int) -> "HiddenModel":
         shares = np.eye(self.size)

@@ -45,7 +45,7 @@ class TiedTrainer(Trainer):
         parameters = 0.0
         for mean, table in zip(self.ties, model.tables, strict=True):
             shares = mean.diagonal()
-            parameters += shares @ _freedom(_rows(table) / shares[:, None])
+            parameters += float(shares @ _freedom(_rows(table) / shares[:, None]))
         return model.log_likelihood - PENALTY * parameters
 
 

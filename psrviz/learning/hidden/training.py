@@ -15,7 +15,7 @@ BLOCK = 16_384
 
 class Trainer:
     def __init__(self, episodes: Episodes) -> None:
-        self.steps = episodes.taken, episodes.seen, episodes.begins
+        self.episodes = episodes
         self.length = episodes.steps
         self._cursor = 0
 
@@ -32,7 +32,8 @@ class Trainer:
         belief = np.full(len(start), 1 / len(start)) if belief is None else belief
         span, likelihood = span or range(self.length), 0.0
         for first in span[::BLOCK]:
-            block = tuple(part[first : min(first + BLOCK, span.stop)] for part in self.steps)
+            log, part = self.episodes, slice(first, min(first + BLOCK, span.stop))
+            block = log.taken[part], log.seen[part], log.begins[part]
             likelihood += forward_backward(model, block, belief, counts)
         emitted = counts[2].swapaxes(1, 2).reshape(-1, *emissions.shape).sum(axis=0)
         return likelihood, (counts[0], counts[1], emitted)
@@ -47,7 +48,7 @@ class Trainer:
             _, fresh = self.expected(model.probabilities(), span, belief)
             scale = memory * batch / model.visits.sum()
             tables = zip(model.tables, fresh, strict=True)
-            model = HiddenModel(*(scale * old + new for old, new in tables))
+            model = HiddenModel.of([scale * old + new for old, new in tables])
         return model
 
     def em(self, model: HiddenModel, most: int | None = None, rounds: int = 1) -> HiddenModel:
@@ -55,12 +56,12 @@ class Trainer:
         span = range(min(most or self.length, self.length))
         for _ in range(rounds):
             likelihood, counts = self.expected(model.probabilities(), span)
-            model = HiddenModel(*counts, likelihood)
+            model = HiddenModel.of(counts, likelihood)
         return model
 
     def polished(self, model: HiddenModel, passes: int, most: int | None = None) -> HiddenModel:
         model, span = self.em(model, most), range(min(most or self.length, self.length))
         counts = [t + p for t, p in zip(model.tables, model.priors, strict=True)]
         top = maximise(counts, lambda p: self.expected(p, span), model.priors, passes, 0.5)
-        polished = self.em(HiddenModel(*top.counts), most)
+        polished = self.em(HiddenModel.of(top.counts), most)
         return replace(polished, converged=top.converged)

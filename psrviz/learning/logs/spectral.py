@@ -28,7 +28,7 @@ def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[Syst
     shifted = estimated(counts, histories, longer).filled.reshape(len(histories), -1, len(tests))
     rows, columns = z.scales
     left, values, right = np.linalg.svd(z.scaled, full_matrices=False)
-    for rank in range(1, min(most, np.count_nonzero(values > 1e-8 * values[0])) + 1):
+    for rank in range(1, min(most, int(np.sum(values > 1e-8 * values[0]))) + 1):
         to_state = columns[:, None] * right[:rank].T
         regression = (rows * left[:, :rank] / values[:rank]).T
         operators = regression @ (shifted.swapaxes(0, 1) @ to_state)

@@ -165,10 +165,11 @@ def _beside(run: Fit) -> dict[str, Content]:
 def _foot(shown: Shown, is_there: bool = False) -> Node:
     run = shown.run
     cautions = f" {count(len(run.notes), 'caution')}." if run.notes and not is_there else ""
+    unfinished = f"The fit is not finished: {count(len(run.candidates), 'PSR')} tried so far."
     go = button("See the fit", {"goes": {"iteration": "fit", "step": "rank"}}, "primary")
     return row(
         paragraph(
-            strong(run.summary if run.psr else "The fit is not finished.", "psr"),
+            strong(run.summary if run.psr else unfinished, "psr"),
             span(cautions, "warning"),
             span(f" {shown.against}", "system") if shown.against else None,
         ),
