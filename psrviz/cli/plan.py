@@ -46,6 +46,8 @@ def command(domain: str | None, path: Path | None, as_json: bool, **options: Any
         return
     if run.unfinished:
         note("Interrupted. The returns that were finished are kept.")
+    if run.caveat:
+        note(run.caveat)
     if as_json:
         click.echo(plan_json(run))
     else:
@@ -64,7 +66,7 @@ def _report(run: Plan) -> None:
     lines = (
         [
             STATES.get(name, "nothing: random actions"),
-            f"{each.value:.4g}",
+            f"{round(each.value, 9) + 0:.4g}",
             f"{each.standard_error:.2g}" if each.standard_error else "exact",
         ]
         for name, each in run.judged.items()

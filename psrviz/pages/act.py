@@ -22,7 +22,11 @@ from psrviz.views.acting.values import values_view
 from psrviz.views.view import View
 
 VIEWS = {"agents": "Two agents", "values": "Values and actions", "samples": "Return by samples"}
-PSRS = {"discovered": "PSR: exact", "reward": "PSR: reward-predictive", "learned": "PSR: learned"}
+PSRS = {
+    "discovered": "PSR: discovered",
+    "reward": "PSR: reward-predictive",
+    "learned": "PSR: learned",
+}
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ MAX_DISCOUNT = 0.999
 
 STATES = {
     "belief": "the belief",
-    "psr": "the exact PSR",
+    "psr": "the discovered PSR",
     "reward_psr": "the reward-predictive PSR",
     "given": "the given PSR",
 }
@@ -84,6 +84,8 @@ class Plan:
     witness: RewardWitness | None = None
     reward_psr: RewardPsr | None = None
     policies: Mapping[str, Policy] = field(default_factory=dict)
+    caveat: str = ""
+    """Why the discovered PSR is not exact after all, if it is not."""
     unfinished: str = ""
     """What is still to be done, if anything."""
 
@@ -215,7 +217,8 @@ def _posed(
     found = discover(system, repair=True)
     if not (psr := found.psr):
         raise InputError(f"There is no PSR of {system.name} to plan on. {found.verdict}")
-    run = Plan(system, world, discount, options.seed, psr, judged)
+    caveat = "" if found.complete else f"The discovered PSR is not exact. {found.verdict}"
+    run = Plan(system, world, discount, options.seed, psr, judged, caveat=caveat)
     exact = extended = model_of(psr, system, world, reachable)
     if not reward_is_linear(system, psr, world.rewards):
         reward_psr = reward_predictive(system, world, psr, reachable)

@@ -69,7 +69,8 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
         return {REWARDS: block(paragraph(words))}
     verdict = strong(linearity(run.reward_is_linear), "good" if run.reward_is_linear else "warning")
     witness = paragraph(witness_in_words(run.witness, run.system.alphabet)) if run.witness else None
-    panels = {REWARDS: block(paragraph(verdict), witness)}
+    caveat = paragraph(run.caveat, style="warning") if run.caveat else None
+    panels = {REWARDS: block(caveat, paragraph(verdict), witness)}
     if run.reward_psr:
         panels[ADDED] = block(paragraph(additions_in_words(run.reward_psr)))
     return panels

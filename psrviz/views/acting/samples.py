@@ -50,7 +50,7 @@ def samples_views(run: Plan, options: LearningOptions) -> Iterator[View]:
 
 def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: int) -> View:
     returns = run.returns
-    levels = {"belief": returns["belief"], "exact PSR": returns["psr"]}
+    levels = {"belief": returns["belief"], "discovered": returns["psr"]}
     values = [trial.value for trial in trials]
     # Where random actions are far worse than all else, their line would flatten the rest.
     if min([returns["psr"], *values]) < (returns["belief"] + returns["random"]) / 2:
@@ -76,7 +76,7 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
             f"{written(value)}."
         )
     sentences.append(
-        f"The exact PSR earns {written(returns['psr'])}, and random actions "
+        f"The discovered PSR earns {written(returns['psr'])}, and random actions "
         f"{written(returns['random'])}."
     )
     if failed := done - len(trials):
