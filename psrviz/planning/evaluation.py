@@ -16,6 +16,8 @@ REPLICATES, BRANCHES, FEWEST_BRANCHES = 8, 1_000, 20
 """Each replicate follows this many histories, and fewer as the discount makes them matter less."""
 MAX_BATCHES, PRECISION = 40, 0.002
 """Replicates are added until the standard error is this share of the return."""
+LARGE, LARGE_PRECISION = 30, 0.005
+"""With more states than this, replicates are slow, so less precision is asked for."""
 EXACT_TAIL, SAMPLED_TAIL = 1e-8, 1e-4
 """Steps are followed until the discount has fallen to this."""
 
@@ -85,7 +87,7 @@ def estimates(world: Model, policy: Policy, discount: float, seed: int) -> Itera
         returns = np.append(returns, batch)
         error = 0.0 if exact else float(returns.std(ddof=1) / np.sqrt(len(returns)))
         yield Return(float(returns.mean()), error)
-        if error <= PRECISION * abs(returns.mean()):
+        if error <= (LARGE_PRECISION if world.size > LARGE else PRECISION) * abs(returns.mean()):
             return
 
 

@@ -135,15 +135,24 @@ def _with_new_points(
 ) -> Floats:
     """Add states from walks in the model, favouring those that are visited early and often."""
     states, visited = np.tile(model.start, (WALKERS, 1)), []
+    states[WALKERS // 2 :] = rng.choice(points, WALKERS // 2)  # these go on from further afield
     exploration = np.resize(EXPLORATION, WALKERS)
+    # Each walker favours some actions, so that one which ends every episode cannot hold all back.
+    habits = rng.dirichlet(np.ones(len(model.rewards)), WALKERS)
     for _ in range(min(LONGEST_WALK, round(3 / (1 - discount)))):
-        actions = rng.integers(len(model.rewards), size=WALKERS)
+        actions = draw(habits, rng.random(WALKERS))
         if policy:
             actions = np.where(rng.random(WALKERS) < exploration, actions, policy.act(states))
         seen = draw(model.probabilities(states, actions), rng.random(WALKERS))
         visited.append(states := model.advance(states, actions, seen))
     weights = np.repeat(max(discount, 0.5) ** np.arange(len(visited)), WALKERS)
     order = np.argsort(rng.exponential(size=len(weights)) / weights)
-    candidates = np.vstack([points, np.concatenate(visited)[order]])
+    # A rare reward is backed up only if the way to it is among the points.
+    walks = np.array(visited)
+    rewards = np.max(walks @ model.rewards.T, axis=-1)
+    time, walker = np.unravel_index(rewards.round(9).argmax(), rewards.shape)
+    is_record = rewards.max() > np.max(points @ model.rewards.T) + 0.1 * np.ptp(rewards)
+    way = walks[: time + 1, walker][::-1] if is_record else points[:0]
+    candidates = np.vstack([points, way, np.concatenate(visited)[order]])
     first = np.unique(fingerprints(candidates, DIGITS), return_index=True)[1]
     return candidates[np.sort(first)[: len(points) + NEW_POINTS]]
