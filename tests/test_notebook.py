@@ -14,6 +14,7 @@ def test_an_iteration_gives_its_z_as_a_data_frame():
         assert row.tolist() == [RUN.system.predict(test, history) for test in Z]
 
 
+@pytest.mark.slow
 def test_a_sampled_run_gives_its_own_z_and_a_spectrum_that_ends_near_its_noise():
     run = psrviz.learn("tiger", estimator="inverse")
     Z = run.iterations[0].to_frame()

@@ -15,7 +15,7 @@ from psrviz.discovery.core import Core
 from psrviz.discovery.witness import Witness
 from psrviz.errors import InputError
 from psrviz.systems.psr import Psr
-from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.sequences import Alphabet, Seq, Step
 from psrviz.systems.system import System
 
 RULE_STEPS = 30
@@ -44,7 +44,7 @@ def completed(system: System, given: Parameters, core: Callable[[], Core | None]
         predict = update @ _fitted_closing(system, initial, update)
     arrays = initial, predict, update
     if missing := [key for key, x in zip(Weights._fields, arrays, strict=True) if x is None]:
-        if (own := core()) is None:
+        if (own := core()) is None or own.rank < len(own.tests):
             raise InputError(
                 f"The PSR has no {' and no '.join(missing)}. Give initial, predict and update, "
                 "or independent core_tests from which the rest can be worked out."
@@ -81,8 +81,8 @@ def check_psr(
             for slip, other in misreadings.misreadings(system):
                 if slip.cause not in slips and search(Reference(other), weights, accuracy) is None:
                     slips[slip.cause], misread = slip, True
-            if not slips and (own := core()) and (slip_ := _reversed_tests(own, weights, accuracy)):
-                slips[slip_.cause] = slip_
+            if not slips and (own := core()) and (order := _reversed_tests(own, weights, accuracy)):
+                slips[order.cause], misread = order, True
         rules = tuple(_broken_rules(system, weights, witness, accuracy, has_tests))
     text = f"Your PSR is wrong: {disagreement(system.alphabet, witness, 'yours')}"
     finding = Finding(False, text, tuple(slips.values()), rules, witness.sequence)
@@ -171,28 +171,25 @@ def _closure(system: System, update: Floats, rows: Floats, forward: bool) -> Flo
 def _reversed_tests(core: Core, weights: Weights, accuracy: Accuracy) -> Slip | None:
     """Whether ADL gives these weights when the steps of a test are in the wrong order."""
     system, tolerance = core.system, 10 * EXACT + accuracy.tolerance
+
+    def solved_for(tests: tuple[Seq, ...], extended: Callable[[Seq, Step], Seq]) -> bool:
+        outcomes = system.outcomes(tests)
+        block = core.beliefs @ outcomes.T
+        for step in system.alphabet.steps:
+            wanted = system.outcomes([(step,), *(extended(q, step) for q in tests)])
+            theirs = np.column_stack([weights.predict[step], weights.update[step]])
+            if not np.allclose(block @ theirs, core.beliefs @ wanted.T, atol=tolerance):
+                return False
+        return np.allclose(weights.initial, outcomes @ system.start, atol=tolerance)
+
+    if solved_for(core.tests, lambda q, step: (step, *q)):
+        return None  # the order is right, and the core is at fault
     for tests, sentence in (
         (core.tests, "Each M_ao holds the weights of the tests q a o. It should be a o q."),
         (tuple(q[::-1] for q in core.tests), "It is right if each test is read backwards."),
     ):
-        block = core.beliefs @ system.outcomes(tests).T
-        if all(
-            np.allclose(
-                block @ weights.update[step],
-                core.beliefs @ system.outcomes((*q, step) for q in tests).T,
-                atol=tolerance,
-            )
-            and np.allclose(
-                block @ weights.predict[step], core.beliefs @ system.one_step[step], atol=tolerance
-            )
-            for step in system.alphabet.steps
-        ) and np.allclose(weights.initial, system.outcomes(tests) @ system.start, atol=tolerance):
-            # With an incomplete core, right weights can meet these equations too.
-            return (
-                None
-                if np.allclose(weights.update, weights_of(core.psr()).update)
-                else Slip("reversed-sequence", sentence)
-            )
+        if solved_for(tests, lambda q, step: (*q, step)):
+            return Slip("reversed-sequence", sentence)
     return None
 
 

@@ -255,12 +255,11 @@ class _Checker:
 
     @cached_property
     def core(self) -> Core | None:
-        """The user's tests, if they give a PSR. Without histories of theirs, AD's stand in."""
+        """The user's tests, if they gave any. Without histories of theirs, AD's stand in."""
         if not (self.work.core and (tests := self.work.core.tests)):
             return None
         self._check_size(len(tests))
-        core = Core(self.system, tests, self.work.core.histories or standing_in(self.system))
-        return core if core.rank == len(tests) else None
+        return Core(self.system, tests, self.work.core.histories or _our_histories(self.system))
 
     def _psr(self, given: Parameters) -> PsrCheck:
         self._check_size(given.size)
@@ -278,7 +277,7 @@ class _Checker:
         if not self.work.core:
             return None
         found = check_core(self.spans, self.work.core, self.spans.dimension)
-        if found.finding.ok or not found.independent or not self.core:
+        if found.finding.ok or not (self.core and self.core.rank == len(self.core.tests)):
             return found
         witness = search(Reference(self.system), weights_of(self.core.psr()), self.accuracy)
         if witness is None and self.accuracy.tolerance and not found.finding.rules:
@@ -301,7 +300,7 @@ class _Checker:
             raise OverBudget(f"Its updates pass the limit of {MAX_NUMBERS:,} numbers.")
 
 
-def standing_in(system: System) -> tuple[Seq, ...]:
+def _our_histories(system: System) -> tuple[Seq, ...]:
     """Core histories for a user who gives none."""
     run = discover(system, repair=True)
     return run.iterations[-1].core_histories if run.iterations else ((),)

@@ -21,7 +21,7 @@ UNRELIABLE = 1e-6
 """Past this, rounding has taken over."""
 
 COPIES = 6
-DISTURBANCE = 2 * EPSILON
+DISTURBANCE = 4 * EPSILON
 EXACT_WORK = 400_000
 """In products of small fractions: about a second."""
 
@@ -34,16 +34,18 @@ class ErrorScale:
     """
 
     inverse: Floats
-    rows: Floats
+    largest: Floats
+    """The largest entry of each column. Elimination mixes rows, so it spares no small one."""
 
     @classmethod
     def of(cls, block: Floats, size: int) -> "ErrorScale":
         if len(block) < size or block.shape[1] != size or not np.isfinite(block).all():
-            return cls(np.eye(size), np.eye(size))
-        return cls(np.linalg.pinv(block, rtol=EPSILON).astype(float), np.abs(block))
+            return cls(np.eye(size), np.ones(size))
+        return cls(np.linalg.pinv(block, rtol=EPSILON).astype(float), np.abs(block).max(axis=0))
 
     def __call__(self, states: Floats) -> Floats:
-        return DISTURBANCE * np.maximum(np.abs(states @ self.inverse) @ self.rows, np.abs(states))
+        terms = np.abs(states @ self.inverse).sum(axis=-1, keepdims=True) * self.largest
+        return DISTURBANCE * np.maximum(terms, np.abs(states))
 
 
 def evaluate(
@@ -86,6 +88,8 @@ def _in_doubles(
         chances = times(copies, sizes, psr.one_step[step[0]].T)
         errors[-1] = max(error(chances), errors[-1])
         if not chances[0, step[1]] > psr.floor:
+            if chances[0, step[1]] + 10 * error(chances[:, step[1]]) > ACCURATE / 10:
+                errors.append(np.inf)  # but for rounding, the step might have been possible
             return np.nan, np.array(states), np.array(errors)
         copies = times(copies, sizes, psr.operators[step]) / chances[:, step[1], None]
         states.append(copies[0])

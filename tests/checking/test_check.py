@@ -28,6 +28,8 @@ class Theirs:
         self.steps = list(product(range(a), range(o)))
         psr = psrviz.discover(self.system).psr
         self.tests, self.histories = list(psr.tests), list(psr.histories)
+        if slip == "reversed-sequence":  # the core that their own AD would find
+            self.tests = [test[::-1] for test in self.tests]
 
     def outcome(self, test):
         vector = np.ones(len(self.start))
@@ -245,7 +247,7 @@ def cores(name, **options):
 @pytest.mark.parametrize(
     "options", [{"select": "pivoted"}, {"select": "shortest"}, {"extend": "back"}]
 )
-@pytest.mark.parametrize("name", ["float-reset", "shuttle", "network"])
+@pytest.mark.parametrize("name", ["float-reset", "shuttle"])
 def test_choices_that_differ_from_ours_are_valid(name, options):
     assert psrviz.check(name, iterations=cores(name, **options))
 

@@ -6,7 +6,6 @@ import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
-from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
 
 import psrviz
@@ -117,8 +116,11 @@ def test_a_fault_is_refused_with_its_cause(tables, more, message):
         psrviz.from_arrays(*tables, **more)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_an_hmm_scores_as_in_hmmlearn(seed):
+    from hmmlearn.hmm import CategoricalHMM  # slow to import
+
     rng, hmm = np.random.default_rng(seed), CategoricalHMM(3, n_features=4)
     hmm.startprob_, hmm.transmat_ = rng.dirichlet([1] * 3), rng.dirichlet([1] * 3, 3)
     hmm.emissionprob_ = rng.dirichlet([1] * 4, 3)

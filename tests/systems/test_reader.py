@@ -168,6 +168,7 @@ def test_numerals_are_kept_as_written():
     assert [moves.numbers[n] for n in moves.number] == ["0.333333", "0.666666", "1"]
 
 
+@pytest.mark.slow
 @given(models())
 def test_a_model_is_written_and_read_back(model):
     T, O, start = model

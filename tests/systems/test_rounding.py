@@ -94,6 +94,7 @@ def test_every_prediction_before_the_warning_is_accurate(domain):
         np.testing.assert_allclose(predicted, truth, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLE_1)
 def test_an_ordinary_walk_raises_no_warning(name):
     run = psrviz.discover(name)

@@ -36,7 +36,9 @@ def download(view, label):
     return next(each for each in view.downloads if label in each.label).make({})
 
 
-@pytest.mark.parametrize("domain", ["float-reset", "probability-clock"])
+@pytest.mark.parametrize(
+    "domain", ["tiger", pytest.param("probability-clock", marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize(
     ("example", "cause"),
     [
