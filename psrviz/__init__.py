@@ -6,22 +6,15 @@ The names here are the public API, as described in docs/api.md. Everything else 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from psrviz.checking.report import Report, check
-from psrviz.data.episodes import Episodes
-from psrviz.data.logs.reading import read_log
-from psrviz.data.recording import record
-from psrviz.discovery.analytical import Discovery, discover
-from psrviz.errors import InputError, RoundingWarning
-from psrviz.learning.logs.fit import Fit, fit
-from psrviz.learning.run import Learning, learn
-from psrviz.planning.run import Plan, plan
-from psrviz.systems.catalogue import load
-from psrviz.systems.converters import from_gymnasium, from_hmm
-from psrviz.systems.from_arrays import from_arrays
-from psrviz.systems.psr import Psr, load_psr
-from psrviz.systems.system import System
-
 if TYPE_CHECKING:
+    from psrviz.checking.report import Report, check
+    from psrviz.data.episodes import Episodes
+    from psrviz.data.logs.reading import read_log
+    from psrviz.data.recording import record
+    from psrviz.discovery.analytical import Discovery, discover
+    from psrviz.errors import InputError, RoundingWarning
+    from psrviz.learning.logs.fit import Fit, fit
+    from psrviz.learning.run import Learning, learn
     from psrviz.notebook import (
         plot_domain,
         plot_matrix,
@@ -30,6 +23,12 @@ if TYPE_CHECKING:
         plot_tracking,
         show,
     )
+    from psrviz.planning.run import Plan, plan
+    from psrviz.systems.catalogue import load
+    from psrviz.systems.converters import from_gymnasium, from_hmm
+    from psrviz.systems.from_arrays import from_arrays
+    from psrviz.systems.psr import Psr, load_psr
+    from psrviz.systems.system import System
 
 __all__ = [
     "Discovery",
@@ -62,9 +61,39 @@ __all__ = [
     "show",
 ]
 
+_MODULES = {
+    "checking.report": ("Report", "check"),
+    "data.episodes": ("Episodes",),
+    "data.logs.reading": ("read_log",),
+    "data.recording": ("record",),
+    "discovery.analytical": ("Discovery", "discover"),
+    "errors": ("InputError", "RoundingWarning"),
+    "learning.logs.fit": ("Fit", "fit"),
+    "learning.run": ("Learning", "learn"),
+    "notebook": (
+        "plot_domain",
+        "plot_matrix",
+        "plot_ranks",
+        "plot_spectrum",
+        "plot_tracking",
+        "show",
+    ),
+    "planning.run": ("Plan", "plan"),
+    "systems.catalogue": ("load",),
+    "systems.converters": ("from_gymnasium", "from_hmm"),
+    "systems.from_arrays": ("from_arrays",),
+    "systems.psr": ("Psr", "load_psr"),
+    "systems.system": ("System",),
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Plotly is slow to import, so the figures load on first use."""
-    if name in __all__:
-        return getattr(import_module("psrviz.notebook"), name)
+    """Each name loads on first use, so that the command starts before NumPy and Plotly do."""
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"psrviz.{module}"), name)
     raise AttributeError(f"module 'psrviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,6 +12,7 @@ import psrviz
 from psrviz import InputError, RoundingWarning
 from psrviz.cli import main
 from psrviz.systems.catalogue import TABLE_1
+from psrviz.systems.comments import ROUNDED
 from psrviz.systems.psr import read_psr
 from psrviz.systems.tracking import track
 from tests.support import distributions, needs_models, public
@@ -119,7 +120,7 @@ def test_the_command_says_when_rounding_has_taken_over(tmp_path):
     found, notes = predict("tiger")
     assert (found["psr"], found["rounded_at"]) == (0.5, None)
     assert "exact fractions" in notes
-    floats = TIGER.system.text + "\n" + psrviz.systems.comments.ROUNDED
+    floats = TIGER.system.text + "\n" + ROUNDED
     (tmp_path / "floats.pomdp").write_text(floats)
     found, notes = predict(str(tmp_path / "floats.pomdp"))
     assert found["psr"] is None

@@ -6,6 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
+from psrviz.checking.finding import NO_SLIP
 from psrviz.checking.report import Report
 from psrviz.checking.work import UserCore
 from psrviz.discovery.analytical import Discovery
@@ -129,7 +130,7 @@ def _foot(report: Report, parts: dict[str, list[Screen]], history: Seq) -> Node:
     else:
         of_iterations = report.iterations and first is report.iterations.finding
         lead = first.where.split(". ")[0].rstrip(".") + "." if of_iterations else ""
-        words = strong("✕ Something is wrong. ", "warning"), lead or first.why
+        words = strong("✕ Something is wrong. ", "warning"), lead or first.why or NO_SLIP
     buttons = [
         button(f"{'✓' if ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
         for part, ok in checks.items()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from psrviz.checking.finding import Finding
+from psrviz.checking.finding import NO_SLIP, Finding
 from psrviz.player.scene import Answer, Content, Question
 from psrviz.player.text import Node, block, paragraph, strong
 
@@ -48,7 +48,7 @@ def finding_panel(finding: Finding, *more: Node) -> Node:
     """Why, and the rules that are broken. The caption has said where."""
     slips = [paragraph(strong(slip.sentence, "good")) for slip in finding.slips]
     if not (finding.ok or slips):
-        slips = [paragraph(strong("None of the usual slips accounts for it."))]
+        slips = [paragraph(strong(NO_SLIP))]
     right = paragraph(strong("✓ Nothing is wrong here.", "good")) if finding.ok else None
     return block(right, *slips, *map(paragraph, finding.rules), *more)
 
