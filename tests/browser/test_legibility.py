@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import psrviz
 from psrviz import pages
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.lesson import built_in_lessons
@@ -65,6 +66,23 @@ def faults_at(app, addresses):
 def test_every_built_in_can_be_read(visit, path):
     addresses = [f"/{path}?domain={domain}{QUERIES.get(path, '')}" for domain in EXAMPLES]
     assert not (faults := faults_at(visit("/"), addresses)), "\n".join(faults)
+
+
+COUNTS = """(canvas) => {
+    const count = (selector) => canvas.querySelectorAll(selector).length;
+    const { z } = canvas.data[0];
+    return [count(".ytick") >= z.length, count(".xtick") >= z[0].length, count(".heatmap-label") > 0];
+}"""
+
+
+def test_the_default_z_has_all_its_labels_and_numbers(visit):
+    app, lacking = visit("/"), []
+    for domain in EXAMPLES:
+        for at in psrviz.discover(psrviz.load(domain)).iterations:
+            app.jump(f"/?domain={domain}&iteration={at.number}")
+            if not all(found := app.plot("Matrix Z").evaluate(COUNTS)):
+                lacking.append((domain, at.number, found))
+    assert lacking == []
 
 
 @pytest.mark.parametrize("path", WITHOUT)

@@ -34,7 +34,9 @@ function describe(key, layout, longer) {
   const [from, to] = settings.domain ?? [0, 1];
   const span = settings.range ? Math.abs(settings.range[1] - settings.range[0]) : 1;
   const choices = [longer, settings.ticktext].filter((labels) => labels?.length);
-  return { key, settings, across, side, share: to - from, inset: from > 0 && side === "left", span, choices };
+  // The labels of a second plot's axis lie between the plots, and need no margin.
+  const inset = side === "left" && layout[`xaxis${settings.anchor?.slice(1) ?? ""}`]?.domain?.[0] > 0;
+  return { key, settings, across, side, share: to - from, inset, span, choices };
 }
 
 function lengthOf({ across, share }, { layout: { margin }, size }) {
