@@ -81,7 +81,7 @@ def _domain(name: str, bundle: Bundle, context: Context) -> None:
     for chapter in theory.ENTRY.pages:
         shown = bundle.add(chapter.path, domain, context)
         for query in _choices(shown) if name == chapter.example else ():
-            bundle.add(chapter.path, domain | query, context)
+            bundle.add(chapter.path, {**domain, **query}, context)
     for task in TASKS:
         for seed in range(PROBLEMS):
             bundle.add("your-turn", domain | {"task": task, "seed": str(seed)}, context)

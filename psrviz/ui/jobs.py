@@ -69,7 +69,7 @@ class Jobs:
         """The user waits for nothing else. Work that nobody waits for is stopped."""
         with self._lock:
             for job in list(self._running.values()):
-                if job not in but and job.wanted.pop(user, None) and not job.wanted:
+                if job not in but and job.wanted.pop(user, None) is not None and not job.wanted:
                     del self._running[job.key]
 
     def _ended(self, user: str, key: Hashable) -> Job | None:

@@ -39,7 +39,7 @@ class View:
     token: str
     """Whoever knows it may fetch the scene, so it cannot be guessed."""
     downloads: tuple[Download, ...] = ()
-    prepared: Callable[[], Mapping[str, Any]] | None = None
+    prepared: Callable[[], Mapping[str, Any] | None] | None = None
     """For where there is no Python: the `module` of JavaScript that stands in for it, the `live`
     options that this module handles, and any data that it needs."""
 
