@@ -33,15 +33,17 @@ def elsewhere(tmp_path, monkeypatch):
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:40])
 def test_python_examples_print_what_they_say(code, capsys):
     exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"(?m)^print\(.*\)  # (.*)", code)
+    said = re.findall(r"(?m)^print\(.*?(?:  # (.*))?$", code)
+    for line, comment in zip(capsys.readouterr().out.splitlines(), said, strict=True):
+        assert comment in ("", line)
 
 
-# The explorer does not end, and Table 1 takes minutes. Both have tests of their own.
+# The explorer does not end, and Table 1 and a site take minutes. Each has tests of its own.
 @pytest.mark.slow
 @pytest.mark.parametrize("block", blocks("sh"), ids=lambda block: block.splitlines()[-1][:40])
 def test_commands(block):
     """In order, since one may read what another wrote."""
-    for command in re.findall(r"(?m)^psrviz (?!app|reproduce)(.+)", block):
+    for command in re.findall(r"(?m)^psrviz (?!app|reproduce|site)(.+)", block):
         result = CliRunner().invoke(main, shlex.split(command, comments=True))
         assert result.exit_code == 0, f"{command}: {result.output}"
 

@@ -18,6 +18,7 @@ from psrviz.checking.work import Parameters, Work, with_counts, work_from
 from psrviz.discovery.analytical import discover
 from psrviz.discovery.core import Core
 from psrviz.discovery.dimension import Spans
+from psrviz.discovery.factors import check_size
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.errors import InputError, OverBudget, counted
 from psrviz.options import Options, number, whole
@@ -31,7 +32,7 @@ STANDARD_ERRORS = 16
 """A sampled PSR may be off by this many standard errors of an entry: 1 / (2 √n) at most."""
 
 MAX_NUMBERS = 50_000_000
-"""In the updates of a PSR, and in the system's states after every step."""
+"""In the updates of a PSR."""
 
 
 @dataclass(frozen=True)
@@ -223,6 +224,7 @@ def _fields(work: Any) -> dict[str, Any]:
 
 def check_work(system: System, work: Work, options: CheckOptions) -> Report:
     try:
+        check_size(system)
         with single_threaded_blas():
             return _Checker(system, with_counts(work, options.counts), options).report()
     except OverBudget as reason:
@@ -258,11 +260,11 @@ class _Checker:
         """The user's tests, if they gave any. Without histories of theirs, AD's stand in."""
         if not (self.work.core and (tests := self.work.core.tests)):
             return None
-        self._check_size(len(tests))
+        self._check_updates(len(tests))
         return Core(self.system, tests, self.work.core.histories or _our_histories(self.system))
 
     def _psr(self, given: Parameters) -> PsrCheck:
-        self._check_size(given.size)
+        self._check_updates(given.size)
         weights = completed(self.system, given, lambda: self.core)
         has_tests = bool(self.work.core and self.work.core.tests)
         psr = check_psr(self.system, weights, given, self.accuracy, lambda: self.core, has_tests)
@@ -294,9 +296,9 @@ class _Checker:
         )
         return replace(found, finding=finding)
 
-    def _check_size(self, size: int) -> None:
+    def _check_updates(self, size: int) -> None:
         steps = len(self.system.actions) * len(self.system.observations)
-        if steps * max(size**2, self.system.size) > MAX_NUMBERS:
+        if steps * size**2 > MAX_NUMBERS:
             raise OverBudget(f"Its updates pass the limit of {MAX_NUMBERS:,} numbers.")
 
 

@@ -69,12 +69,7 @@ def possible_tests(system: System, histories: Candidates, tests: Candidates) -> 
 
 class ExactZ:
     def __init__(self, system: System, histories: Candidates, tests: Candidates) -> None:
-        if len(system.actions) * len(system.observations) * system.size > MAX_FACTOR:
-            raise _too_large()
-        if (steps := len(system.actions) * len(system.observations)) > MAX_STEPS:
-            raise OverBudget(
-                f"Actions × observations is {steps:,}, past the budget of {MAX_STEPS:,}."
-            )
+        check_size(system)
         self.beliefs = Factor(len(histories), system.size, _beliefs(system, histories))
         self.outcomes = Factor(len(tests), system.size, _outcomes(system, tests))
         possible = self.beliefs.slot >= 0
@@ -117,6 +112,15 @@ class ExactZ:
             return np.linalg.svd(self.block(slice(None), slice(None)), full_matrices=False)
         rb, ru = self._triangles
         return np.linalg.svd(rb @ ru.T, full_matrices=False)
+
+
+def check_size(system: System) -> None:
+    """Refuse a system whose first Z is already past a budget."""
+    steps = len(system.actions) * len(system.observations)
+    if steps * system.size > MAX_FACTOR:
+        raise _too_large()
+    if steps > MAX_STEPS:
+        raise OverBudget(f"Actions × observations is {steps:,}, past the budget of {MAX_STEPS:,}.")
 
 
 def _too_large() -> OverBudget:
