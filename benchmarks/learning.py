@@ -10,7 +10,6 @@ from statistics import median
 from time import process_time
 from typing import NamedTuple
 
-from psrviz.learning.estimators import ESTIMATORS
 from psrviz.learning.evaluation.error import error_walk
 from psrviz.learning.evaluation.experiments import (
     RESET_LEARNING,
@@ -25,9 +24,11 @@ from psrviz.systems.catalogue import built_in
 
 SEEDS = 9
 
+SAME_CORE = "inverse", "weighted", "refined"
+
 METHODS = {
     "chebyshev, inverse": LearningOptions(cutoff="chebyshev", estimator="inverse"),
-    **{f"noise, {name}": LearningOptions(estimator=name) for name in ESTIMATORS},
+    **{f"noise, {name}": LearningOptions(estimator=name) for name in SAME_CORE},
 }
 PAPER, REFINED = "chebyshev, inverse", "noise, refined"
 
@@ -81,7 +82,6 @@ def discovery_and_learning() -> None:
             "Published": (row.tests_found for row in published),
             "chebyshev": (each.found for each in runs[PAPER]),
             "noise": (each.found for each in runs[REFINED]),
-            "`grown`": (each.found for each in runs["noise, grown"]),
         },
     )
     show(
@@ -121,10 +121,19 @@ def known_core() -> None:
     rows: dict[str, Iterable[object]] = {
         "Published reset learning": (scientific(row.reset_error) for row in PUBLISHED.values())
     }
-    for name in "inverse", "weighted", "refined":
+    for name in SAME_CORE:
         options = replace(RESET_LEARNING, estimator=name)
         rows[name] = [scientific(measure(domain, options).error) for domain in PUBLISHED]
     show("Error with a known core at n = 1e8", rows)
+
+
+def more_states() -> None:
+    domains, rows = ("float-reset", "network"), {}
+    for name in "refined", "grown":
+        runs = [measure(domain, LearningOptions(estimator=name)) for domain in domains]
+        rows[f"{name}: error"] = [scientific(each.error) for each in runs]
+        rows[f"{name}: core tests"] = [each.found for each in runs]
+    show("Letting held-out episodes choose the size, at n = 1000", dict(rows), domains)
 
 
 def myopic_baseline() -> None:
@@ -152,6 +161,7 @@ SECTIONS = {
     "errors": discovery_and_learning,
     "samples": more_samples,
     "known": known_core,
+    "grown": more_states,
     "myopic": myopic_baseline,
     "table": whole_table,
 }

@@ -1,4 +1,4 @@
-"""Learning from logs: `python -m benchmarks.logs [SECTION]...`, by default all of them.
+"""Learning from logs: `python -m benchmarks.logs [SECTION]... [SEEDS]`, by default all with five.
 
 Times are CPU seconds, after the compiled code has been loaded.
 """
@@ -45,7 +45,7 @@ TOM = {
 """Published: the best of five spectral estimators in the results that Michael Thon stored with his
 toolkit, tom. They are the paper's error divided by the number of observations."""
 
-SEEDS = range(5)
+SEEDS = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 5)
 
 
 class Outcome(NamedTuple):
@@ -81,7 +81,7 @@ def measure(name: str, steps: int, seed: int, reacts: bool) -> Outcome:
 
 
 def accuracy(steps: int, reacts: bool = False) -> None:
-    runs = [[measure(name, steps, seed, reacts) for seed in SEEDS] for name in SYSTEMS]
+    runs = [[measure(name, steps, seed, reacts) for seed in range(SEEDS)] for name in SYSTEMS]
 
     def each(summary: Callable[..., Any], field: str) -> list[Any]:
         return [summary(getattr(outcome, field) for outcome in seeds) for seeds in runs]
@@ -216,5 +216,5 @@ SECTIONS: dict[str, Callable[[], None]] = {
 
 if __name__ == "__main__":
     fit("geyser")  # loads the compiled code
-    for section in sys.argv[1:] or SECTIONS:
+    for section in [word for word in sys.argv[1:] if not word.isdecimal()] or SECTIONS:
         SECTIONS[section]()

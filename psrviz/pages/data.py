@@ -12,13 +12,13 @@ from psrviz.data.logs.writing import to_csv
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError
 from psrviz.explorer.context import Context, File
-from psrviz.explorer.controls import control, new_seed, select
+from psrviz.explorer.controls import control, menu, new_seed, select
 from psrviz.explorer.domains import system_of
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.learning.evaluation.comparison import in_terms_of
 from psrviz.learning.logs.fit import FitOptions
 from psrviz.options import Options, file, random_seed, whole
-from psrviz.player.text import Node, row
+from psrviz.player.text import Node, node, paragraph, row
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.system import System
 from psrviz.views.logs.curve import STEPS, curve_views
@@ -28,7 +28,7 @@ from psrviz.views.logs.scene import Shown, fit_views, shown_view
 from psrviz.views.view import Download, Place, View
 
 MOST_COLUMNS = 200
-"""On offer in a select box. Others can be typed under Options."""
+"""On offer in a select box. Others can be typed under Columns."""
 
 Views = Iterator[tuple[Shown | None, View]]
 
@@ -46,6 +46,9 @@ class DataOptions(ColumnOptions, FollowOptions, FitOptions):
         "A .pomdp file of the same system, to check the fitted PSR against.",
         built_in={name: f"Model: {name}" for name in EXAMPLES},
     )
+
+    def applies(self, name: str) -> bool:
+        return self.log not in BUILT_IN or name not in ColumnOptions.declared()
 
 
 @dataclass(frozen=True)
@@ -129,6 +132,17 @@ def _column_choices(request: Request[DataOptions], context: Context) -> Node | N
     return row(*choosers, chooser("reward"), control(options, "cuts"), control(options, "wide"))
 
 
+def _data_toolbar(request: Request[DataOptions]) -> list[Node | str]:
+    """Boxes to type any column's name in, which stay while a log is being read."""
+    options, declared = request.options, ColumnOptions.declared()
+    boxes = [
+        node("div", "option", control(options, name), paragraph(option.help, style="muted"))
+        for name, option in declared.items()
+        if options.applies(name)
+    ]
+    return [menu("Columns", *boxes)] if boxes else []
+
+
 def _sample_view(request: Request[SampledLogOptions], context: Context) -> View:
     options, sizes = request.options, request.options.part(SampleOptions)
     latest = context.follow(
@@ -157,6 +171,7 @@ DATA = Page(
     "A log",
     DataOptions,
     _data_view,
+    _data_toolbar,
     example="",
     per_domain=("wide", "rank", "reset", "follow", "start"),
     note=_column_choices,

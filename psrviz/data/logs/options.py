@@ -14,7 +14,7 @@ class ColumnOptions(Options):
     reward: str = text("Reward", "A column of rewards, to make part of the observation.")
     order: str = text("Order", "A column of numbers that orders each episode, or - for none.")
     cuts: str = text(
-        "Cuts, such as 3 or duration=2,4",
+        "Cuts, such as 2,4",
         "Where to cut continuous numbers: 3, or 2,4, or duration=3.",
     )
     wide: bool = flag("One episode to a row", "Each row is a whole episode, perhaps padded.")

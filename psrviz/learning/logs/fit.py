@@ -166,10 +166,9 @@ class Fit:
     def summary(self) -> str:
         if not (self.psr and self.chosen):
             return "There is no PSR yet."
-        reason = "as asked" if self.options.rank else "chosen on held-out steps"
         return (
-            f"A PSR of rank {self.psr.size}, {reason}, loses {self.chosen.score.loss:.3f} bits a "
-            f"step on {self.held_out}."
+            f"A PSR of rank {self.psr.size}{', as asked,' if self.options.rank else ''} loses "
+            f"{self.chosen.score.loss:.3f} bits a step on what was held out: {self.held_out}."
         )
 
     @property

@@ -147,7 +147,7 @@ def _scene(shown: Shown, stepping: OnLog, follow: FollowOptions) -> Scene:
     side = [*scene.areas["side"]]
     areas = {
         **scene.areas,
-        "side": [*side[:3], rank.LOSS, *side[3:]],
+        "side": list(dict.fromkeys([*side[:3], rank.LOSS, *side[3:]])),
         "rows": [FIRST_ROWS],
         "read": ["Cell", WHAT_WAS_READ],
         **rank.AREAS,
