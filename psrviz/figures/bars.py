@@ -23,6 +23,7 @@ from psrviz.figures.theme import (
     room_for,
     with_layout,
 )
+from psrviz.systems.psr import OUT_OF_RANGE
 
 LABELLED = 20
 """Bars, past which no screen has room for their numbers."""
@@ -73,7 +74,7 @@ def with_probabilities(base: Figure, values: Floats, *marks: Floats) -> Figure:
     """As `with_values`, but a bar that would leave [0, 1] stops at the end and has no number."""
     drawn = with_values(base, values.clip(0, 1), *marks)
     if bars := drawn["data"][0]["text"]:
-        for i in np.flatnonzero(np.abs(values - 0.5) > 0.5 + 1e-9):
+        for i in np.flatnonzero(np.abs(values - 0.5) > 0.5 + OUT_OF_RANGE):
             bars[i] = " < 0" if values[i] < 0 else " > 1"
     return drawn
 

@@ -91,9 +91,7 @@ class Scale:
 PROBABILITY = Scale()
 
 
-def heatmap(
-    values: Floats, rows: Labels, columns: Labels, scale: Scale = PROBABILITY, room: object = None
-) -> Figure:
+def heatmap(values: Floats, rows: Labels, columns: Labels, scale: Scale = PROBABILITY) -> Figure:
     """A matrix as coloured cells. The player fits its labels and numbers to the space it has."""
     height, width = values.shape
     low, high = scale.shades(np.array([scale.low, scale.high])).tolist()
@@ -154,6 +152,3 @@ def _axis(labels: Labels, most: int, down: bool) -> tuple[dict[str, Any], list[f
         "ticktext": [f"length {length}" for length in lengths[large]],
     }
     return named | ticks, (starts[1:] - 0.5).tolist()
-
-
-Lines = Labels

@@ -100,7 +100,6 @@ class Matrix:
     columns: MatrixAxis
     scale: Scale = PROBABILITY
     most: int = MOST_LINES
-    room: object = None
     selectable: bool = True
 
     def window(self, top: int, bottom: int, left: int, right: int) -> "Matrix":
@@ -212,6 +211,3 @@ def _marks(side: MatrixAxis, across: bool) -> list[dict[str, Any]]:
         ends = {along: [0, len(side.shown) - 1], beside: [0, 0]}
         traces[1] |= ends | {"mode": "lines", "line": {"color": GREEN, "width": 2}}
     return traces
-
-
-Edge, edges = MatrixAxis, matrix_axes

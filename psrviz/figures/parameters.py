@@ -13,7 +13,7 @@ VISIBLE = 5e-4
 """A weight nearer to 0 than this is printed as about 0, so it is not coloured as negative."""
 
 
-def parameters(psr: Psr, step: Step, room: object = None) -> Figure:
+def parameters(psr: Psr, step: Step) -> Figure:
     """m_ao, then the columns of M_ao: each is the weights of one test over the core tests."""
     tests = psr.tests[:MOST_TESTS]
     k = len(tests)

@@ -18,14 +18,12 @@ from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, button, node, paragraph, row, strong
 from psrviz.systems.system import System
 from psrviz.views import derivation, what_if
-from psrviz.views.cell import Parts, cell_panels, prepared_answers, track_button
+from psrviz.views.cell import Parts, cell_panels, prepared_answers
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import pictures
 from psrviz.views.stepping import Stepping
-from psrviz.views.verdict import describe, verdict_row, witness_sentence
+from psrviz.views.verdict import describe, verdict_row
 from psrviz.views.view import View, notice
-
-__all__ = ["track_button", "verdict_row", "witness_sentence"]
 
 TABS = ALL, POSSIBLE, CORE = "Matrix Z", "Possible tests", "Core only"
 
@@ -149,9 +147,9 @@ class Analytical(Stepping):
 
     def filling(self, at: Iteration) -> str:
         return (
-            f"Fill in the {at.rows:,} × {at.columns:,} matrix Z from the model. A cell is the "
-            "probability of seeing its test's observations, if you take its actions after its "
-            "history."
+            f"Analytical discovery (AD) fills in the {at.rows:,} × {at.columns:,} matrix Z from "
+            "the model. A cell is the probability of seeing its test's observations, if you take "
+            "its actions after its history."
         )
 
     def foot(self, at: Iteration) -> Node:

@@ -112,7 +112,7 @@ class Stepping(ABC):
         areas = {
             "z": tabs,
             "spectrum": ("Factors", "Singular values"),
-            "side": (*SIDE, *about),
+            "side": (*SIDE, *dict.fromkeys([*about, "Graph", "Map"])),  # a link may name either
             "foot": ("_foot",),
         }
         return Scene(
@@ -226,8 +226,9 @@ class Stepping(ABC):
         size = f"{count(at.rows, 'history', 'histories')} by {count(at.columns, 'test')}"
         if at.previous_rank is None:
             extending = (
-                "Make a table, Z, with a row for each history (what has happened) and a column for "
-                f"each test (what might happen next). Start with those of up to one step: {size}."
+                "Make a table, Z, with a row for each history (what has happened; ∅ is nothing "
+                "yet) and a column for each test (what might happen next). Start with those of up "
+                f"to one step: {size}."
             )
         else:
             repair = f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then"

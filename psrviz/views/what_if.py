@@ -18,7 +18,7 @@ from psrviz.views.words import number
 STEP = "drag"
 MODEL, MATRIX, SPECTRUM = "Model", "Its Z", "Its singular values"
 AREAS = {"drag": ["_drag"], "model": [MODEL], "varied": [MATRIX], "sinking": [SPECTRUM]}
-GRID = '"drag drag drag" auto "model varied sinking" 1fr / 1fr 1.6fr 0.75fr'
+GRID = '"drag drag drag" auto "varied sinking model" 1fr / 1.6fr 0.75fr 1fr'
 
 MOST_CELLS, MOST_DRAWN = 20_000, 8
 LOWEST = -5

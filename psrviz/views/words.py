@@ -5,10 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.systems.psr import OUT_OF_RANGE
 from psrviz.systems.sequences import Alphabet, Seq
-
-ROUNDING = 1e-9
-"""A probability this close to [0, 1] has only been rounded out of it."""
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -19,7 +17,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def is_probability(values: float | Floats) -> bool:
     """Whether all of these lie in [0, 1], but for rounding."""
-    return bool(np.all(np.abs(np.asarray(values) - 0.5) <= 0.5 + ROUNDING))
+    return bool(np.all(np.abs(np.asarray(values) - 0.5) <= 0.5 + OUT_OF_RANGE))
 
 
 def probability(value: float | Floats, digits: int = 4) -> str:

@@ -2,8 +2,9 @@
 
 const CAPTION = "Caption";
 
-const STRIPS = ["Working"];
-const isStrip = (name) => name.startsWith("_") || STRIPS.includes(name);
+/** The rows of a CSS grid-template: the names of their areas, and their heights. */
+export const rowsOf = (grid) =>
+  [...grid.matchAll(/"([^"]*)"\s*(\w*)/g)].map(([, names, height]) => ({ names: names.trim().split(/\s+/), height }));
 
 export class Card {
   /** From teaching/lesson.py. Without a card, everything is shown. */
@@ -19,23 +20,25 @@ export class Card {
     return !this.choosesPanels || this.show.includes(CAPTION);
   }
 
-  /** Strips of text, each on a row of its own, above the other panels side by side. */
-  layoutOf({ areas }) {
-    const known = Object.values(areas).flat();
-    const named = this.show.map((name) => (known.includes(`_${name}`) ? `_${name}` : name));
-    const strips = named.filter(isStrip);
-    const panels = named.filter((name) => known.includes(name) && !strips.includes(name));
-    const areaOf = (name) => `card${named.indexOf(name)}`;
-    const columns = Math.max(1, panels.length);
-    const strip = (name) => `"${Array(columns).fill(areaOf(name)).join(" ")}" auto`;
-    const [above, below] = [true, false].map((first) =>
-      strips.filter((name) => named.indexOf(name) < named.indexOf(panels[0]) === first).map(strip),
-    );
+  /**
+   * The card's panels side by side. As in the view's own `grid`, a strip of text keeps a row to
+   * itself, and the main picture, which is the first, is the widest.
+   */
+  layoutOf(areas, grid) {
+    const rows = rowsOf(grid);
+    const homes = (name) => Object.keys(areas).filter((area) => areas[area].includes(name));
+    const isStrip = (name) => rows.some(({ names, height }) => height === "auto" && homes(name).includes(names[0]));
+    const main = rows.find(({ height }) => height !== "auto")?.names[0];
+    const shown = this.show.flatMap((name) => [name, `_${name}`]).filter((name) => homes(name).length);
+    const panels = shown.filter((name) => !isStrip(name));
+    const areaOf = (name) => `card${shown.indexOf(name)}`;
+    const strip = (name) => `"${Array(panels.length || 1).fill(areaOf(name)).join(" ")}" auto`;
     const middle = `"${panels.map(areaOf).join(" ") || "."}" 1fr`;
-    const widths = panels.map((name) => (/\bZ\b/.test(name) ? "1.5fr" : "1fr")).join(" ") || "1fr";
+    const lines = shown.flatMap((name) => (isStrip(name) ? [strip(name)] : name === panels[0] ? [middle] : []));
+    const widths = panels.map((name) => (homes(name).includes(main) ? "1.5fr" : "1fr"));
     return {
-      grid: `${[...above, middle, ...below].join(" ")} / ${widths}`,
-      areas: Object.fromEntries([...strips, ...panels].map((name) => [areaOf(name), [name]])),
+      grid: `${(panels.length ? lines : [...lines, middle]).join(" ")} / ${widths.join(" ") || "1fr"}`,
+      areas: Object.fromEntries(shown.map((name) => [areaOf(name), [name]])),
     };
   }
 

@@ -1,5 +1,6 @@
 // The grid of areas: which are on show in this frame, and drawing the next frames ahead of time.
 import { Area } from "./areas.js";
+import { rowsOf } from "./card.js";
 import { element } from "./text.js";
 
 const whenIdle = window.requestIdleCallback ?? ((task) => setTimeout(task, 50)); // Safari has none
@@ -13,8 +14,9 @@ export class Stage {
   /** A card's choice of panels, else the frame's own grid, else the scene's. */
   layoutOf(frame) {
     const { card, scene, enlarged } = this.player;
-    const { grid, areas } = card.choosesPanels ? card.layoutOf(scene) : { ...scene, grid: frame.grid || scene.grid };
-    const names = new Set(grid.match(/"[^"]*"/g).flatMap((row) => row.slice(1, -1).split(/\s+/)));
+    const own = { areas: scene.areas, grid: frame.grid || scene.grid };
+    const { grid, areas } = card.choosesPanels ? card.layoutOf(own.areas, own.grid) : own;
+    const names = new Set(rowsOf(grid).flatMap((row) => row.names));
     const shown = [...names].filter((name) => areas[name]).map((name) => [name, areas[name]]);
     return names.has(enlarged) ? { grid: `"${enlarged}" 1fr`, shown: [[enlarged, areas[enlarged]]] } : { grid, shown };
   }
