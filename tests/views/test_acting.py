@@ -61,3 +61,10 @@ def test_more_samples_bring_the_return_to_the_exact_psrs():
     view = reply(domain="tiger", show="samples", estimator="inverse").view
     rows = np.loadtxt(view.downloads[0].make({}).splitlines(), delimiter=",", skiprows=1)
     assert rows[rows[:, 0] == 100_000, 4] == pytest.approx([1.933] * 3, abs=0.02)
+
+
+def test_the_lessons_words_about_the_cart_hold_in_its_episode():
+    run = plan("load-unload")
+    belief, psr = (episode(run.world, run.policies[key], 41, 0) for key in ("belief", "psr"))
+    assert {run.system.states[state] for state in belief.hidden} >= {"empty1", "full5"}
+    assert set(psr.hidden[8:]) == {run.system.states.index("empty5")}
