@@ -17,6 +17,7 @@ article { margin-bottom: 3.5em; break-inside: avoid; }
 table { border-collapse: collapse; font-size: 9pt; font-variant-numeric: tabular-nums; }
 caption { text-align: left; font-style: italic; white-space: nowrap; }
 th, td { padding: 0.2em 0.45em; border: 1px solid #999; text-align: right; }
+h1 { font-size: 16pt; }
 h2 { break-after: avoid; }
 """
 

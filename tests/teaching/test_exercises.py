@@ -94,9 +94,9 @@ def test_a_cutoff_is_right_only_if_it_keeps_no_noise_and_is_never_trivial(name):
     run = solved(name)
     for seed in range(3):
         problem = pose(run, "cutoff", seed)
-        values = np.array(problem.table.cells[0], float)
+        values = np.concatenate(problem.table.cells).astype(float)
         right = [c for c in np.geomspace(1e-6, 100, 200) if mark(problem.key, f"{c:.5g}").correct]
-        assert np.sum(values > 1.01 * min(right)) <= run.iterations[1].rank
+        assert np.sum(values > 1.01 * min(right)) <= run.psr.size < len(values)
         assert max(right) < 1.01 * values[0]
         assert "raise it" in mark(problem.key, "1e-6").feedback
         assert "lower it" in mark(problem.key, "100").feedback

@@ -88,7 +88,7 @@ def next_rank(run: Discovery, seed: int) -> Problem:
     ]
     last = f" The last iteration found rank {before}." if before else ""
     return Problem(
-        f"This part of Z, at iteration {at.number}, has the rank of the whole.{last} What is it?",
+        f"This part of iteration {at.number}'s Z holds its core.{last} What is its rank?",
         (
             "Equal rows count once, and so do columns that are multiples of each other.",
             "One action's one-step tests sum to 1. The rank is at most the number of states, "

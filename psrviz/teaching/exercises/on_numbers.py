@@ -18,7 +18,9 @@ from psrviz.views.theory.common import prediction_bars
 from psrviz.views.words import count, number, vector
 
 TRIALS = 10_000, 1_000, 100_000
-MOST_VALUES = 20
+MOST_VALUES, VALUES_IN_A_ROW = 20, 10
+FLOOR = 3
+"""Z is chosen to have at least this many singular values past its rank, if one has."""
 WALKS, WALK_LENGTH, FEWEST_UPDATES = 24, 8, 6
 PRINTED = 5e-4
 """The most that a number on show differs from the one that it stands for."""
@@ -26,7 +28,8 @@ TOLERANCE, MAX_TOLERANCE = 0.006, 0.05
 
 
 def place_cutoff(run: Discovery, seed: int) -> Problem:
-    at, rng = run.iterations[:2][-1], np.random.default_rng(seed)
+    roomy = (at for at in run.iterations[1:] if min(at.rows, at.columns) >= at.rank + FLOOR)
+    at, rng = next(roomy, run.iterations[-1]), np.random.default_rng(seed)
     exact = run.system.matrix(at.histories, at.tests).clip(0, 1)
     trials = TRIALS[seed % len(TRIALS)]
     if np.any((exact > 1e-9) & (exact < 1 - 1e-9)):
@@ -50,7 +53,8 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         [high, True, f"All that it keeps is real, since {reach}. The rings are the true values."],
         [None, False, "That throws away a value far above the noise, so lower it."],
     ]
-    shown = values[:MOST_VALUES]
+    shown = [number(round(value, 9), 3) for value in values[:MOST_VALUES]]
+    starts = range(0, len(shown), VALUES_IN_A_ROW)
     return Problem(
         f"These are the singular values of a Z measured {how}. Where would you put the cutoff?",
         (
@@ -64,9 +68,9 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         partial(_draw_cutoff, values, truth[: at.rank]),
         Table(
             "Singular values, largest first",
-            [""],
-            [str(i + 1) for i in range(len(shown))],
-            [[number(round(value, 9), 3) for value in shown]],
+            [f"{start} +" if start else "" for start in starts],
+            [str(i + 1) for i in range(min(len(shown), VALUES_IN_A_ROW))],
+            [shown[start : start + VALUES_IN_A_ROW] for start in starts],
         ),
         f"Any cutoff between {number(low, 3)} and {number(high, 3)} will do.",
         rule(1, "your cutoff"),

@@ -79,6 +79,8 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
         f"The discovered PSR earns {written(returns['psr'])}, and random actions "
         f"{written(returns['random'])}."
     )
+    if not run.reward_is_linear:
+        sentences.append("The reward is not linear in its state, which no samples can mend.")
     if failed := done - len(trials):
         sentences.append(f"{count(failed, 'run')} gave no PSR.")
     scene = Scene(
