@@ -11,7 +11,7 @@ from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.errors import OverBudget
 from psrviz.learning.core.cutoffs import CUTOFFS
 from psrviz.learning.core.selection import select
-from psrviz.learning.core.submatrix import SampledZ, fill
+from psrviz.learning.core.submatrix import SampledZ
 from psrviz.learning.estimators import ESTIMATORS
 from psrviz.learning.estimators.linear import Evidence, invertible
 from psrviz.learning.options import LearningOptions
@@ -110,7 +110,7 @@ def discover_and_learn(
 
 def _rules(counts: ResetCounts, options: LearningOptions) -> Rules[SampledZ]:
     rule = CUTOFFS[options.cutoff].rule
-    return Rules(partial(fill, counts), lambda z: rule(z, options.certainty), select)
+    return Rules(partial(SampledZ.of, counts), lambda z: rule(z, options.certainty), select)
 
 
 def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:

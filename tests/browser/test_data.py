@@ -28,7 +28,7 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     app.says("104 successes in 104 trials")
     app.click("See the fit")
     app.says("Rank 2 loses")
-    app.page.get_by_role("slider", name="Rank").press("ArrowRight")
+    app.page.get_by_role("slider", name="Rank").fill("2")
     app.says("Rank 3 loses")
     app.click("Use rank 3")
     app.settled().says("A PSR of rank 3, as asked")
@@ -36,14 +36,16 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     app.click("Later")
     app.settled().url_has("start=101")
     expect(app.plot("Surprise")).to_contain_text("180")
+    app.jump("/lessons?lesson=geyser&card=3")
+    app.says("35 successes in 104 trials")
 
 
 def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
     app = visit("/learn?domain=cheese&estimator=inverse")
     app.click("As a log")
     app.says("10,000 steps, 4 actions and 7 observations")
-    app.choose("Steps", "1,000,000")
-    app.says("1,000,000 steps")
+    app.choose("Steps", "100,000")
+    app.says("100,000 steps")
     app.click("Stop")
     app.says("The fit is not finished")
     expect(app.plot("Estimate")).to_be_visible()

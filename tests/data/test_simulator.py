@@ -6,7 +6,7 @@ import pytest
 from psrviz.data.reset.simulator import Simulator
 from psrviz.discovery.candidates import Candidates
 from psrviz.errors import OverBudget
-from psrviz.learning.core.submatrix import fill
+from psrviz.learning.core.submatrix import SampledZ
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
@@ -20,7 +20,7 @@ def sampled(system, samples):
     """Histories up to length 1 against tests up to length 2."""
     alphabet = system.alphabet
     tests = Candidates.around(alphabet, "front", [(step,) for step in alphabet.steps[:3]])
-    return fill(simulator(system, samples), Candidates.around(alphabet, "back", [()]), tests)
+    return SampledZ.of(simulator(system, samples), Candidates.around(alphabet, "back", [()]), tests)
 
 
 def coin(chance):

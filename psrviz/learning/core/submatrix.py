@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,19 @@ from psrviz.discovery.candidates import Candidates
 class SampledZ(Entries):
     histories: Candidates
     tests: Candidates
+
+    @classmethod
+    def of(cls, counts: Counts, histories: Candidates, tests: Candidates) -> Self:
+        """With a row for each of the histories that turns up."""
+        # Trying the stems first tries every action after them, which shows their extensions.
+        counts.collect(histories.stems, tests)
+        seen = np.zeros(len(histories), bool)
+        while ((now := counts.seen(histories)) != seen).any():
+            seen = now
+            counts.collect(histories.subset(seen), tests)
+        rows = histories.subset(seen)
+        entries = counts.entries(rows, tests)
+        return cls(entries.successes, entries.trials, entries.chances, rows, tests)
 
     @cached_property
     def filled(self) -> Floats:
@@ -38,16 +52,3 @@ class SampledZ(Entries):
         test = binomtest(int(self.successes[row, column]), round(self.trials[row, column]) or 1)
         low, high = test.proportion_ci(method="wilson")
         return float(low), float(high)
-
-
-def fill(counts: Counts, histories: Candidates, tests: Candidates) -> SampledZ:
-    """Z with a row for each of the histories that turns up."""
-    # Trying the stems first tries every action after them, which shows their extensions.
-    counts.collect(histories.stems, tests)
-    seen = np.zeros(len(histories), bool)
-    while ((now := counts.seen(histories)) != seen).any():
-        seen = now
-        counts.collect(histories.subset(seen), tests)
-    rows = histories.subset(seen)
-    entries = counts.entries(rows, tests)
-    return SampledZ(entries.successes, entries.trials, entries.chances, rows, tests)

@@ -9,9 +9,6 @@ from psrviz.data.episodes import Episodes
 from psrviz.data.logs.contexts import LONGEST, contexts, numbered
 from psrviz.learning.logs.held_out import HeldOut, Score
 
-BACK_OFF = 2
-"""Steps imagined in each context, shared out as the model of the order below predicts."""
-
 LEAST_ORDERS = 4
 
 
@@ -32,12 +29,14 @@ def _scores(held_out: HeldOut, log: Episodes, given: Ints, target: Ints, kinds: 
     cut, scores = held_out.training.steps, []
     chances = np.full(held_out.testing.steps, 1 / kinds)
     for order, context in enumerate(islice(contexts(log), LONGEST + 1)):
-        condition = context * len(log.actions) + given
-        hits, trials = (
-            np.bincount(keys[:cut], minlength=keys.max() + 1)[keys[cut:]]
-            for keys in map(numbered, (condition * kinds + target, condition))
-        )
-        chances = (hits + BACK_OFF * chances) / (trials + BACK_OFF)
+        condition = numbered(context * len(log.actions) + given)
+        pair = numbered(condition * kinds + target)
+        hits = np.bincount(pair[:cut], minlength=pair.max() + 1)
+        trials = np.bincount(condition[:cut], minlength=condition.max() + 1)
+        # Witten and Bell: the order below counts for one step for each outcome seen here.
+        outcomes = np.bincount(condition[:cut], 1 / hits[pair[:cut]], len(trials)).clip(1)
+        below = outcomes[condition[cut:]]
+        chances = (hits[pair[cut:]] + below * chances) / (trials[condition[cut:]] + below)
         scores.append(held_out.score(chances))
         if order >= max(LEAST_ORDERS, int(np.argmin([score.loss for score in scores])) + 2):
             break

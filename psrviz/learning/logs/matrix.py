@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
-from psrviz.data.logs.counts import OFTEN, LogCounts
+from psrviz.data.logs.counts import LogCounts
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Rules, rounding_cutoff
 from psrviz.learning.core.cutoffs import noise_norm
@@ -40,16 +40,11 @@ def rules(counts: LogCounts) -> Rules[LogZ]:
     return Rules(partial(_fill, counts), _cutoff, _select)
 
 
-def estimated(counts: LogCounts, histories: Candidates, tests: Candidates) -> LogZ:
-    entries = counts.entries(histories, tests)
-    return LogZ(entries.successes, entries.trials, entries.chances, histories, tests)
-
-
 def _fill(counts: LogCounts, histories: Candidates, tests: Candidates) -> LogZ:
     singles = counts.followers([(step,) for step in counts.alphabet.steps])
     histories, tests = (_offered(each, singles) for each in (histories, tests))
-    histories = _most_frequent(histories, counts.occurrences(histories), OFTEN)
-    return estimated(counts, histories, _most_frequent(tests, counts.followers(tests), 1))
+    histories = _most_frequent(histories, counts.occurrences(histories))
+    return LogZ.of(counts, histories, _most_frequent(tests, counts.followers(tests)))
 
 
 def _offered(candidates: Candidates, singles: Ints) -> Candidates:
@@ -68,10 +63,10 @@ def _offered(candidates: Candidates, singles: Ints) -> Candidates:
     return candidates.subset(candidates.kept | np.isin(candidates.step, common))
 
 
-def _most_frequent(candidates: Candidates, counts: Ints, least: int) -> Candidates:
+def _most_frequent(candidates: Candidates, counts: Ints) -> Candidates:
     """With the last iteration's core among them."""
     places = np.argsort(np.argsort(-counts, kind="stable"))
-    return candidates.subset(candidates.kept | ((counts >= least) & (places < MAX_SIDE)))
+    return candidates.subset(candidates.kept | ((counts > 0) & (places < MAX_SIDE)))
 
 
 def _cutoff(z: LogZ) -> float:

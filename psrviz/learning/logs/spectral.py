@@ -9,7 +9,7 @@ from psrviz.data.episodes import Episodes
 from psrviz.data.logs.contexts import frequent
 from psrviz.data.logs.counts import LogCounts
 from psrviz.discovery.candidates import Candidates
-from psrviz.learning.logs.matrix import estimated
+from psrviz.learning.logs.matrix import LogZ
 from psrviz.systems.system import System
 
 MAX_SIDE = 200
@@ -23,9 +23,9 @@ def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[Syst
     side = int(np.clip(isqrt(episodes.steps) // 2, 8, MAX_SIDE))
     histories = Candidates.of(alphabet, frequent(episodes, side, reset))
     tests = frequent(episodes, min(side, MAX_SHIFTED // len(alphabet.steps)), False)
-    z = estimated(counts, histories, Candidates.of(alphabet, tests))
+    z = LogZ.of(counts, histories, Candidates.of(alphabet, tests))
     longer = Candidates.of(alphabet, [(step, *test) for step in alphabet.steps for test in tests])
-    shifted = estimated(counts, histories, longer).filled.reshape(len(histories), -1, len(tests))
+    shifted = LogZ.of(counts, histories, longer).filled.reshape(len(z.histories), -1, len(tests))
     rows, columns = z.scales
     left, values, right = np.linalg.svd(z.scaled, full_matrices=False)
     for rank in range(1, min(most, int(np.sum(values > 1e-8 * values[0]))) + 1):
