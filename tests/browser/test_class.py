@@ -19,6 +19,7 @@ def test_every_card_and_each_of_its_steps_plays_from_a_remote(visit, name):
     for number, card in enumerate(cards, 1):
         seen = set()
         for _ in range(abs(card.steps) + 1):
+            app.settled()
             expect(app.note).to_contain_text(
                 f"{number}/{len(cards)} {card.text.split('{')[0]}".strip()
             )
@@ -27,10 +28,11 @@ def test_every_card_and_each_of_its_steps_plays_from_a_remote(visit, name):
                 shown = app.player.get_by_role("group").evaluate_all(
                     "(all) => all.map((a) => a.ariaLabel)"
                 )
-                assert set(shown) == set(card.show) - {"Caption"}
+                assert len(shown) == len(set(card.show) - {"Caption"})
+                for panel in set(card.show) - {"Caption"}:
+                    expect(app.player.get_by_role("group", name=panel, exact=True)).to_be_visible()
             seen.add(app.page.evaluate(POSITION))
             app.press("PageDown")
-            app.settled()
         assert len(seen) == abs(card.steps) + 1
 
 

@@ -98,7 +98,6 @@ def test_every_card_can_be_read(visit, name, screen):
     app, faults = visit(f"/lessons?lesson={name}{present}", viewport=size), []
     for number, card in enumerate(built_in_lessons()[name].cards, 1):
         for _ in range(abs(card.steps) + 1):
-            faults += faults_of(app, f"card {number}")
+            faults += faults_of(app.settled(), f"card {number}")
             app.press("PageDown")
-            app.settled()
     assert not faults, "\n".join(faults)

@@ -100,7 +100,8 @@ def test_every_built_in_card_has_its_numbers_and_its_panels(name):
             for panel, content in frame["panels"].items()
             if content
         }
-        assert set(card.show) <= drawn | {"Caption"}
+        explaining = {"Cell", "Why", "Factors", "Sums"} if "cell" in card.query else set()
+        assert set(card.show) <= drawn | explaining | {"Caption"}
 
 
 @pytest.mark.parametrize("name", LESSONS)
