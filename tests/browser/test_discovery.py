@@ -94,7 +94,7 @@ def test_zooming_a_large_z_keeps_the_selected_cell(visit):
         spelled = app.line.locator(".spelled")
         sentence = spelled.inner_text()
         app.page.mouse.move(0, 0)
-        for _ in range(4):
+        for _ in range(5):
             before = app.plot("Whole Z").element_handle()
             app.press("+")
             app.page.wait_for_function("(canvas) => !canvas.isConnected", arg=before)

@@ -31,9 +31,8 @@ export class Sliders {
     for (const control of root.querySelectorAll(".slides")) {
       const [name, stops, opening] = control.slides;
       const stop = (control.value = this.stopOf(name, stops.length, opening));
-      control.setAttribute("aria-valuetext", stops[stop]);
-      const output = control.nextElementSibling;
-      if (output && output.textContent !== stops[stop]) output.textContent = stops[stop];
+      const output = control.nextElementSibling; // a chooser has none, and names its own stop
+      if (output) control.ariaValueText = output.textContent = stops[stop];
     }
   }
 }
