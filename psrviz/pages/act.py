@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from psrviz.errors import InputError, quoted, suggestion
-from psrviz.explorer.context import Context, File, Pending
+from psrviz.explorer.context import Context, File, Pending, is_light
 from psrviz.explorer.controls import bare_select, new_seed
 from psrviz.explorer.domains import RefusedFile, is_reference
 from psrviz.explorer.page import MenuEntry, Page, Request
@@ -59,6 +59,8 @@ def _view(request: Request[ActOptions], context: Context) -> View:
     try:
         run, _ = context.finish(*planning)
     except Pending:
+        if is_light(system):  # it is soon done, and another picture first would only flicker
+            raise
         return context.follow(*planning)[1]
     if options.show == "samples":
         return context.follow("Learning", samples_views, run, options.part(LearningOptions))
