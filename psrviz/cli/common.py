@@ -62,7 +62,7 @@ def load_domain(domain: str) -> System:
     """The system of a DOMAIN argument. The reader's notes go to standard error."""
     with spinner("Reading"):
         system = catalogue.load(domain)
-    for text in system.source.notes if isinstance(system, Pomdp) else ():
+    for text in system.notes if isinstance(system, Pomdp) else ():
         note(text)
     return system
 

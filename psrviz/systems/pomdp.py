@@ -96,10 +96,6 @@ class Pomdp(System):
         self.map, self.notes, self.exact = map, notes, exact
         self._text = text
 
-    @property
-    def source(self) -> "Pomdp":
-        return self
-
     @cached_property
     def text(self) -> str:
         """The model as its author wrote it or, if it came from arrays, written out in full."""

@@ -8,23 +8,24 @@ import psrviz
 from tests.released.links import LINKS
 
 
-@pytest.mark.parametrize(
-    ("address", "message"),
-    [
-        ("/?domain=/etc/passwd", "There is no domain"),
-        ("/?tolerance=abc", "Ignored tolerance 'abc'"),
-        ("/?domain=tiger&tolerance=1e308", "Ignored tolerance '1e308'"),
-        ("/?iteration=99", "There is no iteration '99'"),
-        ("/track?history=listen+roar", "Unknown observation 'roar'"),
-        ("/matrix?length=9", "limit"),
-        ("/lessons?card=99", "There is no card 99"),
-        ("/?domain=text-eNrLZ", "cut short"),
-    ],
-)
-def test_a_bad_value_in_the_url_gets_a_message_and_a_view(visit, address, message):
-    app = visit(address)
-    expect(app.problem).to_contain_text(message)
-    expect(app.player.locator(".area:visible").first).to_be_visible()
+BAD = {
+    "/?domain=/etc/passwd": "There is no domain",
+    "/?tolerance=abc": "Ignored tolerance 'abc'",
+    "/?domain=tiger&tolerance=1e308": "Ignored tolerance '1e308'",
+    "/?iteration=99": "There is no iteration '99'",
+    "/track?history=listen+roar": "Unknown observation 'roar'",
+    "/matrix?length=9": "limit",
+    "/lessons?card=99": "There is no card 99",
+    "/?domain=text-eNrLZ": "cut short",
+}
+
+
+def test_a_bad_value_in_the_url_gets_a_message_and_a_view(visit):
+    app = visit(next(iter(BAD)))
+    expect(app.problem).to_have_count(1)
+    for address, message in BAD.items():
+        expect(app.jump(address).problem, address).to_contain_text(message)
+        expect(app.player.locator(".area:visible").first).to_be_visible()
 
 
 def test_released_links_open_their_views(visit):
