@@ -61,7 +61,6 @@ def hidden_candidates(
     """Of every size up to one that gains nothing more, and of size `rank` if it is given."""
     log = held_out.training
     search, most = Search(Trainer(log), rng), largest_rank(log)
-
     tried: list[Candidate] = []
 
     def scored(model: HiddenModel) -> Candidate:
@@ -87,9 +86,7 @@ def hidden_candidates(
             yield from map(scored, search.shrinking(model, rank))
 
     # Merging can end in a poor optimum, so look once more around the size that is ahead.
-    ahead = min(
-        (each for each in tried if each.rank == rank), key=_loss, default=choose(tried)
-    ).hidden
+    ahead = choose([each for each in tried if each.rank == rank] or tried).hidden
     assert ahead
     for size in ahead.size + 1, ahead.size + 3:
         if size <= min(most, SMALL):
