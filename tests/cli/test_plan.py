@@ -12,6 +12,7 @@ def run(*arguments):
     return CliRunner().invoke(main, ["plan", *map(str, arguments)])
 
 
+@pytest.mark.slow
 def test_json_has_the_verdict_and_every_return(tmp_path):
     psrviz.discover("paint").psr.save(tmp_path / "p.json")
     result = json.loads(run("paint", "--psr", tmp_path / "p.json", "--json").stdout)

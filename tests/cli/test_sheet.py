@@ -1,6 +1,7 @@
 import re
 from html import unescape
 
+import pytest
 from click.testing import CliRunner
 
 import psrviz
@@ -26,6 +27,7 @@ def test_the_key_answers_the_problems_on_the_sheet(tmp_path):
         assert mark(problem.key, answer).correct
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_problems_and_another_changes_them(tmp_path):
     tables = [re.findall("<table>.*", sheet(tmp_path, "--seed", seed)[0]) for seed in "001"]
     assert tables[0] == tables[1]

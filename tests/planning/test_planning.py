@@ -44,6 +44,7 @@ def test_exact_predictions_and_still_the_wrong_action():
     assert not any(planned.standard_errors.values())
 
 
+@pytest.mark.slow
 def test_a_fully_observed_model_earns_what_value_iteration_says():
     rng = np.random.default_rng(0)
     T, rewards = rng.dirichlet([0.3] * 5, (3, 5)), rng.normal(size=(3, 5))
@@ -73,6 +74,7 @@ def test_a_sampled_return_agrees_with_simulating_the_hidden_state():
     assert abs(totals.mean() - judged.value) < 4 * error
 
 
+@pytest.mark.slow
 def test_a_saved_exact_psr_plans_as_the_exact_one_in_any_order_of_names(tmp_path):
     tiger = psrviz.load("tiger")
     alphabet = Alphabet(tiger.actions[::-1], tiger.observations[::-1])

@@ -46,6 +46,7 @@ def test_unreadable_answers_are_explained(text, message):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
 def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name):
     for task in TASKS:
         for seed in range(2):
@@ -59,6 +60,7 @@ def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name
 
 
 @pytest.mark.parametrize("name", ["tiger", "paint", "4x3", "network", "cheese", "shuttle"])
+@pytest.mark.slow
 def test_ranks_and_columns_are_marked_as_exact_arithmetic_does(name):
     run, rng = solved(name), np.random.default_rng(1)
     for seed in range(3):
@@ -107,6 +109,7 @@ def test_a_cutoff_inside_networks_noise_is_too_low():
 
 
 @pytest.mark.parametrize("name", ["tiger", "network", "float-reset", "cheese", "bridge-repair"])
+@pytest.mark.slow
 def test_the_next_vector_is_what_the_printed_numbers_give(name):
     rng = np.random.default_rng(0)
     for seed in range(3):

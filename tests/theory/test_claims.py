@@ -71,6 +71,7 @@ def test_a_markov_models_rank_is_within_the_bound(name, order):
         assert len(np.unique(D.round(9), axis=0)) == len(np.unique(model.rows().round(8), axis=0))
 
 
+@pytest.mark.slow
 def test_no_markov_order_is_exact_on_float_reset_but_one_is_on_the_cycle():
     def errors(name, order):
         system, _ = solved(name)
@@ -90,6 +91,7 @@ def test_no_markov_order_is_exact_on_float_reset_but_one_is_on_the_cycle():
 
 @settings(max_examples=25)
 @given(models())
+@pytest.mark.slow
 def test_an_order_is_exact_just_when_no_two_histories_with_one_ending_disagree(model):
     system = psrviz.from_arrays(*model)
     core = psrviz.discover(system, repair=True).psr.histories
@@ -116,6 +118,7 @@ def test_the_rank_of_a_long_cycle_is_followed_to_its_dimension():
     assert dynamics.ranks_by_length(psrviz.load("cycle-50"), 50)[-1] == 50
 
 
+@pytest.mark.slow
 def test_a_first_order_model_is_the_mean_over_a_long_walk():
     system, _ = solved("float-reset")
     steps, model = walk(system, 20_000), markov_models(system, 1)[1]
@@ -148,6 +151,7 @@ def test_the_clock_turns_for_ever_and_has_no_positive_basis():
 
 
 @pytest.mark.parametrize("k", [0, 1, 2, 3, 5])
+@pytest.mark.slow
 def test_compact_models_agree_with_linear_ones_on_any_test(k):
     system, psr = solved(f"rotate-register-{k}" if k else "float-reset")
     model = CompactRegister(k) if k else TwoTestFloatReset()
@@ -173,6 +177,7 @@ def test_a_compact_models_state_is_its_own_predictions():
 @pytest.mark.parametrize(
     ("name", "action"), [("probability-clock", 0), ("cycle-50", 0), ("network", 0), ("shuttle", 2)]
 )
+@pytest.mark.slow
 def test_a_psr_becomes_an_oom_and_back(name, action):
     system = oom.uncontrolled(psrviz.load(name), action)
     psr = psrviz.discover(system, repair=True).psr

@@ -23,6 +23,7 @@ def parts_with(key, view):
     return [part for part in json.loads(view.packed) if isinstance(part, dict) and key in part]
 
 
+@pytest.mark.slow
 def test_two_agents_meet_the_same_luck_until_they_part():
     run = plan("load-unload", discount=0.8)
     for seed in range(5):
@@ -34,6 +35,7 @@ def test_two_agents_meet_the_same_luck_until_they_part():
         assert np.all(belief.states[np.arange(30), belief.hidden] > 0)
 
 
+@pytest.mark.slow
 def test_tigers_regions_of_action_are_images_of_each_other():
     view = reply(domain="tiger", show="values").view
     regions = [(part["x0"], part["x1"]) for part in parts_with("fillcolor", view)]
@@ -41,6 +43,7 @@ def test_tigers_regions_of_action_are_images_of_each_other():
     np.testing.assert_allclose(0.15 + 0.7 * beliefs, predictions, atol=1e-9)
 
 
+@pytest.mark.slow
 def test_an_uploaded_psr_of_another_domain_is_refused_by_name():
     assert reply(domain="tiger", psr="yours-1").view.facts["given"] == "1.93"
     assert "has the action 'listen'" in reply(domain="load-unload", psr="yours-1").problems[0]
@@ -63,6 +66,7 @@ def test_more_samples_bring_the_return_to_the_exact_psrs():
     assert rows[rows[:, 0] == 100_000, 4] == pytest.approx([1.933] * 3, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_lessons_words_about_the_cart_hold_in_its_episode():
     run = plan("load-unload")
     belief, psr = (episode(run.world, run.policies[key], 41, 0) for key in ("belief", "psr"))

@@ -39,6 +39,7 @@ def test_every_chapter_opens_on_every_built_in_with_no_complaint_of_rounding(nam
         assert not any("rounding" in text or "Lemma" in text for text in captions(path, name))
 
 
+@pytest.mark.slow
 def test_a_markov_order_is_called_exact_from_the_model():
     exact = ["is exact" in text for text in captions("markov", "cycle-5", order=5)]
     assert exact == [False] * 4 + [True] * 2
@@ -69,6 +70,7 @@ def test_a_domain_with_no_nonlinear_model_is_told_so():
     assert "none here for tiger" in captions("nonlinear", "tiger")[0]
 
 
+@pytest.mark.slow
 def test_a_wide_alphabet_is_cut_to_fit_and_only_a_chosen_length_is_refused():
     rng = np.random.default_rng(0)
     wide = psrviz.from_arrays(rng.dirichlet([1, 1], (12, 2)), rng.dirichlet([1] * 30, (12, 2)))
