@@ -1,17 +1,13 @@
 """What the browser asks of the server. Each call stands alone, so a restart loses nothing."""
 
 import asyncio
-import gzip
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cache
-from hashlib import sha256
 from typing import Any
 from urllib.parse import quote
-from weakref import WeakValueDictionary
 
 import orjson
 from cachetools import TTLCache
@@ -24,10 +20,10 @@ from psrviz import pages
 from psrviz.errors import InputError, OverBudget
 from psrviz.explorer.context import File, Launch
 from psrviz.explorer.reply import Reply, blank
-from psrviz.player import assets
 from psrviz.player.packing import pack
 from psrviz.site.downloads import downloads_of, file_name
 from psrviz.systems.catalogue import MAX_MEGABYTES
+from psrviz.ui.assets import asset
 from psrviz.ui.context import Blocking, ServerContext
 from psrviz.ui.jobs import Jobs
 from psrviz.ui.store import Store, carrying
@@ -45,22 +41,20 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 class Api:
     def __init__(self, launch: Launch) -> None:
         self.launch, self.jobs, self.store = launch, Jobs(), Store()
-        self._views: WeakValueDictionary[str, View] = WeakValueDictionary()
-        """By token, for as long as the cache of results holds them."""
-        self._snapshots: TTLCache[str, View] = TTLCache(32, 3600)
-        """Holds the unfinished view that a user has on show."""
+        self._on_show: TTLCache[str, View] = TTLCache(2000, 600)
+        """By user. The browser opens its address again if its view has been dropped."""
         self._latest: TTLCache[str, int] = TTLCache(10_000, 60)
         """The number of each user's latest visit, which overrides those before it."""
         self._heavy = threading.Lock()
 
     def routes(self) -> list[BaseRoute]:
         routes = [
-            Route("/assets/{name}", _asset),
+            Route("/assets/{name}", asset),
             Route("/screen", _refusing(self.screen), methods=["POST"]),
             Route("/respond", _refusing(self.respond), methods=["POST"]),
             Route("/files", _refusing(self.upload), methods=["POST"]),
-            Route("/views/{token}", self.scene),
-            Route("/views/{token}/answer", self.answer),
+            Route("/views/{token}", _refusing(self.scene)),
+            Route("/views/{token}/answer", _refusing(self.answer)),
             Route("/views/{token}/download", _refusing(self.download), methods=["POST"]),
         ]
         # Streamlit does not put its base path before an app's own routes.
@@ -71,8 +65,10 @@ class Api:
         visit = await Visit.of(request)
         context, deadline = self._context(visit, visit.stop), time.monotonic() + visit.patience
         self._latest[visit.user] = max(visit.number, self._latest.get(visit.user, 0))
-        while self._latest.get(visit.user, visit.number) == visit.number:
+        while self._is_latest(visit):
             reply = await run_in_threadpool(self._reply, visit, context)
+            if not self._is_latest(visit):
+                break
             waiting = [] if context.stopped or context.failure else context.unfinished
             self.jobs.release(visit.user, but=[each.job for each in waiting])
             patience = deadline - time.monotonic()
@@ -97,30 +93,33 @@ class Api:
         return _json({"reference": carried or await run_in_threadpool(self.store.put, user, file)})
 
     async def scene(self, request: Request) -> Response:
-        if not (view := self._views.get(request.path_params["token"])):
+        if not (view := self._view(request)):
             return Response(status_code=GONE)
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}
         return Response(view.compressed, headers=headers, media_type="application/json")
 
-    def answer(self, request: Request) -> Response:
+    async def answer(self, request: Request) -> Response:
         """What only Python knows of a scene, such as the explanation of a cell."""
-        if not (view := self._views.get(request.path_params["token"])):
+        if not (view := self._view(request)):
             return Response(status_code=GONE)
         question = dict(request.query_params)
         frame = question.pop("frame", "")
-        try:
-            if not (view.answer and frame.isdecimal() and len(frame) < 9):
-                raise InputError("There is nothing more to say of that.")
-            with self._turn(view):
-                reply = view.answer({"panel": "", **question, "frame": int(frame)})
-        except (InputError, OverBudget) as error:
-            reply = {"problem": str(error)}
-        return Response(pack(reply), media_type="application/json")
+
+        def ask() -> bytes:
+            try:
+                if not (view.answer and frame.isdecimal() and len(frame) < 9):
+                    raise InputError("There is nothing more to say of that.")
+                with self._turn(view):
+                    return pack(view.answer({"panel": "", **question, "frame": int(frame)}))
+            except (InputError, OverBudget) as error:
+                return pack({"problem": str(error)})
+
+        return Response(await run_in_threadpool(ask), media_type="application/json")
 
     async def download(self, request: Request) -> Response:
         visit = await Visit.of(request)
         reply = await run_in_threadpool(self._reply, visit, self._context(visit, True))
-        view = self._views.get(request.path_params["token"])
+        view = self._view(request)
         offered = {each.label: each for each in self._downloads(replace(reply, view=view))}
         if not view or not (wanted := offered.get(str(visit.message.get("download")))):
             return Response(status_code=GONE)
@@ -134,6 +133,14 @@ class Api:
         return Response(
             await run_in_threadpool(make), headers=headers, media_type="application/octet-stream"
         )
+
+    def _is_latest(self, visit: Visit) -> bool:
+        return self._latest.get(visit.user, visit.number) == visit.number
+
+    def _view(self, request: Request) -> View | None:
+        """The user's view, if it is the one that the call names."""
+        view = self._on_show.get(user_of(request))
+        return view if view and view.token == request.path_params["token"] else None
 
     def _context(self, visit: Visit, stopped: bool) -> ServerContext:
         return ServerContext(self.launch, self.jobs, self.store, visit.user, stopped)
@@ -155,9 +162,7 @@ class Api:
             reply = reply.at({}).saying(*wrong)
         words = {"ready": "", "working": "Working on it…", "stopped": "Nothing was finished."}
         view = reply.view or blank(words[state])
-        self._views[view.token] = view
-        if state != "ready" and reply.view:
-            self._snapshots[visit.user] = view
+        self._on_show[visit.user] = view
         downloads = self._downloads(reply)
         screen = pages.screen(visit.path, reply, self.launch, visit.stored, downloads)
         return _json(screen | {"token": view.token, "state": state, "progress": progress})
@@ -183,21 +188,3 @@ def _refusing(endpoint: Endpoint) -> Endpoint:
 def _json(value: object) -> Response:
     content = orjson.dumps(value, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
     return Response(content, media_type="application/json")
-
-
-@cache
-def _compressed(name: str) -> tuple[bytes, str]:
-    content = assets.served()[name]().encode()
-    return gzip.compress(content, compresslevel=6), f'"{sha256(content).hexdigest()}"'
-
-
-def _asset(request: Request) -> Response:
-    name = request.path_params["name"]
-    if name not in assets.served():
-        return Response(status_code=404)
-    content, tag = _compressed(name)
-    if request.headers.get("If-None-Match") == tag:
-        return Response(status_code=304)
-    headers = {"Content-Encoding": "gzip", "ETag": tag, "Cache-Control": "no-cache"}
-    kind = "text/css" if name.endswith(".css") else "text/javascript"
-    return Response(content, headers=headers, media_type=kind)

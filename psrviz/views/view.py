@@ -37,7 +37,7 @@ class View:
     facts: Mapping[str, object]
     """Numbers from the run, by name, for lesson cards to quote."""
     token: str
-    """Whoever knows it may fetch the scene, so it cannot be guessed."""
+    """Names the scene, so that a browser can tell whether it has it already."""
     downloads: tuple[Download, ...] = ()
     prepared: Callable[[], Mapping[str, Any] | None] | None = None
     """For where there is no Python: the `module` of JavaScript that stands in for it, the `live`

@@ -141,6 +141,6 @@ def test_the_theme_follows_the_system_and_streamlits_menu(visit):
     text = app.plot("Singular values").locator(".ytick text").first
     expect(text).to_have_css("fill", "rgb(28, 36, 51)")
     app.page.get_by_test_id("stMainMenu").get_by_role("button").click()
-    app.page.get_by_text("Dark", exact=True).click()
+    app.page.get_by_role("menuitemradio", name="Dark").click()
     expect(text).to_have_css("fill", "rgb(238, 241, 246)")
     expect(app.caption).to_have_css("color", "rgb(238, 241, 246)")
