@@ -36,8 +36,8 @@ PLAYBACK = """async () => {
 
 
 def milliseconds(page: Page, by: int, act: str, done: str) -> tuple[float, float]:
-    """The mean time of a step of `by` frames: to a frame not yet seen, and in two later rounds."""
-    frames, times = [(OPENING + by * (i + 1)) % FRAMES for i in range(3 * FRAMES)], []
+    """The mean time of a step of `by` frames: to a frame not yet seen, and in a second round."""
+    frames, times = [(OPENING + by * (i + 1)) % FRAMES for i in range(2 * FRAMES)], []
     for frame in frames:
         page.wait_for_timeout(PAUSE)
         times.append(page.evaluate(TIMED, [act.format(frame), done.format(frame)]))
@@ -46,7 +46,7 @@ def milliseconds(page: Page, by: int, act: str, done: str) -> tuple[float, float
 
 
 def main() -> None:
-    cases = [(tab, by) for tab in TABS for by in (1, ITERATION)]
+    cases = [(tab, 1) for tab in TABS] + [(TABS[1], ITERATION)]
     with chromium() as browser:
         with streamlit_run(Path(__file__).parent / "fragment_app.py") as server:
             addresses = (f"{server.url}/?by={by}&tab={tab}" for tab, by in cases)

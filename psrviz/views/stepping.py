@@ -169,7 +169,12 @@ class Stepping(ABC):
         cutoff = CutoffSlider.of(at, self.extent, stops)
         empty, cut = spectrum(np.zeros(0), self.extent), self.spectrum(at, True)
         sliding = cutoff.spectrum(cut, self.extent)
-        spectra = empty, empty, self.spectrum(at, False), sliding, cut, cut
+        # The slider's row is kept in every step, so that the bars do not jump.
+        still = [
+            each | {"controls": node("div", "slider")}
+            for each in (empty, self.spectrum(at, False), cut)
+        ]
+        spectra = still[0], still[0], still[1], sliding, still[2], still[2]
         before, after = self._progress(at.number - 1), self._progress(at.number)
         total = f"{len(self.iterations)}{'' if self.finished else ' so far'}"
         foot = self.foot(at)

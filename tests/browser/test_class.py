@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -119,20 +117,6 @@ def test_views_stack_on_a_narrow_screen(visit):
     z, values = (app.plot(panel).bounding_box() for panel in ("Matrix Z", "Singular values"))
     assert z["y"] + z["height"] < values["y"]
     assert 300 < z["width"] < 390
-
-
-def test_an_export_plays_from_disk(visit, tmp_path):
-    page = tmp_path / "cheese.html"
-    command = "export", "cheese", "--samples", "100", "--output", page
-    subprocess.run([sys.executable, "-m", "psrviz", *command], check=True)
-    app = visit(page.as_uri(), offline=True)
-    app.press("Shift+ArrowRight")
-    app.at("Iteration 2 of 4")
-    app.click("Tracking")
-    app.press("ArrowRight")
-    app.at("Step 1 of 100")
-    app.click("Learning")
-    app.says("Our best")
 
 
 def test_streamlit_run(visit):

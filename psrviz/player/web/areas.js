@@ -49,8 +49,9 @@ export class Area {
   }
 
   measure(grid) {
-    if (!this.figure) return;
-    this.size = { width: this.picture.clientWidth, height: this.picture.clientHeight };
+    // Text gives its room to a figure, so an area of text also knows a figure's size.
+    const { picture, text } = this;
+    this.size = { width: picture.clientWidth, height: picture.offsetHeight + text.root.offsetHeight };
     this.sizes.set(this.shapeOf(grid, this.content), this.size);
   }
 
@@ -58,10 +59,10 @@ export class Area {
     if (this.figure && this.size.width && this.size.height) this.plots.show(this.figure, look, this.size);
   }
 
-  /** Draw what this area would show of other content, if its size there is known. */
+  /** Draw what this area would show of other content, at the size that it last had there. */
   prepare(grid, content, by, look) {
     const figure = this.player.sliders.variantOf(content, by);
-    const size = this.sizes.get(this.shapeOf(grid, content));
+    const size = this.sizes.get(this.shapeOf(grid, content)) ?? this.size;
     return Boolean(figure?.layout && size?.height && this.root.isConnected) && this.plots.prepare(figure, look, size);
   }
 

@@ -115,7 +115,7 @@ export class Player {
     if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
     const prompt = this.host.ask && !frame.grid && !card.choosesPanels ? this.scene.prompt : "";
     const hint = this.zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
-    this.footnote.textContent = `${hint} ${this.scene.footnote}`;
+    render(this.footnote, [`${hint} ${this.scene.footnote}`]);
     this.stage.draw({ ...this.details.zoom, ...this.details.cell });
     // Under a card, the key to the codes waits until a figure has had to use them.
     this.footnote.classList.toggle("unneeded", card.choosesPanels && !this.areas.some(({ plot }) => plot?.usesCodes));

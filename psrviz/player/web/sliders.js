@@ -32,7 +32,7 @@ export class Sliders {
       const [name, stops, opening] = control.slides;
       const stop = (control.value = this.stopOf(name, stops.length, opening));
       const output = control.nextElementSibling; // a chooser has none, and names its own stop
-      if (output) control.ariaValueText = output.textContent = stops[stop];
+      if (output && output.textContent !== stops[stop]) control.ariaValueText = output.textContent = stops[stop];
     }
   }
 }

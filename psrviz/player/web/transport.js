@@ -31,7 +31,7 @@ export class Transport {
 
   draw() {
     const { heading, chapter } = this.frames[this.index];
-    this.heading.textContent = heading;
+    if (heading !== this.heading.textContent) this.heading.textContent = heading;
     this.scrub.value = this.index;
     if (chapter !== this.chapter) {
       this.chapter = chapter;
