@@ -48,7 +48,11 @@ def spelled(alphabet: Alphabet, sequence: Seq) -> str:
 def both(one: float, other: float) -> tuple[str, str]:
     """Two numbers, with as many digits as it takes to tell them apart."""
     one, other = (0.0 if abs(x) < 1e-14 * max(abs(one), abs(other)) else x for x in (one, other))
-    digits = next((n for n in range(4, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 4)
+
+    def differ(digits: int) -> bool:
+        return f"{one:.{digits}g}" != f"{other:.{digits}g}"
+
+    digits = next((n for n in range(4, 17) if differ(n - 1) and differ(n)), 4)
     return f"{one:.{digits}g}", f"{other:.{digits}g}"
 
 

@@ -9,8 +9,9 @@ from scipy.special import rel_entr
 
 from psrviz.arrays import Bools, Floats
 from psrviz.checking import misreadings
+from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import Finding, Slip, both, spelled
-from psrviz.checking.search import EXACT, Accuracy
+from psrviz.checking.search import EXACT
 from psrviz.checking.work import UserZ
 from psrviz.errors import counted
 from psrviz.systems.pomdp import Pomdp
@@ -68,7 +69,8 @@ def check_matrix(
 
 
 def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None) -> Bools:
-    close = np.abs(values - expected) <= EXACT + 10 * accuracy.precision + accuracy.tolerance
+    rounding = EXACT + 10 * accuracy.precision + accuracy.rounding(np.abs(expected))
+    close = np.abs(values - expected) <= rounding + accuracy.tolerance
     if counts is not None:
         # Chernoff's bound on each entry, shared out over all of them.
         p = expected.clip(0, 1)
@@ -131,7 +133,7 @@ def _fitted_start(system: System, z: UserZ) -> Floats | None:
 def _broken_rules(
     system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None
 ) -> Iterator[str]:
-    alphabet, slack = system.alphabet, 1e-6 + accuracy.tolerance
+    alphabet, slack = system.alphabet, 1e-6 + accuracy.tolerance + accuracy.rounding(np.ones(()))
     if (outside := np.abs(z.values - 0.5) > 0.5 + slack).any():
         first = z.values[outside][0]
         yield f"It leaves [0, 1] in {counted(int(outside.sum()), 'cell')}, such as {first:.4g}."

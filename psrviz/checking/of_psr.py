@@ -1,15 +1,15 @@
 """Checking a user's PSR, as they gave it and in whatever basis."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from psrviz.arrays import Floats
 from psrviz.checking import misreadings
+from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import Cause, Finding, Slip, both, gives, spelled
-from psrviz.checking.search import EXACT, Accuracy, Reference, Weights, search
+from psrviz.checking.fitting import fitted_closing, fitted_initial
+from psrviz.checking.search import EXACT, MOST_DROPPED, Reference, Weights, search
 from psrviz.checking.work import Parameters
 from psrviz.discovery.core import Core
 from psrviz.discovery.witness import Witness
@@ -41,7 +41,7 @@ def completed(system: System, given: Parameters, core: Callable[[], Core | None]
     if predict is None and update is not None and given.closing is not None:
         predict = update @ given.closing
     if predict is None and update is not None and initial is not None:
-        predict = update @ _fitted_closing(system, initial, update)
+        predict = update @ fitted_closing(Reference(system), initial, update)
     arrays = initial, predict, update
     if missing := [key for key, x in zip(Weights._fields, arrays, strict=True) if x is None]:
         if (own := core()) is None or own.rank < len(own.tests):
@@ -66,16 +66,17 @@ def check_psr(
     reference = Reference(system)
     witness = search(reference, weights, accuracy)
     if given.swapped:
-        return PsrCheck(_turned(system.alphabet, given.swapped, witness), weights)
+        return _turned(reference, weights, given.swapped, accuracy, witness)
     if witness is None:
         within = f" to within {accuracy.tolerance:.2g}" if accuracy.tolerance else ""
+        within = within or (" to within its rounding" if accuracy.rounded else "")
         text = f"Your PSR is right: it predicts as the system does{within}."
         return PsrCheck(Finding(True, text), weights)
     slips: dict[Cause, Slip] = {}
     misread = False
     with np.errstate(all="ignore"):
         if all(np.isfinite(array).all() for array in weights):
-            for slip, mended in _mended(system, weights):
+            for slip, mended in _mended(reference, weights):
                 if slip.cause not in slips and search(reference, mended, accuracy) is None:
                     slips[slip.cause] = slip
             for slip, other in misreadings.misreadings(system):
@@ -94,15 +95,33 @@ def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
     return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {gives(whose, theirs)}."
 
 
-def _turned(alphabet: Alphabet, swapped: tuple[str, ...], witness: Witness | None) -> Finding:
-    """For arrays whose shape shows that they are [observation, action]."""
+def _turned(
+    reference: Reference,
+    weights: Weights,
+    swapped: tuple[str, ...],
+    accuracy: Accuracy,
+    fault: Witness | None,
+) -> PsrCheck:
+    """For arrays whose shape shows that they are [observation, action]. `weights` are turned."""
+    alphabet = reference.system.alphabet
     names, (actions, observations) = " and ".join(swapped), alphabet.shape
     found = f"the shape of {names} begins ({observations}, {actions})"
-    if witness:
+    if fault:
         raise InputError(
             f"Expected ({actions}, {observations}, …), by action and then observation, but {found}."
         )
-    return Finding(False, f"Your PSR is wrong: {found}.", (_swap_slip(names),))
+    both_have, arrays = min(actions, observations), weights._asdict()
+    for key in swapped:
+        corner = arrays[key][:both_have, :both_have].swapaxes(0, 1)
+        arrays[key] = np.zeros_like(arrays[key])
+        arrays[key][:both_have, :both_have] = corner
+    as_given = Weights(**arrays)
+    finding = Finding(False, f"Your PSR is wrong: {found}.", (_swap_slip(names),))
+    if witness := search(reference, as_given, accuracy):
+        shown = disagreement(alphabet, witness, "yours")
+        rule = f"Read by action and then observation, with 0 where there is no entry, {shown}"
+        finding = replace(finding, rules=(rule,), witness=witness.sequence)
+    return PsrCheck(finding, as_given)
 
 
 def _swap_slip(names: str) -> Slip:
@@ -111,17 +130,17 @@ def _swap_slip(names: str) -> Slip:
     )
 
 
-def _mended(system: System, weights: Weights) -> Iterator[tuple[Slip, Weights]]:
+def _mended(reference: Reference, weights: Weights) -> Iterator[tuple[Slip, Weights]]:
     """The weights with each slip undone."""
     initial, predict, update = weights
     slip = Slip("transposed-update", "It is right if each M_ao is transposed.")
     yield slip, weights._replace(update=update.swapaxes(2, 3))
-    for order in misreadings.swapped_orders(*system.alphabet.shape):
+    for order in misreadings.swapped_orders(*reference.system.alphabet.shape):
         m, M = (x.reshape(len(order), -1)[order].reshape(x.shape) for x in (predict, update))
         yield _swap_slip("predict and update"), Weights(initial, m, M)
         yield _swap_slip("predict"), Weights(initial, m, update)
         yield _swap_slip("update"), Weights(initial, predict, M)
-    start = _fitted_initial(system, weights)
+    start = fitted_initial(reference, weights)
     shown = ", ".join(f"{x:.4g}" for x in start[:6].round(12) + 0) + (
         ", …" if len(start) > 6 else ""
     )
@@ -129,48 +148,11 @@ def _mended(system: System, weights: Weights) -> Iterator[tuple[Slip, Weights]]:
     yield slip, weights._replace(initial=start)
 
 
-def _fitted_initial(system: System, weights: Weights) -> Floats:
-    """The vector that best gives each test its probability, with these predict and update."""
-    size = system.size
-    ends = np.concatenate([system.one_step, weights.predict], axis=2)
-    tests = _closure(system, weights.update, ends.reshape(-1, ends.shape[2]), forward=False)
-    return np.linalg.lstsq(tests[:, size:], tests[:, :size] @ system.start)[0].astype(float)
-
-
-def _fitted_closing(system: System, initial: Floats, update: Floats) -> Floats:
-    """The column that best gives each history its probability."""
-    size, first = system.size, np.concatenate([system.start, initial])[None]
-    rows = _closure(system, update, first, forward=True)
-    return np.linalg.lstsq(rows[:, size:], rows[:, :size] @ system.closing)[0].astype(float)
-
-
-def _closure(system: System, update: Floats, rows: Floats, forward: bool) -> Floats:
-    """Rows that span the pairs (system's vector, PSR's vector) that any steps make of these.
-
-    Steps are mixed with random signs. Weak directions stay weak, so that noise carries no weight.
-    """
-    rng, size, rank = np.random.default_rng(0), system.size, 0
-    operators = [system.operators[step] for step in system.alphabet.steps]
-    rows = np.nan_to_num(rows, posinf=0, neginf=0).clip(-1e100, 1e100)
-    update = np.nan_to_num(update, posinf=0, neginf=0).clip(-1e100, 1e100)
-    while True:
-        _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
-        strong = lengths > lengths[0] * 1e-11
-        rows = (lengths / (lengths[0] or 1))[strong, None] * directions[strong]
-        if len(rows) <= rank:
-            return rows
-        rank, images = len(rows), [rows]
-        for signs in rng.choice([-0.5, 0.5], (4, len(operators))):
-            G: Any = sum(sign * operator for sign, operator in zip(signs, operators, strict=True))
-            M = np.tensordot(signs.reshape(update.shape[:2]), update)
-            G, M = (G, M) if forward else (G.T, M.T)
-            images.append(np.hstack([rows[:, :size] @ G, rows[:, size:] @ M]))
-        rows = np.vstack(images)
-
-
 def _reversed_tests(core: Core, weights: Weights, accuracy: Accuracy) -> Slip | None:
     """Whether ADL gives these weights when the steps of a test are in the wrong order."""
-    system, tolerance = core.system, 10 * EXACT + accuracy.tolerance
+    system = core.system
+    rounding = accuracy.rounding(np.abs(weights.update).max()) * len(core.tests)
+    tolerance = 10 * EXACT + accuracy.tolerance + float(rounding)
 
     def solved_for(tests: tuple[Seq, ...], extended: Callable[[Seq, Step], Seq]) -> bool:
         outcomes = system.outcomes(tests)
@@ -207,6 +189,7 @@ def _broken_rules(
     psr = Psr(system.alphabet, (), (), *weights)
     states = np.array(list(psr.follow(history)))
     predictions, slack = np.inner(states, weights.predict), 1e-6 + 10 * accuracy.tolerance
+    slack += MOST_DROPPED if accuracy.rounded else 0
 
     def after(time: int) -> str:
         return f"After {spelled(system.alphabet, history[:time])}" if time else "At the start"

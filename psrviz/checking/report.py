@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from psrviz.checking import noise
+from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import NO_SLIP, Cause, Finding, Slip
 from psrviz.checking.formats import MAX_MEGABYTES, read_fields
 from psrviz.checking.of_core import CoreCheck, IterationsCheck, check_core, check_iterations
 from psrviz.checking.of_matrix import MatrixCheck, check_matrix
 from psrviz.checking.of_psr import PsrCheck, check_psr, completed, disagreement, weights_of
-from psrviz.checking.search import Accuracy, Reference, search
+from psrviz.checking.search import Reference, search
 from psrviz.checking.work import Parameters, Work, with_counts, work_from
 from psrviz.discovery.analytical import discover
 from psrviz.discovery.core import Core
@@ -25,11 +27,7 @@ from psrviz.options import Options, number, whole
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import read_file
 from psrviz.systems.psr import Psr
-from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
-
-STANDARD_ERRORS = 16
-"""A sampled PSR may be off by this many standard errors of an entry: 1 / (2 √n) at most."""
 
 MAX_NUMBERS = 50_000_000
 """In the updates of a PSR."""
@@ -237,13 +235,15 @@ class _Checker:
     def __init__(self, system: System, work: Work, options: CheckOptions) -> None:
         self.system, self.work = system, work
         self.of_entries = self.accuracy = Accuracy(options.tolerance or 0, work.precision)
+        self.trials = None
         if work.counts is not None and options.tolerance is None:
-            trials = np.median(work.counts[work.counts > 0])
-            self.accuracy = Accuracy(STANDARD_ERRORS / 2 / float(np.sqrt(trials)), work.precision)
+            self.trials = float(np.median(work.counts[work.counts > 0]))
+            self.accuracy = Accuracy(noise.least_tolerance(self.trials), work.precision)
 
     def report(self) -> Report:
-        system, work = self.system, self.work
-        matrix = check_matrix(system, work.z, self.of_entries, work.counts) if work.z else None
+        system, work, matrix = self.system, self.work, None
+        if z := work.z:
+            matrix = check_matrix(system, z, self.of_entries.of_numbers([z.values]), work.counts)
         iterations = check_iterations(self.spans, work.iterations) if work.iterations else None
         psr = self._psr(work.parameters) if work.parameters else None
         core = self._core(psr)
@@ -261,19 +261,49 @@ class _Checker:
         if not (self.work.core and (tests := self.work.core.tests)):
             return None
         self._check_updates(len(tests))
-        return Core(self.system, tests, self.work.core.histories or _our_histories(self.system))
+        return Core(self.system, tests, self.work.core.histories or self.our_core.histories)
+
+    @cached_property
+    def our_core(self) -> Core:
+        for last in discover(self.system, repair=True).iterations[-1:]:
+            return Core(self.system, last.core_tests, last.core_histories)
+        return Core(self.system, [()], [()])
 
     def _psr(self, given: Parameters) -> PsrCheck:
         self._check_updates(given.size)
         weights = completed(self.system, given, lambda: self.core)
         has_tests = bool(self.work.core and self.work.core.tests)
-        psr = check_psr(self.system, weights, given, self.accuracy, lambda: self.core, has_tests)
+        arrays = given.initial, given.predict, given.update, given.closing
+
+        def judged() -> PsrCheck:
+            accuracy = self.accuracy.of_numbers(arrays)
+            return check_psr(self.system, weights, given, accuracy, lambda: self.core, has_tests)
+
+        psr = judged()
+        # Noise can pass for a wrong start, but not for the other slips.
+        causes = {slip.cause for slip in psr.finding.slips}
+        if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
+            like = noise.strongest(self.core or self.our_core, given.size)
+            tolerance = noise.simulated_tolerance(like, self.trials) if like.tests else noise.MOST
+            self.accuracy = replace(self.accuracy, tolerance=tolerance)
+            psr = judged()
+            if not psr.finding.ok and (remark := self._on_noise(tolerance)):
+                psr = replace(psr, finding=replace(psr.finding, rules=(*psr.finding.rules, remark)))
         unexplained = not (psr.finding.ok or psr.finding.slips or has_tests)
         if unexplained and given.size < self.spans.dimension and not self.accuracy.tolerance:
             size, needed = counted(given.size, "number"), self.spans.dimension
             slip = Slip("missing-test", f"Its state has {size}, and the system needs {needed}.")
             return replace(psr, finding=replace(psr.finding, slips=(slip,)))
         return psr
+
+    def _on_noise(self, tolerance: float) -> str:
+        if tolerance == noise.MOST:
+            return "With these counts, noise alone can ruin a PSR: sample more, or use fewer tests."
+        if self.work.core and all(self.work.core):
+            return ""
+        return (
+            f"Noise explains {tolerance:.2g} with our core. Give yours, which may amplify it more."
+        )
 
     def _core(self, psr: PsrCheck | None) -> CoreCheck | None:
         if not self.work.core:
@@ -300,9 +330,3 @@ class _Checker:
         steps = len(self.system.actions) * len(self.system.observations)
         if steps * size**2 > MAX_NUMBERS:
             raise OverBudget(f"Its updates pass the limit of {MAX_NUMBERS:,} numbers.")
-
-
-def _our_histories(system: System) -> tuple[Seq, ...]:
-    """Core histories for a user who gives none."""
-    run = discover(system, repair=True)
-    return run.iterations[-1].core_histories if run.iterations else ((),)

@@ -6,14 +6,14 @@ Independence alone would not do: noise in the parameters would soon fill the who
 """
 
 from collections import deque
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from psrviz.arrays import EPSILON, Floats
+from psrviz.arrays import Floats
+from psrviz.checking.accuracy import Accuracy
 from psrviz.discovery.witness import Witness
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
@@ -27,6 +27,12 @@ ROUNDINGS = 300
 
 MOST_ROUNDING = 1e-5
 """Rounding excuses no more than this in a sequence's probability, however large the weights."""
+
+LAST_PLACES, MOST_DROPPED = 5, 3e-3
+"""The same two, for parameters whose last digits were dropped."""
+
+DRAWS = 8
+"""With so little margin, one random estimate of a state's error would often be too small."""
 
 LOST = 0.01
 """A state that rounding may have moved by this share says nothing more, and is not extended."""
@@ -42,13 +48,24 @@ class Weights(NamedTuple):
     update: Floats
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    """How close is close enough."""
+class Spanner:
+    """A growing set of vectors, of which all that it was offered are modest combinations."""
 
-    tolerance: float = 0.0
-    """On the probability of a whole sequence. 0 for exact work."""
-    precision: float = EPSILON
+    def __init__(self, size: int) -> None:
+        self.whitening = np.eye(size) / (NEGLIGIBLE * MODEST)
+        """|whitening @ x| is the length of the least coefficients that make x of the kept ones."""
+
+    def add(self, vectors: Floats, limit: float) -> list[int]:
+        """Keeps those that need coefficients past the limit, the largest first, and says which."""
+        images, kept = vectors @ self.whitening.T, []
+        while (lengths := np.sqrt(np.vecdot(images, images))).max() > limit:
+            kept.append(i := int(np.argmax(lengths >= lengths.max() * (1 - 1e-6))))
+            direction = images[i] / lengths[i]
+            shrink = direction * (1 - 1 / np.hypot(1, lengths[i]))
+            self.whitening -= np.outer(shrink, direction @ self.whitening)
+            images -= np.outer(images @ direction, shrink)
+            images[i] = 0
+        return sorted(kept)
 
 
 class Reference:
@@ -76,7 +93,7 @@ class _Node(NamedTuple):
     before: float
     state: Floats
     theirs: Floats
-    """The user's state, and below it an estimate of its error."""
+    """The user's state, and below it random estimates of its error."""
 
 
 def search(reference: Reference, weights: Weights, accuracy: Accuracy) -> Witness | None:
@@ -91,17 +108,25 @@ class _Search:
         self.initial, size = weights.initial, len(weights.initial)
         self.predict = weights.predict.reshape(-1, size).T
         self.update = weights.update.reshape(-1, size, size).transpose(1, 0, 2).reshape(size, -1)
-        self.noise = min(ROUNDINGS * accuracy.precision, max(10 * accuracy.precision, 1e-9))
+        noise = min(ROUNDINGS * accuracy.precision, max(10 * accuracy.precision, 1e-9))
+        self.excused = MOST_DROPPED if accuracy.rounded else max(MOST_ROUNDING, 100 * noise)
+
+        def errors(magnitudes: Floats) -> Floats:
+            return noise * magnitudes + LAST_PLACES * accuracy.rounding(magnitudes)
+
         # A small weight may be a difference of large terms, and is then only as accurate.
-        self.update_errors = self.noise * np.abs(weights.update).max(axis=(0, 1))
-        self.predict_errors = self.noise * np.abs(self.predict).max(axis=1)
-        self.signs = np.random.default_rng(0).standard_normal((len(self.predict.T), size))
+        self.update_errors = errors(np.abs(weights.update).max(axis=(0, 1)))
+        self.predict_errors = errors(np.abs(self.predict).max(axis=1))
+        draws = DRAWS if accuracy.rounded else 1
+        self.signs = np.random.default_rng(0).standard_normal((draws, len(self.predict.T), size))
+        self.initial_errors = (
+            self.signs[:, 0] * LAST_PLACES * accuracy.rounding(np.abs(self.initial))
+        )
         self.unit = np.abs(self.initial).max() or 1.0
-        self.whitening = np.eye(self.system.size + size) / (NEGLIGIBLE * MODEST)
-        """|whitening @ x| is the length of the least coefficients that make x of the kept pairs."""
+        self.spanner = Spanner(self.system.size + size)
 
     def run(self) -> Witness | None:
-        start, theirs = self.system.start[None], np.array([[self.initial, 0 * self.initial]])
+        start, theirs = self.system.start[None], np.array([[self.initial, *self.initial_errors]])
         if witness := self._wrong([()], np.ones(1), start, theirs):
             return witness
         self._kept(np.ones(1), start, theirs)
@@ -131,8 +156,8 @@ class _Search:
         possible = chances > self.system.floor
         divisors = np.where(possible, chances, 1)[:, None]
         states = (self.reference.stacked @ node.state).reshape(len(chances), -1)
-        theirs = (node.theirs @ self.update).reshape(2, len(chances), -1)
-        theirs[1] += self.signs * (np.abs(node.theirs[0]) @ self.update_errors)
+        theirs = (node.theirs @ self.update).reshape(len(node.theirs), len(chances), -1)
+        theirs[1:] += self.signs * (np.abs(node.theirs[0]) @ self.update_errors)
         states *= possible[:, None] / divisors
         return node.before * divisors[:, 0], states, (theirs / divisors).swapaxes(0, 1)
 
@@ -144,9 +169,9 @@ class _Search:
         gaps = np.abs(truth - predicted)
         if np.all(gaps <= EXACT):
             return None
-        rounding = np.abs(theirs[:, 1] @ self.predict).max(axis=1, keepdims=True)
+        rounding = np.abs(theirs[:, 1:] @ self.predict).max(axis=(1, 2))[:, None]
         rounding += (np.abs(theirs[:, 0]) @ self.predict_errors)[:, None]
-        rounding = np.fmin(rounding, max(MOST_ROUNDING, 100 * self.noise) / before[:, None])
+        rounding = np.fmin(rounding, self.excused / before[:, None])
         allowed = EXACT + rounding + self.accuracy.tolerance / before[:, None]
         wrong = (gaps > allowed) | ~np.isfinite(gaps)
         if not wrong.any():
@@ -159,19 +184,10 @@ class _Search:
         return Witness(sequence, float(truth[i, j]), float(predicted[i, j]), float(before[i]))
 
     def _kept(self, before: Floats, states: Floats, theirs: Floats) -> list[int]:
-        """Which pairs need large coefficients, the largest first. They join the kept ones."""
+        """The pairs that are new enough to be extended."""
         pairs = np.hstack([states, theirs[:, 0] / self.unit])
         pairs /= np.maximum(np.abs(pairs).max(axis=1, keepdims=True), 1)
-        pairs[np.abs(theirs[:, 1]).max(axis=1) > LOST * self.unit] = 0
-        tolerance = self.accuracy.tolerance
-        # A tolerance leaves less room, and under it an unlikely history matters less.
-        images = (pairs * before[:, None] if tolerance else pairs) @ self.whitening.T
-        limit, kept = 1 if tolerance else MODEST, []
-        while (lengths := np.sqrt(np.vecdot(images, images))).max() > limit:
-            kept.append(i := int(np.argmax(lengths >= lengths.max() * (1 - 1e-6))))
-            direction = images[i] / lengths[i]
-            shrink = direction * (1 - 1 / np.hypot(1, lengths[i]))
-            self.whitening -= np.outer(shrink, direction @ self.whitening)
-            images -= np.outer(images @ direction, shrink)
-            images[i] = 0
-        return sorted(kept)
+        pairs[np.abs(theirs[:, 1:]).max(axis=(1, 2)) > LOST * self.unit] = 0
+        if self.accuracy.tolerance:  # it leaves less room, and an unlikely history matters less
+            return self.spanner.add(pairs * before[:, None], 1)
+        return self.spanner.add(pairs, MODEST)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, product
 
+import numpy as np
+
 from psrviz.errors import InputError, quoted, suggestion
 
 Step = tuple[int, int]
@@ -88,7 +90,7 @@ class Alphabet:
             return self._steps(self._words(self._tokens.findall(written)))
         if written is None:
             return ()
-        if not isinstance(written, Iterable):
+        if not np.iterable(written):
             example = " ".join(self.pairs(((0, 0),))[0])
             raise InputError(
                 f"A sequence is text such as {quoted(example)}, or a list of [action, observation] "

@@ -177,7 +177,7 @@ class System:
         >>> round(psrviz.load("tiger").log_likelihood(["listen hear-left"] * 2), 4)
         -1.3863
         """
-        if isinstance(episodes, str) or not isinstance(episodes, Iterable):
+        if isinstance(episodes, str) or not np.iterable(episodes):
             raise InputError(
                 f"Expected Episodes or a list of sequences, not {quoted(repr(episodes))}."
             )

@@ -239,6 +239,61 @@ def test_a_learned_psr_is_judged_by_a_tolerance_or_its_counts():
     assert psrviz.check("paint", **work, counts=10**6).causes == ["transposed-update"]
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "shorten", [lambda x: x.round(6), np.vectorize(lambda x: float(f"{x:.8g}"))]
+)
+def test_dropped_digits_are_not_called_a_bug_and_do_not_hide_one(shorten, seed):
+    theirs = Theirs(seed)
+    work = theirs.labelled_Z()
+    Z = shorten(work["Z"])
+    assert theirs.check(**work | {"Z": Z})
+    Z[1, 1] = round(Z[1, 1] + 3e-6, 6)
+    assert not theirs.check(**work | {"Z": Z})
+
+    A = np.linalg.qr(theirs.rng.standard_normal((len(theirs.start),) * 2))[0]
+    exact = theirs.start @ A, theirs.G.sum(axis=3) @ A, A.T @ theirs.G @ A
+    work = dict(zip(("initial", "predict", "update"), map(shorten, exact), strict=True))
+    assert "to within its rounding" in theirs.check(**work).message
+    assert theirs.check(**work | {"update": work["update"].swapaxes(2, 3)}).causes == [
+        "transposed-update"
+    ]
+    work["update"][0, 0] = shorten(work["update"][0, 0] * 1.01)
+    assert not theirs.check(**work)
+
+
+def test_short_numbers_are_taken_as_exact():
+    assert not psrviz.check("tiger", Z=[[0.7451]], histories=["L hl"], tests=["L hl"])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_noise_allowed_depends_on_the_core(seed):
+    """These histories lead to nearly the same belief, so inverting their block amplifies noise."""
+    theirs, trials = Theirs(seed, sizes=(1, 2, 2)), 10**10
+    T, O = np.eye(2)[None], np.array([[[0.85, 0.15], [0.15, 0.85]]])
+    theirs.system, theirs.start = psrviz.from_arrays(T, O), np.array([0.5, 0.5])
+    theirs.G, exact = np.einsum("ast,ato->aost", T, O), theirs.Z
+    theirs.tests, theirs.histories = [((0, 0),), ((0, 1),)], [((0, 0),) * 4, ((0, 0),) * 5]
+    theirs.Z = lambda *labels: theirs.rng.binomial(trials, exact(*labels)) / trials
+    work = theirs.psr()
+    assert theirs.check(**work, **theirs.core(), counts=trials)
+    assert "Give yours" in theirs.check(**work, counts=trials).message
+
+
+def test_arrays_that_are_swapped_by_their_shape_get_a_witness():
+    work = weights(psrviz.discover("tiger").psr)
+    work |= {key: work[key].swapaxes(0, 1) for key in ("predict", "update")}
+    report = psrviz.check("tiger", **work)
+    assert (report.causes, len(report.witness)) == (["swapped-axes"], 1)
+
+
+def test_vectors_are_fitted_through_long_sequences():
+    work = weights(psrviz.discover("lock-40", repair=True).psr)
+    assert psrviz.check("lock-40", initial=work["initial"], update=work["update"])
+    work["initial"] = np.roll(work["initial"], 1) / 2 + 0.1
+    assert psrviz.check("lock-40", **work).causes == ["wrong-start"]
+
+
 def cores(name, **options):
     iterations = psrviz.discover(name, **options).iterations
     return [(list(at.core_tests), list(at.core_histories)) for at in iterations]
