@@ -71,7 +71,8 @@ class Explorer:
             self.page.keyboard.press(key)
 
     def click(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        shell = self.page.locator(".psr-shell")  # Streamlit has a Stop of its own while it starts
+        shell.get_by_role("button", name=name, exact=True).click()
 
     def type(self, label, text):
         box = self.page.get_by_role("textbox", name=label)

@@ -119,7 +119,7 @@ def test_work_outlives_the_connection_and_the_server(visit):
             "data-test-connection-state", "CONNECTED"
         )
         app.page.keyboard.press("d")
-        app.says("From the core tests")
+        expect(app.plot("Factors")).to_be_visible()
         app.url_has(r"/\?domain=yours-.*extend=back&iteration=2")
         app.page.reload()
         expect(box_of(app.settled().go("Edit a model"))).to_have_value(draft)

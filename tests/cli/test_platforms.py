@@ -1,7 +1,6 @@
 """The command line on other people's set-ups, and when it is cut short."""
 
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -40,14 +39,19 @@ def test_a_full_disk_gets_a_message(command):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
 def test_ctrl_c_while_starting_exits_with_130():
-    command = [sys.executable, "-X", "importtime", "-m", "psrviz", "reproduce"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert any("numpy" in line for line in process.stderr)
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stderr.read()
-    assert process.returncode == 130
+    code = """
+import runpy, sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+runpy.run_module("psrviz", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", code, "discover", "tiger"], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
 
 
 @pytest.mark.parametrize("output", ["m.pomdp", "./m.pomdp", "link.html"])
