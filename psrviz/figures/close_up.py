@@ -90,7 +90,7 @@ class CloseUp:
         ]
         kept = [int(np.asarray(side.kept)[side.shown].sum()) for side in (rows, columns)]
         if all(kept):
-            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, inset=-0.04, width=4)
+            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, width=4)
             layout["shapes"].append(block)
             drawn["data"].append(legend_entry("the last iteration's core", "square-open", TEXT))
         layout["margin"]["b"] = 28
@@ -117,9 +117,13 @@ class CloseUp:
 
 
 def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
-    """Lengthen an axis to `room` cells and one more, which stands for those not shown."""
-    axis, span = layout[key], [-0.5, room + 0.5]
-    axis["range"] = span[::-1] if key == "yaxis" else span
+    """Give an axis space for `room` cells and one more, which stands for those not shown."""
+    axis = layout[key]
+    if key == "yaxis":  # it ends with its cells, so that its title stays beside them
+        used = len(axis["tickvals"]) + (more > 0)
+        axis["range"], axis["domain"] = [used - 0.5, -0.5], [1 - used / (room + 1), 1]
+    else:
+        axis["range"] = [-0.5, room + 0.5]
     if more > 0:
         axis["tickvals"].append(len(axis["tickvals"]))
         axis["ticktext"].append(f"+{more:,}")

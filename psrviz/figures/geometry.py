@@ -106,7 +106,8 @@ def geometry(
         "symbol": "diamond",
         "line": {"color": TEXT, "width": 1.5},
     }
-    current, rest, axes = [], [], {}
+    current, rest = [], []
+    axes: dict[str, Any] = {}
     for i, suffix in enumerate(("", "2")):
         on: dict[str, Any] = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         on |= {"mode": "markers", "hoverinfo": "skip", "showlegend": False}

@@ -71,7 +71,8 @@ def test_every_built_in_can_be_read(visit, path):
 COUNTS = """(canvas) => {
     const count = (selector) => canvas.querySelectorAll(selector).length;
     const { z } = canvas.data[0];
-    return [count(".ytick") >= z.length, count(".xtick") >= z[0].length, count(".heatmap-label") > 0];
+    const hasNumbers = count(".heatmap-label") > 0;
+    return [count(".ytick") >= z.length, count(".xtick") >= z[0].length, hasNumbers];
 }"""
 
 

@@ -14,6 +14,7 @@ from psrviz.views.tracking import tracking_view
 from tests.views.scenes import SYSTEMS, frames_of, run_of, variants
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tiger", "awkward"])
 def test_figures_are_valid_plotly_and_hold_no_markup_from_names(name):
     system, run = SYSTEMS[name], run_of(name)

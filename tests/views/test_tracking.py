@@ -33,6 +33,7 @@ def test_every_system_has_a_sound_scene(name):
     check_scene(tracking_view(system, run_of(name).psr, history, ((0, 0),)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["network", "float-reset", "shuttle"])
 def test_a_wrong_psr_prints_nothing_outside_the_range_of_probabilities(name):
     system = SYSTEMS[name]
