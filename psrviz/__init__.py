@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from psrviz.checking.report import Report, check
+    from psrviz.checking.report import Report
+    from psrviz.checking.run import check
     from psrviz.data.episodes import Episodes
     from psrviz.data.logs.reading import read_log
     from psrviz.data.recording import record
@@ -62,7 +63,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "checking.report": ("Report", "check"),
+    "checking.report": ("Report",),
+    "checking.run": ("check",),
     "data.episodes": ("Episodes",),
     "data.logs.reading": ("read_log",),
     "data.recording": ("record",),

@@ -64,6 +64,8 @@ def check_matrix(
             if not wrong_against(expected).any()
         }
         rules = tuple(_broken_rules(system, z, accuracy, counts))
+        if not slips and not wrong_against(system.matrix(z.tests, z.histories).T).any():
+            rules = ("It is right if its rows are the tests, and its columns the histories.",)
     finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j])
     return MatrixCheck(finding, truth, wrong, (i, j))
 

@@ -73,16 +73,20 @@ def check_psr(
         text = f"Your PSR is right: it predicts as the system does{within}."
         return PsrCheck(Finding(True, text), weights)
     slips: dict[Cause, Slip] = {}
-    misread = False
+    misread, close = False, accuracy
+    # Almost any change could bring a near miss within the tolerance, so it must do better.
+    tolerance = accuracy.tolerance
+    if tolerance and not search(reference, weights, replace(accuracy, tolerance=2 * tolerance)):
+        close = replace(accuracy, tolerance=tolerance / 4)
     with np.errstate(all="ignore"):
         if all(np.isfinite(array).all() for array in weights):
             for slip, mended in _mended(reference, weights):
-                if slip.cause not in slips and search(reference, mended, accuracy) is None:
+                if slip.cause not in slips and search(reference, mended, close) is None:
                     slips[slip.cause] = slip
             for slip, other in misreadings.misreadings(system):
-                if slip.cause not in slips and search(Reference(other), weights, accuracy) is None:
+                if slip.cause not in slips and search(Reference(other), weights, close) is None:
                     slips[slip.cause], misread = slip, True
-            if not slips and (own := core()) and (order := _reversed_tests(own, weights, accuracy)):
+            if not slips and (own := core()) and (order := _reversed_tests(own, weights, close)):
                 slips[order.cause], misread = order, True
         rules = tuple(_broken_rules(system, weights, witness, accuracy, has_tests))
     text = f"Your PSR is wrong: {disagreement(system.alphabet, witness, 'yours')}"

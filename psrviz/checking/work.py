@@ -58,6 +58,8 @@ class Work:
     """The trials behind each entry of Z, or one number for all."""
     precision: float = EPSILON
     """Of the least precise array."""
+    unread: tuple[str, ...] = ()
+    """The keys of arrays that we have no use for."""
 
     def __bool__(self) -> bool:
         return bool(self.z or self.core or self.parameters or self.iterations)
@@ -66,9 +68,12 @@ class Work:
 def work_from(alphabet: Alphabet, fields: Mapping[str, Any]) -> Work:
     """Read the keys of a file, or the arguments of `check`."""
     nested = fields.get("psr")
-    fields = {**fields, **nested} if isinstance(nested, Mapping) else fields
+    if nested is not None and not (isinstance(nested, Mapping) and nested.keys() & PARAMETERS):
+        raise InputError("psr must hold arrays by name: initial, predict and update.")
+    fields = {**fields, **(nested or {})}
     given = {str(key): value for key, value in fields.items() if value is not None}
-    for key in given.keys() - {*KEYS, *DESCRIPTIVE}:
+    unknown = [key for key in given if key not in (*KEYS, *DESCRIPTIVE)]
+    for key in unknown:
         # Passing over a mistyped key could call work right that was never looked at.
         meant = {known.lower(): known for known in KEYS if known not in given}
         for close in get_close_matches(key.lower(), meant, n=1, cutoff=0.8):
@@ -81,6 +86,7 @@ def work_from(alphabet: Alphabet, fields: Mapping[str, Any]) -> Work:
         _parameters(order, given, len(core.tests)) if given.keys() & PARAMETERS else None,
         _iterations(order, given.get("iterations", ())),
         precision=max(_precision(given.get(key)) for key in ("Z", *PARAMETERS)),
+        unread=tuple(key for key in unknown if _holds_numbers(given[key])),
     )
     if not work:
         raise InputError(f"There is nothing to check. Expected any of {', '.join(KEYS)}.")
@@ -165,6 +171,14 @@ def _array(given: Any, key: str) -> Floats:
         return np.array(given, float)
     except (ValueError, TypeError, OverflowError):
         raise InputError(f"{key} must be a rectangular array of real numbers.") from None
+
+
+def _holds_numbers(given: Any) -> bool:
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        return False
+    return array.dtype.kind in "iuf" and array.size > 1
 
 
 def _precision(given: Any) -> float:

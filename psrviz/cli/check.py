@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from psrviz.checking.formats import MAX_MEGABYTES, read_fields
-from psrviz.checking.report import CheckOptions, check_work
+from psrviz.checking.run import CheckOptions, check_work
 from psrviz.checking.work import work_from
 from psrviz.cli.common import flags, json_flag, load_domain, say
 from psrviz.cli.progress import spinner

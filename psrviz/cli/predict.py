@@ -27,7 +27,8 @@ def command(domain: str, history: str, test: str, as_json: bool, **options: Any)
         note(str(run.verdict))
     predicted, rounded_at = _by_psr(run.psr, test, history) if run.psr else (None, None)
     if as_json:
-        click.echo(to_json({"system": truth, "psr": predicted, "rounded_at": rounded_at}))
+        rounding = {} if rounded_at is None else {"rounded_at": rounded_at}
+        click.echo(to_json({"system": truth, "psr": predicted, **rounding}))
         return
     alphabet = system.alphabet
     say(f"P({alphabet.spell(alphabet.parse(test))} | {alphabet.spell(alphabet.parse(history))})")

@@ -6,7 +6,7 @@ from typing import Any
 
 from psrviz.checking.examples import EXAMPLES, example_fields
 from psrviz.checking.formats import read_fields
-from psrviz.checking.report import CheckOptions, check_work
+from psrviz.checking.run import CheckOptions, check_work
 from psrviz.checking.work import work_from
 from psrviz.discovery.analytical import Discovery
 from psrviz.explorer.context import Context, File, is_light

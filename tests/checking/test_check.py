@@ -294,6 +294,33 @@ def test_vectors_are_fitted_through_long_sequences():
     assert psrviz.check("lock-40", **work).causes == ["wrong-start"]
 
 
+def test_a_near_miss_is_not_put_down_to_a_slip():
+    work = weights(psrviz.discover("tiger").psr)
+    work["predict"][0] *= 1.03
+    report = psrviz.check("tiger", **work, tolerance=0.012)
+    assert (report.ok, report.causes) == (False, [])
+
+
+def test_sampled_histories_need_not_tell_the_tests_apart_if_the_psr_is_right():
+    work = weights(psrviz.discover("tiger").psr) | {"core_histories": ["", "open-left hear-left"]}
+    assert not psrviz.check("tiger", **work, core_tests=["L hl", "L hr"])
+    assert psrviz.check("tiger", **work, core_tests=["L hl", "L hr"], tolerance=0.01)
+    report = psrviz.check("tiger", **work, core_tests=["L hl", "L hl"], tolerance=0.01)
+    assert "dependent-tests" in report.causes
+
+
+def test_a_z_with_tests_as_rows_is_recognised():
+    turned = psrviz.discover("paint").iterations[-1].to_frame().T
+    assert "if its rows are the tests" in psrviz.check("paint", turned).message
+
+
+def test_arrays_that_were_not_looked_at_are_named():
+    core = {"core_tests": ["L hl", "L hr"]}
+    assert psrviz.check("tiger", core | {"M": np.eye(2)}).message.endswith("Not checked: 'M'.")
+    with pytest.raises(InputError, match="psr must hold"):
+        psrviz.check("tiger", core | {"psr": {"M": np.eye(2)}})
+
+
 def cores(name, **options):
     iterations = psrviz.discover(name, **options).iterations
     return [(list(at.core_tests), list(at.core_histories)) for at in iterations]
@@ -355,6 +382,7 @@ def test_arrays_and_indices_follow_the_order_that_the_user_gives():
         ),
         ({"initial": [1, 0], "update": np.ones((2, 3, 2, 2))}, r"Expected \(3, 2, …\), by action"),
         ({"initial": [[1], [2, 3]]}, "rectangular"),
+        ({"core_tests": [np.array(3)]}, "A sequence is text"),
         ({"initial": [1j]}, "real numbers"),
         ({"Z": [[1]]}, "needs its labels"),
         ({"Z": [[1, 0]], "histories": [""], "tests": ["Lhl"]}, r"Expected \(1, 1\)"),

@@ -118,7 +118,7 @@ def test_the_command_says_when_rounding_has_taken_over(tmp_path):
         return json.loads(result.stdout), result.stderr
 
     found, notes = predict("tiger")
-    assert (found["psr"], found["rounded_at"]) == (0.5, None)
+    assert found == {"system": pytest.approx(0.5), "psr": 0.5}
     assert "exact fractions" in notes
     floats = TIGER.system.text + "\n" + ROUNDED
     (tmp_path / "floats.pomdp").write_text(floats)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from psrviz.checking.report import CheckOptions, check_work
+from psrviz.checking.run import CheckOptions, check_work
 from psrviz.checking.work import UserCore, Work
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.candidates import Candidates

@@ -1,0 +1,259 @@
+"""`check`: every part of a user's work, judged."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from psrviz.checking import noise
+from psrviz.checking.accuracy import Accuracy
+from psrviz.checking.finding import Finding, Slip
+from psrviz.checking.formats import MAX_MEGABYTES, read_fields
+from psrviz.checking.of_core import CoreCheck, check_core, check_iterations
+from psrviz.checking.of_matrix import check_matrix
+from psrviz.checking.of_psr import PsrCheck, check_psr, completed, disagreement, weights_of
+from psrviz.checking.report import Report
+from psrviz.checking.search import Reference, search
+from psrviz.checking.work import Parameters, UserCore, Work, with_counts, work_from
+from psrviz.discovery.analytical import discover
+from psrviz.discovery.core import Core
+from psrviz.discovery.dimension import Spans
+from psrviz.discovery.factors import check_size
+from psrviz.discovery.threads import single_threaded_blas
+from psrviz.errors import InputError, OverBudget, counted
+from psrviz.options import Options, number, whole
+from psrviz.systems.catalogue import Domain, load
+from psrviz.systems.files import read_file
+from psrviz.systems.psr import Psr
+from psrviz.systems.system import System
+
+MAX_NUMBERS = 50_000_000
+"""In the updates of a PSR."""
+
+
+@dataclass(frozen=True)
+class CheckOptions(Options):
+    """How to judge work that comes from samples."""
+
+    tolerance: float | None = number(
+        None,
+        lambda gap: 0 <= gap <= 1,
+        "a number from 0 to 1",
+        "Tolerance",
+        "How far off an entry of Z, or a sequence's probability, may be. By default, by rounding.",
+        {None: "exact"} | {gap: f"{gap:g}" for gap in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1)},
+    )
+    counts: int | None = whole(
+        None,
+        1,
+        10**15,
+        "Trials",
+        "The trials behind each entry, if the work comes from samples.",
+        {None: "not sampled"} | {10**power: f"{10**power:,}" for power in range(2, 9)},
+    )
+
+
+def check(
+    system: Domain,
+    work: Any = None,
+    *,
+    Z: Any = None,
+    histories: Any = None,
+    tests: Any = None,
+    core_tests: Any = None,
+    core_histories: Any = None,
+    initial: Any = None,
+    predict: Any = None,
+    update: Any = None,
+    closing: Any = None,
+    iterations: Any = None,
+    actions: Any = None,
+    observations: Any = None,
+    tolerance: float | None = CheckOptions.tolerance,
+    counts: Any = CheckOptions.counts,
+) -> Report:
+    """Check your own Z, core or PSR against a system, and say where it is wrong and why.
+
+    Give whatever you have. A sequence is ``"a o a o"`` or a list of pairs, by name or by index.
+
+    Parameters
+    ----------
+    system : System, str or path
+    work : path, dict, data frame or Psr, optional
+        A JSON or .npz file, or a dict, with the keys below; a labelled Z; or a PSR.
+    Z : array [history, test], optional
+        P(test | history), with NaN for a missing entry.
+    histories, tests : list of sequences, optional
+        The labels of Z, unless it is a data frame.
+    core_tests, core_histories : list of sequences, optional
+    initial : array [k], optional
+        The first state p, in any basis.
+    predict : array [a, o, k], optional
+        P(o | h, a) = p · predict[a, o].
+    update : array [a, o, k, k], optional
+        The next state is p @ update[a, o], divided by that probability.
+    closing : array [k], optional
+        In place of `predict`, which is then ``update @ closing``.
+    iterations : list of (core_tests, core_histories), optional
+        The core chosen at each iteration of AD.
+    actions, observations : list of str, optional
+        The order that indices and arrays follow. By default, the system's.
+    tolerance : float, optional
+        How far off an entry of Z, or the probability of a sequence, may be.
+    counts : int or array [history, test], optional
+        The trials behind each entry, if the work comes from samples.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> psr = discover("float-reset").psr
+    >>> update = np.array([[psr.M(a, o) for o in psr.observations] for a in psr.actions])
+    >>> assert check("float-reset", core_tests=psr.core_tests, update=update)
+    >>> check("float-reset", core_tests=psr.core_tests, update=update.swapaxes(2, 3)).causes
+    ['transposed-update']
+    """
+    named = {key: value for key, value in locals().items() if value is not None}
+    system, fields = load(system), _fields(work)
+    fields |= {key: named[key] for key in named.keys() - {"system", "work", "tolerance"}}
+    return check_work(system, work_from(system.alphabet, fields), CheckOptions(tolerance))
+
+
+def _fields(work: Any) -> dict[str, Any]:
+    if work is None or isinstance(work, Mapping):
+        return dict(work or {})
+    if isinstance(work, str | os.PathLike):
+        return read_fields(read_file(work, MAX_MEGABYTES))
+    if isinstance(work, Psr):
+        keys = "actions", "observations", "core_tests", "core_histories"
+        return {key: getattr(work, key) for key in keys} | work.parameters()
+    if hasattr(work, "axes"):
+        return {"Z": work}
+    raise InputError(
+        f"Expected a path, a dict, a data frame or a Psr, not {type(work).__name__}. "
+        "Pass arrays by name, as in Z=, or initial=, predict= and update=."
+    )
+
+
+def check_work(system: System, work: Work, options: CheckOptions) -> Report:
+    try:
+        check_size(system)
+        with single_threaded_blas():
+            return _Checker(system, with_counts(work, options.counts), options).report()
+    except OverBudget as reason:
+        raise InputError(f"This is too large to check. {reason}") from None
+
+
+class _Checker:
+    """Holds what several parts need, and what is costly enough to work out only if one does."""
+
+    def __init__(self, system: System, work: Work, options: CheckOptions) -> None:
+        self.system, self.work = system, work
+        self.of_entries = self.accuracy = Accuracy(options.tolerance or 0, work.precision)
+        self.trials = None
+        if work.counts is not None and options.tolerance is None:
+            self.trials = float(np.median(work.counts[work.counts > 0]))
+            self.accuracy = Accuracy(noise.least_tolerance(self.trials), work.precision)
+
+    def report(self) -> Report:
+        system, work, matrix = self.system, self.work, None
+        if z := work.z:
+            matrix = check_matrix(system, z, self.of_entries.of_numbers([z.values]), work.counts)
+        iterations = check_iterations(self.spans, work.iterations) if work.iterations else None
+        psr = self._psr(work.parameters) if work.parameters else None
+        core = self._core(psr)
+        if psr and core and psr.misread:
+            core = replace(core, finding=replace(core.finding, slips=()))
+        return Report(system, work, self.accuracy, matrix, iterations, core, psr)
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans.of(self.system)
+
+    @cached_property
+    def core(self) -> Core | None:
+        """The user's tests, if they gave any. Without histories of theirs, AD's stand in."""
+        if not (self.work.core and (tests := self.work.core.tests)):
+            return None
+        self._check_updates(len(tests))
+        return Core(self.system, tests, self.work.core.histories or self.our_core.histories)
+
+    @cached_property
+    def our_core(self) -> Core:
+        for last in discover(self.system, repair=True).iterations[-1:]:
+            return Core(self.system, last.core_tests, last.core_histories)
+        return Core(self.system, [()], [()])
+
+    def _psr(self, given: Parameters) -> PsrCheck:
+        self._check_updates(given.size)
+        weights = completed(self.system, given, lambda: self.core)
+        has_tests = bool(self.work.core and self.work.core.tests)
+        arrays = given.initial, given.predict, given.update, given.closing
+
+        def judged() -> PsrCheck:
+            accuracy = self.accuracy.of_numbers(arrays)
+            return check_psr(self.system, weights, given, accuracy, lambda: self.core, has_tests)
+
+        psr = judged()
+        # Noise can pass for a wrong start, but not for the other slips.
+        causes = {slip.cause for slip in psr.finding.slips}
+        if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
+            like = noise.strongest(self.core or self.our_core, given.size)
+            tolerance = noise.simulated_tolerance(like, self.trials) if like.tests else noise.MOST
+            self.accuracy = replace(self.accuracy, tolerance=tolerance)
+            psr = judged()
+            if not psr.finding.ok and (remark := self._on_noise(tolerance)):
+                psr = replace(psr, finding=replace(psr.finding, rules=(*psr.finding.rules, remark)))
+        unexplained = not (psr.finding.ok or psr.finding.slips or has_tests)
+        if unexplained and given.size < self.spans.dimension and not self.accuracy.tolerance:
+            size, needed = counted(given.size, "number"), self.spans.dimension
+            slip = Slip("missing-test", f"Its state has {size}, and the system needs {needed}.")
+            return replace(psr, finding=replace(psr.finding, slips=(slip,)))
+        return psr
+
+    def _on_noise(self, tolerance: float) -> str:
+        if tolerance == noise.MOST:
+            return "With these counts, noise alone can ruin a PSR: sample more, or use fewer tests."
+        if self.work.core and all(self.work.core):
+            return ""
+        return (
+            f"Noise explains {tolerance:.2g} with our core. Give yours, which may amplify it more."
+        )
+
+    def _core(self, psr: PsrCheck | None) -> CoreCheck | None:
+        if not self.work.core:
+            return None
+        found = check_core(self.spans, self.work.core, self.spans.dimension)
+        if found.finding.ok or not self.core:
+            return found
+        solvable, witness = self.core.rank == len(self.core.tests), None
+        if solvable:
+            witness = search(Reference(self.system), weights_of(self.core.psr()), self.accuracy)
+        predicts = (solvable and witness is None) or (psr and psr.finding.ok)
+        if predicts and self.accuracy.tolerance and not found.finding.rules:
+            # Samples cannot show the weakest tests, nor which histories tell them apart.
+            tests = check_core(self.spans, UserCore(self.core.tests, ()), self.spans.dimension)
+            if tests.independent:
+                text = (
+                    f"Your core has {tests.rank} of {self.spans.dimension} tests, which is enough "
+                    f"to predict to within {self.accuracy.tolerance:.2g}."
+                )
+                return replace(found, finding=Finding(True, text))
+        if witness is None or psr:
+            return found
+        shown = disagreement(self.system.alphabet, witness, "the PSR that we solve from it")
+        finding = replace(
+            found.finding, rules=(shown, *found.finding.rules), witness=witness.sequence
+        )
+        return replace(found, finding=finding)
+
+    def _check_updates(self, size: int) -> None:
+        steps = len(self.system.actions) * len(self.system.observations)
+        if steps * size**2 > MAX_NUMBERS:
+            raise OverBudget(f"Its updates pass the limit of {MAX_NUMBERS:,} numbers.")
