@@ -85,6 +85,11 @@ class Context(ABC):
         """`function(*arguments)`."""
         return self.finish(what, _once, function, *arguments, light=light)
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether every result so far is final, and none a snapshot."""
+        return True
+
     def file(self, reference: str) -> File:
         """The file that an option of kind "file" refers to."""
         raise MissingFile(reference)

@@ -43,7 +43,7 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
         shown = reply_to(page, query, context, before if same_card else None)
     else:
         shown = own.at({"tabs": ""} | _place(card.query))
-    if own.view and not getattr(context, "unfinished", ()):  # a snapshot may lack some names
+    if own.view and context.is_finished:  # a snapshot may lack some names
         problems += card.problems_with(own.view.facts, own.view.places.get("tabs", ()))
     note = note_of(lessons, name, number, own, shown)
     titles = {key: f"{i}. {each.title}" for i, (key, each) in enumerate(lessons.items(), 1)}

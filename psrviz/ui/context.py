@@ -26,6 +26,10 @@ class ServerContext(Context):
         self.failure = ""
         self._failed: dict[Hashable, Job] = {}
 
+    @property
+    def is_finished(self) -> bool:
+        return not (self.unfinished or self.failure)
+
     def file(self, reference: str) -> File:
         return self.store.get(self.user, reference)
 

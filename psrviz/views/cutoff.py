@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats
+from psrviz.arrays import Floats, rounding_level
 from psrviz.discovery.loop import Iteration
 from psrviz.figures.close_up import CloseUp
 from psrviz.figures.heatmap import Scale, heatmap
@@ -64,7 +64,7 @@ class CutoffSlider:
         if np.isnan(z).any():
             return None
         left, values, right = np.linalg.svd(z, full_matrices=False)
-        values[values <= values[0] * max(z.shape) * EPSILON] = 0
+        values[values <= rounding_level(values[0], *z.shape)] = 0
         left, right = left[close_up.rows.shown] * values, right[:, close_up.columns.shown]
         labels = close_up.rows.labels("history"), close_up.columns.labels("test")
         variants = []
@@ -110,7 +110,7 @@ class CutoffSlider:
 
 def _unexplained(values: Floats, rank: int, side: int) -> str:
     """The norm of the singular values past `rank`, as a share of the norm of all."""
-    if not np.any(values[rank:] > values[0] * side * EPSILON):
+    if not np.any(values[rank:] > rounding_level(values[0], side)):
         return "nothing but rounding errors"
     share = float(np.linalg.norm(values[rank:]) / np.linalg.norm(values))
     return "all of Z" if rank == 0 else f"{number(100 * share, 3)}% of Z's norm"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.arrays import Floats, Ints, rounding_level
 from psrviz.discovery.analytical import Discovery
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.spectrum import Extent, spectrum
@@ -36,7 +36,7 @@ def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
     models = [at_value(system, value) for value in stops]
     matrices = [model.matrix(at.histories, at.tests) for model in models]
     spectra = [np.linalg.svd(z, compute_uv=False).astype(float) for z in matrices]
-    cutoffs = [values[0] * max(at.rows, at.columns) * EPSILON for values in spectra]
+    cutoffs = [rounding_level(values[0], at.rows, at.columns) for values in spectra]
     extent = Extent(at.rank + 2, LOWEST, float(np.log10(max(s[0] for s in spectra))) + 0.7)
 
     rows, columns = (_most_moved(matrices, axis) for axis in (1, 0))

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 import psrviz
 from tests.released.links import LINKS
 
-
 BAD = {
     "/?domain=/etc/passwd": "There is no domain",
     "/?tolerance=abc": "Ignored tolerance 'abc'",
