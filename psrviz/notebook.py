@@ -60,7 +60,20 @@ class Shown:
         )
 
     def save(self, path: FilePath) -> None:
-        """Write the page, which plays from disk with no Python and no network."""
+        """Write the page, which plays from disk with no Python and no network.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Examples
+        --------
+        >>> import os, psrviz, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     psrviz.show(psrviz.discover("tiger")).save(f"{folder}/tiger.html")
+        ...     os.listdir(folder)
+        ['tiger.html']
+        """
         write_file(path, self.page.encode())
 
 
