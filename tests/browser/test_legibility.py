@@ -8,14 +8,22 @@ import psrviz
 from psrviz import pages
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.lesson import built_in_lessons
+from tests.browser.driver import PATIENCE
 
 MEASURE = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8")
 
-WITH_A_DOMAIN = [path for path, page in pages.by_path().items() if page.example]
-WITHOUT = [path for path, page in pages.by_path().items() if not page.example and path != "lessons"]
-
 # Quick runs of the slow pages, and a history to track.
-QUERIES = {"track": "&walk=12", "learn": "&estimator=inverse"}
+QUERIES = {"track": "&walk=12", "learn": "&estimator=inverse", "sample": "&steps=1000"}
+
+EXPERIMENTS = {"figure-2": "estimator=inverse", "sample-curve": "most=3000"}
+"""Dozens of runs each, drawn with nothing of the domain but its name. One domain will do."""
+
+PAGES = [page for entry in pages.menu() for page in entry.pages if page.path not in EXPERIMENTS]
+WITH_A_DOMAIN = [page.path for page in PAGES if page.example]
+ONCE = [
+    *(f"/{path}?{query}" for path, query in EXPERIMENTS.items()),
+    *(f"/{p.path}?" for p in PAGES if not p.example and p.path not in ("lessons", "table-1")),
+]
 
 TABS = "[...document.querySelectorAll('.tabs [aria-pressed=false]')]"
 SEEK = """(index) => {
@@ -86,9 +94,14 @@ def test_the_default_z_has_all_its_labels_and_numbers(visit):
     assert lacking == []
 
 
-@pytest.mark.parametrize("path", WITHOUT)
-def test_a_page_with_no_domain_can_be_read(visit, path):
-    assert not (faults := faults_at(visit("/"), [f"/{path}?"])), "\n".join(faults)
+def test_the_other_pages_can_be_read(visit):
+    assert not (faults := faults_at(visit("/"), ONCE)), "\n".join(faults)
+
+
+def test_table_1_can_be_read_as_it_fills(visit):
+    app = visit("/table-1", ready=False)
+    app.player.locator("tbody tr").first.wait_for(timeout=4 * PATIENCE)
+    assert not (faults := faults_of(app, "table-1")), "\n".join(faults)
 
 
 @pytest.mark.parametrize("screen", ["desk", "projector", "phone"])

@@ -8,7 +8,7 @@ from benchmarks import harness
 
 def test_stop_before_any_result_shows_no_other_run(visit):
     app = visit("/?domain=paint&iteration=2")
-    app.jump("/table-1?seed=77", wait=False)
+    app.jump("/track?domain=cycle-999&repair=1", wait=False)
     app.click("Stop")
     app.says("Nothing was finished")
     expect(app.heading).not_to_contain_text("Iteration")

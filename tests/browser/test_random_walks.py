@@ -39,7 +39,7 @@ def upload(app, rng):
 
 def stop(app, rng):
     """The run that was stopped must not be taken for another's, nor outlive its page."""
-    app.jump(f"/table-1?seed={rng.randrange(10**6)}", wait=False)
+    app.jump(f"/track?domain=cycle-{rng.randrange(950, 999)}&repair=1", wait=False)
     app.click("Stop")
     app.says("Nothing was finished")
     app.page.go_back()
