@@ -167,7 +167,8 @@ def first_z() -> None:
 
 
 def reading() -> None:
-    """Each size runs in a process of its own, so that its peak memory is its own."""
+    """Each size has its own process. Its peak memory is an upper bound, since Linux starts it at
+    this process's."""
     rows = {}
     with tempfile.TemporaryDirectory() as folder:
         for steps in 10**5, 10**6, 10**7:
@@ -177,7 +178,7 @@ def reading() -> None:
             rows[f"{steps:,}"] = subprocess.check_output(
                 [sys.executable, "-c", code], text=True
             ).split()
-    heads = "Seconds to read", "Seconds to count every Z", "Peak MB"
+    heads = "Seconds to read", "Seconds to count every Z", "Peak MB, at most"
     show("Reading and counting steps of cheese", dict(rows), heads)
 
 

@@ -97,10 +97,11 @@ def _report(run: Fit, against: Comparison | None) -> None:
 
 
 def _json(run: Fit, against: Comparison | None) -> dict[str, Any]:
-    keys = "episodes", "steps", "log_loss", "baselines", "notes", "message"
+    keys = "episodes", "steps", "log_loss", "baselines", "message"
     return (
         run_json(run.log.alphabet, run)
         | {key: getattr(run, key) for key in keys}
+        | {"notes": [*run.log.notes, *run.notes]}
         | {"losses": {str(rank): loss for rank, loss in run.losses.items()}}
         | ({"error": against.error} if against else {})
     )

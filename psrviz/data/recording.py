@@ -57,6 +57,8 @@ def record(
         raise InputError("Expected a Gymnasium environment whose action space is Discrete.")
     if not all(each is None or callable(each) for each in (policy, observe)):
         raise InputError("The options policy and observe must be functions of an observation.")
+    if not isinstance(reward, bool | np.bool_):
+        raise InputError("The option reward must be True or False.")
     assert space is not None
     actions = range(int(space.start), int(space.start + space.n))
     # The environment is seeded with the same number, so the actions take a stream of their own.

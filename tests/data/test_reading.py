@@ -182,6 +182,7 @@ def test_a_refusal_names_its_cause(read, content, options, message):
         [],
         [[]],
         {"a": 1},
+        np.array(3),
         [[0, 1], [1, 0]],
         [["a", None, "b"]],
         [[(1, 2, 3)]],

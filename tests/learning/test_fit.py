@@ -102,7 +102,7 @@ def test_actions_that_react_are_reported_and_do_no_harm():
 
 @slow
 def test_what_the_log_cannot_tell_is_said():
-    log = read_log([("go", o) for o in "ab" * 50 + "c"])
+    log = read_log([("go", o) for o in "ab" * 100 + "c"])
     run = fit(replace(log, alphabet=Alphabet(("go", "stay"), log.observations)))
     for words in "Never tried: 'stay'", "held-out part: 'c'", "too short", "Markov", "lower bound":
         assert words in run.message

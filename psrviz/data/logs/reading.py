@@ -2,13 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from psrviz.data.episodes import Episodes
 from psrviz.data.logs.columns import Columns, parse_cuts
+from psrviz.data.logs.options import ColumnOptions
 from psrviz.errors import InputError
 from psrviz.systems.compressed import unpacked
 from psrviz.systems.files import read_file
@@ -73,11 +76,13 @@ def read_log(
     """
     if isinstance(source, Episodes):
         return source
-    several = isinstance(observation, Iterable) and not isinstance(observation, str)
+    several = np.iterable(observation) and not isinstance(observation, str)
     seen: Any = observation if several else [observation]
     episode, action, reward, order = map(_name, (episode, action, reward, order))
     chosen = tuple(filter(None, map(_name, seen)))
-    columns = Columns(episode, action, chosen, reward, order, parse_cuts(cuts), bool(wide))
+    columns = Columns(
+        episode, action, chosen, reward, order, parse_cuts(cuts), ColumnOptions(wide=wide).wide
+    )
     if isinstance(source, str) and source in BUILT_IN:
         return read_bytes(built_in_bytes(source), source, columns)
     if isinstance(source, str) and _is_line_of_symbols(source):
@@ -116,7 +121,7 @@ def _table_of_object(source: Any) -> "Table":
 
     if isinstance(source, pd.DataFrame):
         return Table.of(source)
-    if isinstance(source, Mapping | bytes | set) or not isinstance(source, Iterable):
+    if isinstance(source, Mapping | bytes | set) or not np.iterable(source):
         kind = type(source).__name__
         raise InputError(f"Expected a path, a data frame or a list of episodes, not {kind}.")
     return table_of_lists(source)

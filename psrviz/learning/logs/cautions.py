@@ -13,6 +13,8 @@ from psrviz.learning.logs.matrix import LogZ
 
 STEPS_PER_PARAMETER = 30
 SHORT = 1000
+ENOUGH_HELD_OUT = 30
+"""With fewer steps a standard error means nothing, and the log is reported as too short."""
 
 
 def on_the_log(episodes: Episodes, held_out: HeldOut, reset: bool) -> Iterator[str]:
@@ -61,8 +63,8 @@ def on_the_rank(episodes: Episodes, rank: int) -> Iterator[str]:
 
 def on_markov_models(score: Score, markov: Sequence[Score]) -> Iterator[str]:
     order, best = min(enumerate(markov), key=lambda pair: pair[1].loss)
-    if not score.beats(best):
-        how = "better" if best.beats(score) else "as well, to within two standard errors"
+    if score.steps >= ENOUGH_HELD_OUT and not score.beats(best):
+        how = "better" if best.beats(score) else "at least as well, to within two standard errors"
         yield (
             f"A Markov model of order {order} does {how}: {best.loss:.3f} bits a step against "
             f"{score.loss:.3f}."

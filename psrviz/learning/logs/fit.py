@@ -241,7 +241,7 @@ def fit_snapshots(episodes: Episodes, options: FitOptions) -> Iterator[Fit]:
             stage = f"Fitting by likelihood, at rank {candidate.rank}"
             yield (run := replace(run, candidates=(*run.candidates, candidate), stage=stage))
         chosen = _choice(run)
-        yield (run := replace(run, stage=f"Finishing the fit of rank {chosen.rank}"))
+        yield (run := replace(run, stage="Finishing the chosen fit"))
         if chosen.hidden:
             simpler = tied(chosen, held_out)
             if not chosen.score.beats(simpler.score) and options.rank in (None, simpler.rank):

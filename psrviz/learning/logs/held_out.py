@@ -7,6 +7,7 @@ import numpy as np
 
 from psrviz.arrays import Bools, Floats
 from psrviz.data.episodes import Episodes
+from psrviz.errors import counted
 from psrviz.systems.psr import LEAST_DIVISOR, Psr
 
 SHARE = 0.2
@@ -68,8 +69,9 @@ class HeldOut:
         testing = episodes.spans(cuts - lead_ins, stops)
         parts = np.stack([lead_ins, stops - cuts], axis=1).ravel()
         scored = np.repeat(np.tile([False, True], len(episodes)), parts)
+        held = counted(int(scored.sum()), "step")
         ends = "the last" if len(episodes) == 1 else "the episodes' last"
-        return cls(episodes.spans(starts, cuts), testing, scored, f"{ends} {scored.sum():,} steps")
+        return cls(episodes.spans(starts, cuts), testing, scored, f"{ends} {held}")
 
     @cached_property
     def steps(self) -> int:
