@@ -69,9 +69,9 @@ class HeldOut:
         testing = episodes.spans(cuts - lead_ins, stops)
         parts = np.stack([lead_ins, stops - cuts], axis=1).ravel()
         scored = np.repeat(np.tile([False, True], len(episodes)), parts)
-        held = counted(int(scored.sum()), "step")
+        length = counted(int(scored.sum()), "step")
         ends = "the last" if len(episodes) == 1 else "the episodes' last"
-        return cls(episodes.spans(starts, cuts), testing, scored, f"{ends} {held}")
+        return cls(episodes.spans(starts, cuts), testing, scored, f"{ends} {length}")
 
     @cached_property
     def steps(self) -> int:
