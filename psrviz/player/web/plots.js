@@ -105,8 +105,9 @@ export class Plots {
 
   add(figure, look, size) {
     const oldest = this.drawn.length < KEPT ? null : this.drawn.find((plot) => plot !== this.current);
-    const plot = oldest ?? new Plot(this.Plotly, this.onZoom);
-    this.drawn = [...this.drawn.filter((other) => other !== plot), plot];
+    oldest?.remove(); // drawn over, it would keep some of its old measurements
+    const plot = new Plot(this.Plotly, this.onZoom);
+    this.drawn = [...this.drawn.filter((other) => other !== oldest), plot];
     this.parent.append(plot.canvas); // text can only be measured in the page
     plot.draw(figure, look, size);
     return plot;
