@@ -1,4 +1,5 @@
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
@@ -157,6 +158,15 @@ def test_compare_zooms_both_matrices(visit):
     app = visit("/compare?domain=shuttle&tabs=Whole+Z+of+A,Whole+Z+of+B")
     app.says("The runs first differ at iteration 2")
     app.page.mouse.click(*app.cell("Whole Z of B", 3, 20))
+    app.press("+")
+    # In half a screen, it takes a second zoom to make room for the numbers.
+    app.url_has("zoom=")
+    zoom = parse_qs(urlsplit(app.page.url).query)["zoom"][0].split(",")
+    columns = int(zoom[3]) - int(zoom[2]) + 1
+    app.page.wait_for_function(
+        "(columns) => document.querySelector('.canvas').layout.xaxis.range[1] < columns",
+        arg=columns,
+    )
     app.press("+")
     for side in "AB":
         expect(app.plot(f"Whole Z of {side}").locator(".heatmap-label").first).to_be_visible()

@@ -14,7 +14,8 @@ def test_stop_before_any_result_shows_no_other_run(visit):
     expect(app.heading).not_to_contain_text("Iteration")
     app.click("Run again")
     expect(app.page.get_by_role("button", name="Stop")).to_be_visible()
-    app.go("Discovery").at("Iteration 2 of 2")
+    app.page.go_back()
+    app.at("Iteration 2 of 2")
 
 
 def test_a_stopped_run_keeps_its_iterations_while_others_go_on(visit):
