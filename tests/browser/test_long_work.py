@@ -60,7 +60,7 @@ def test_a_card_that_is_computing_or_stopped_keeps_its_buttons(visit, tmp_path):
         app.click("Next")
         expect(app.problem.filter(has_text="roar")).to_be_visible()
         app.click("Next")
-        expect(app.problem).to_contain_text("Your files")
+        expect(app.problem.filter(has_text="Your files")).to_be_visible()
         expect(app.page.get_by_role("button", name="Your files")).to_be_visible()
         app.click("Next")
         expect(app.note).to_contain_text("10 {nothing}")
