@@ -49,6 +49,7 @@ def prepared_tracking(
             "actions": alphabet.actions,
             "observations": alphabet.observations,
             "written": [alphabet.write((step,)) for step in alphabet.steps],
+            "spelled": [alphabet.spell((step,)) for step in alphabet.steps],
             "codes": [alphabet.code((step,)) for step in alphabet.steps],
         },
         "system": _operators(system),

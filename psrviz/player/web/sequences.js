@@ -8,10 +8,10 @@ export const quoted = (text) => `'${text.length > 60 ? `${text.slice(0, 60)}…`
 
 export const write = ({ written }, steps) => steps.map((step) => written[step]).join(" ");
 
-export function spell({ written }, steps) {
+export function spell({ spelled }, steps) {
   const runs = [];
   for (const step of steps) step === runs.at(-1)?.[0] ? runs.at(-1).push(step) : runs.push([step]);
-  const words = (run) => (run.length > 3 ? `(${written[run[0]]}) ×${run.length}` : run.map((s) => written[s]));
+  const words = (run) => (run.length > 3 ? `(${spelled[run[0]]}) ×${run.length}` : run.map((s) => spelled[s]));
   return runs.flatMap(words).join(", ") || "∅";
 }
 
