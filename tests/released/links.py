@@ -25,7 +25,7 @@ LINKS = {
     "/core?domain=tiger&tests=listen+hear-left&histories=-;listen+hear-left&frame=1": "1 of 2",
     "/edit?domain=paint": "The last good model",
     "/matrix?domain=float-reset&length=2": "Every prediction",
-    "/factors?domain=paint&frame=1": "U 2",
+    "/factors?domain=paint&frame=1": "rank 2",
     "/markov?domain=float-reset&order=3&frame=1": "n = 1",
     "/linear?domain=float-reset&drop=2&test=float+0+reset+1&frame=0": "Factor 1 of 2",
     "/orbit?seed=2&frame=9": "Step 9 of 60",

@@ -21,6 +21,11 @@ export function fit({ data, layout }, longer, size) {
     plans = [...plans.filter(({ axis }) => axis.across !== across), ...turn.map((a) => plan(a, figure))];
     setMargins(plans, across, data, figure);
   }
+  // The last turn may have lowered the plot again, so the labels beside it may have to shrink.
+  plans = plans.map((before) => {
+    const again = before.axis.across ? before : plan(before.axis, figure);
+    return again.depth < before.depth ? again : before;
+  });
   plans.forEach(({ axis, changes }) => Object.assign(layout[axis.key], changes));
   data.forEach((trace) => fitNumbers(trace, axes, figure));
   layout.shapes?.forEach((shape) => keepLabelInside(shape, figure));
