@@ -1,6 +1,5 @@
-import itertools
 import os
-import time
+import threading
 from concurrent.futures import wait
 from functools import partial
 
@@ -19,22 +18,32 @@ pytestmark = pytest.mark.slow
 PATIENCE = 60
 
 
+def _once(function, *arguments):
+    yield function(*arguments)
+
+
+def _waiting():
+    yield os.getpid()
+    threading.Event().wait()
+
+
 def calling(function, *arguments):
-    """A task with one snapshot, made of parts that a worker can import."""
-    return partial(itertools.starmap, function, [arguments])
+    """A task with one snapshot."""
+    return partial(_once, function, *arguments)
 
 
 def for_ever():
-    """A task whose first snapshot is its worker's process id."""
-    return partial(itertools.chain, itertools.starmap(os.getpid, [()]), map(time.sleep, [3600]))
+    """A task whose only snapshot is its worker's process id."""
+    return _waiting
 
 
 def until(job, condition):
-    while not condition(job):
+    while True:
         changed = job.changed
-        if not condition(job):
-            assert wait([changed], PATIENCE).done
-    return job
+        if condition(job):
+            return job
+        assert wait([changed], PATIENCE).done
+        assert condition(job) or job.changed is not changed, f"it ended with {job.error!r}"
 
 
 def ended(job):
