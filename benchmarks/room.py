@@ -51,6 +51,7 @@ class Tab:
             base_url=f"{server.url}/psrviz",
             headers=headers,
             timeout=120,
+            limits=httpx.Limits(keepalive_expiry=1),  # a browser retries on a closed connection
             verify=False,
             trust_env=False,
         )
@@ -142,7 +143,8 @@ async def phase(name: str, server: Server, seconds: float, heavy: int) -> None:
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-    times = [*np.percentile(tally.seconds, [50, 95]), np.median(small), max(small)]
+    middle, high, worst = np.percentile(tally.seconds, [50, 95, 100])
+    times = [middle, high, worst, np.median(small), max(small)]
     figures = [len(tally.seconds), tally.errors, tally.waiting, *(f"{t:.2f}" for t in times)]
     print(
         f"| {name} | {' | '.join(map(str, figures))} | {' '.join(map(str, memory))} |", flush=True
@@ -154,9 +156,9 @@ def main() -> None:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     print(
         "| Room | Responses | Errors | Still working | Median, s | 95th percentile, s "
-        "| A small job, s | Its worst, s | MB, by fifths |"
+        "| Worst, s | A small job, s | Its worst, s | MB, by fifths |"
     )
-    print("|---" * 9 + "|")
+    print("|---" * 10 + "|")
     for name, heavy in (f"{USERS} users", 0), (f"{RESEARCHERS} of them run mit", RESEARCHERS):
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
         with explorer(str(MODELS / "files" / "mit.POMDP")) as server:

@@ -4,7 +4,7 @@ import pickle
 import threading
 import time
 from collections.abc import Collection, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,7 +38,6 @@ class Job:
 class Jobs:
     def __init__(self) -> None:
         self.scheduler = Scheduler()
-        self._light = ThreadPoolExecutor(1)  # Python would only take turns between more
         self._lock = threading.Lock()
         self._running: dict[Hashable, Job] = {}
         self._results: LRUCache[Hashable, tuple[Job, int]] = LRUCache(CACHE_BYTES, lambda r: r[1])
@@ -46,17 +45,19 @@ class Jobs:
         """Failures, each kept only until a user who was waiting for it has been told."""
 
     def want(self, user: str, key: Hashable, task: Task, light: bool) -> Job:
-        """Find the job, or begin it. Light work is done in a thread of the server itself."""
+        """Find the job, or begin it.
+
+        Light work is done in the server itself, but only while no other job runs: in a crowd, it
+        would hold up every reply.
+        """
         with self._lock:
             if ended := self._ended(user, key):
                 return ended
             job = self._running.get(key)
             if job is None:
+                light = light and not self._running
                 job = self._running[key] = Job(key)
-                if light:
-                    self._light.submit(self._perform, job, task, light)
-                else:
-                    threading.Thread(target=self._perform, args=(job, task), daemon=True).start()
+                threading.Thread(target=self._perform, args=(job, task, light), daemon=True).start()
             job.wanted[user] = time.monotonic()
             return job
 
@@ -82,7 +83,7 @@ class Jobs:
             asked = max(job.wanted.values(), default=-ABANDONED_SECONDS)
             return bool(job.wanted) and time.monotonic() - asked < ABANDONED_SECONDS
 
-    def _perform(self, job: Job, task: Task, light: bool = False) -> None:
+    def _perform(self, job: Job, task: Task, light: bool) -> None:
         size = 0
         try:
             for snapshot in task() if light else self.scheduler.run(task):

@@ -98,7 +98,7 @@ def test_a_worker_that_died_while_idle_is_replaced(jobs):
 def test_a_small_job_gets_its_turn_however_many_long_ones_there_are(jobs):
     count = scheduler.QUICK_JOBS + scheduler.SLOW_JOBS + 2
     long = [jobs.want(str(i), i, for_ever(), False) for i in range(count)]
-    assert ended(jobs.want("a", "small", calling(sum, [1, 2]), False)).latest == 3
+    assert ended(jobs.want("a", "small", partial(iter, [3]), False)).latest == 3
     assert not any(job.finished or job.error for job in long)
 
 
