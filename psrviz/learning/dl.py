@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from psrviz.data.reset.simulator import ResetCounts
 from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.errors import OverBudget
@@ -13,14 +11,12 @@ from psrviz.learning.core.cutoffs import CUTOFFS
 from psrviz.learning.core.selection import select
 from psrviz.learning.core.submatrix import SampledZ
 from psrviz.learning.estimators import ESTIMATORS
-from psrviz.learning.estimators.linear import Evidence, invertible
+from psrviz.learning.estimators.evidence import Evidence
+from psrviz.learning.estimators.linear import invertible
 from psrviz.learning.options import LearningOptions
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
-
-ESTIMATOR_STREAM = 2
-"""Keeps an estimator's random numbers apart from the sampler's under the same seed."""
 
 SINGULAR = (
     "The sampled core block is singular, so it gives no PSR. More samples, or another seed, may "
@@ -122,11 +118,10 @@ def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
         )
     if not core.invertible:
         return replace(run, stopped=SINGULAR)
-    evidence = Evidence(counts, core.core_tests, core.core_histories)
+    evidence = Evidence(counts, core.core_tests, core.core_histories, run.options.seed)
     if not invertible(evidence.values[: core.rank, : core.rank]):
         return replace(run, stopped=SINGULAR)
-    rng = np.random.default_rng([run.options.seed, ESTIMATOR_STREAM])
-    return replace(run, psr=ESTIMATORS[run.options.estimator](evidence, counts.prefixes, rng))
+    return replace(run, psr=ESTIMATORS[run.options.estimator](evidence))
 
 
 def _best_so_far(run: Learning, counts: ResetCounts, reason: str) -> Learning:

@@ -7,7 +7,8 @@ from scipy.stats import binomtest
 from psrviz.data.reset.codes import Codes
 from psrviz.data.reset.simulator import Simulator
 from psrviz.discovery.analytical import discover
-from psrviz.learning.estimators.linear import Evidence, inverse
+from psrviz.learning.estimators.evidence import Evidence
+from psrviz.learning.estimators.linear import inverse
 from psrviz.learning.estimators.refined import refined
 from psrviz.learning.hidden.arcs import ArcModel, expected_counts, tables
 from psrviz.learning.hidden.tree import busiest_histories, log_likelihood
@@ -20,7 +21,7 @@ def simulated(domain, samples):
     system = built_in(domain)
     core = discover(system).iterations[-1]
     simulator = Simulator(system, samples, np.random.default_rng(0))
-    return Evidence(simulator, core.core_tests, core.core_histories), simulator.prefixes
+    return Evidence(simulator, core.core_tests, core.core_histories, 0), simulator.prefixes
 
 
 def random_model(alphabet, states):
@@ -125,7 +126,7 @@ def test_the_refined_fit_explains_the_counts_at_least_as_well_as_the_truth(domai
     found, counts = simulated(domain, 1000)
     tree = busiest_histories(counts, 10**4)
     truth = literal_likelihood(counts, built_in(domain))
-    assert log_likelihood(refined(found, counts), tree) > truth - 1
+    assert log_likelihood(refined(found), tree) > truth - 1
 
 
 def test_a_system_with_no_positive_model_keeps_the_weighted_fit():

@@ -1,6 +1,6 @@
 """Which singular values of a sampled Z count toward its rank.
 
-Neither rule goes below AD's cutoff: a deterministic system has no noise, but still has rounding.
+No rule should go below AD's cutoff: a deterministic system has no noise, but still has rounding.
 """
 
 from collections.abc import Callable
@@ -36,13 +36,18 @@ def noise_norm(variances: Floats) -> float:
 
 
 class Cutoff(NamedTuple):
+    """A rule for the cutoff, with its name in captions."""
+
     label: str
-    rule: Callable[[SampledZ, float], float]
-    """From Z and the option `certainty`."""
+    function: Callable[..., float]
+    """Of Z and, if `reads_certainty`, of that option."""
     reads_certainty: bool = False
+
+    def rule(self, z: SampledZ, certainty: float) -> float:
+        return self.function(z, certainty) if self.reads_certainty else self.function(z)
 
 
 CUTOFFS = {
     "chebyshev": Cutoff("Chebyshev", chebyshev_cutoff, reads_certainty=True),
-    "noise": Cutoff("noise", lambda z, _: noise_cutoff(z)),
+    "noise": Cutoff("noise", noise_cutoff),
 }

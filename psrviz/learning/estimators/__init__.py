@@ -2,18 +2,13 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from psrviz.data.reset.prefixes import PrefixCounts
 from psrviz.learning.estimators import grown, linear, refined
-from psrviz.systems.psr import Psr
+from psrviz.learning.estimators.evidence import Evidence
+from psrviz.systems.psr import LearnedPsr
 
-Estimator = Callable[[linear.Evidence, PrefixCounts, np.random.Generator], Psr]
-"""From the entries around the core, the counts of whole episodes, and a source of chance."""
-
-ESTIMATORS: dict[str, Estimator] = {
-    "inverse": lambda evidence, *_: linear.inverse(evidence),
-    "weighted": lambda evidence, *_: linear.weighted(evidence)[0],
-    "refined": lambda evidence, prefixes, _: refined.refined(evidence, prefixes),
+ESTIMATORS: dict[str, Callable[[Evidence], LearnedPsr]] = {
+    "inverse": linear.inverse,
+    "weighted": linear.weighted,
+    "refined": refined.refined,
     "grown": grown.grown,
 }

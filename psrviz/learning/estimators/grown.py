@@ -6,9 +6,9 @@ it can support more.
 
 import numpy as np
 
-from psrviz.data.reset.prefixes import PrefixCounts
 from psrviz.learning.estimators.conversion import as_psr
-from psrviz.learning.estimators.linear import Evidence, weighted
+from psrviz.learning.estimators.evidence import Evidence
+from psrviz.learning.estimators.linear import weighted_fit
 from psrviz.learning.estimators.refined import first_guess, refined, tree_of
 from psrviz.learning.hidden.arcs import ArcModel, expected_counts, maximised
 from psrviz.learning.hidden.tree import Level, log_likelihood
@@ -27,15 +27,16 @@ PATIENCE = 2
 """Sizes in a row that may gain nothing."""
 
 
-def grown(evidence: Evidence, prefixes: PrefixCounts, rng: np.random.Generator) -> LearnedPsr:
+def grown(evidence: Evidence) -> LearnedPsr:
+    prefixes, rng = evidence.prefixes, evidence.rng
     training, testing = map(tree_of, prefixes.split(HELD_OUT, rng))
-    model = best = maximised(first_guess(*weighted(evidence)), training)
+    model = best = maximised(first_guess(*weighted_fit(evidence)), training)
     score = expected_counts(best, testing)[0]
     while model.size - best.size < PATIENCE and model.size < evidence.rank + MOST_ADDED:
         model = _with_one_more_state(model, training, rng)
         if (held_out := expected_counts(model, testing)[0]) > score + LEAST_GAIN:
             best, score = model, held_out
-    smaller, tree = refined(evidence, prefixes), tree_of(prefixes)
+    smaller, tree = refined(evidence), tree_of(prefixes)
     if best.size == evidence.rank:
         return smaller
     larger = as_psr(System(evidence.alphabet, *maximised(best, tree)))

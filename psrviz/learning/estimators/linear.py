@@ -1,13 +1,10 @@
 """From counts and a core to a PSR, by linear algebra: the paper's inversion, and a weighted fit."""
 
-from itertools import compress
-
 import numpy as np
 
 from psrviz.arrays import Floats, rounding_level
-from psrviz.data.counts import Counts
+from psrviz.learning.estimators.evidence import Evidence
 from psrviz.systems.psr import LearnedPsr
-from psrviz.systems.sequences import Seq
 
 WEIGHT_CAP = 1000
 """No trial weighs more than this, however certain its entry looks."""
@@ -21,40 +18,6 @@ RIDGE = 1e-13
 """A row with too few tried entries to fix its numbers gets the smallest that fit."""
 
 
-class Evidence:
-    """The counts around a core, after the paper's sampling for the parameters.
-
-    Rows are the core histories, then the null history and every extension that was seen. Columns
-    are the core tests, then every `a o` and `a o q`. Outside the core rows there may be no trials.
-    """
-
-    def __init__(self, counts: Counts, tests: tuple[Seq, ...], histories: tuple[Seq, ...]) -> None:
-        self.alphabet = counts.alphabet
-        self.tests, self.histories, self.rank = tests, histories, len(tests)
-        steps = self.alphabet.steps
-        needed = [(step, *test) for step in steps for test in ((), *tests)]
-        places = {test: j for j, test in enumerate(dict.fromkeys((*tests, *needed)))}
-        counts.collect(histories, places)
-        counts.collect([()], tests)
-
-        extended = [(*history, step) for history in histories for step in steps]
-        candidates = list(dict.fromkeys((*histories, (), *extended)))
-        entries = counts.entries(list(compress(candidates, counts.seen(candidates))), places)
-        self.successes, self.trials = entries.successes, entries.trials
-        self.values = np.nan_to_num(entries.values)
-        """A missing entry has no trials, and so no weight."""
-        self.null_row = candidates.index(())
-        self._needed = [places[test] for test in needed]
-
-    def psr(self, initial: Floats, rows: Floats) -> LearnedPsr:
-        """Solve for each column's m_t, from as many independent rows as there are core tests."""
-        weights = np.linalg.solve(rows[:, : self.rank], rows).astype(float)
-        shape = self.rank, *self.alphabet.shape, self.rank + 1
-        by_step = np.moveaxis(weights[:, self._needed].reshape(shape), 0, 2)
-        m, M = by_step[..., 0].copy(), by_step[..., 1:].copy()
-        return LearnedPsr(self.alphabet, self.tests, self.histories, initial.clip(0, 1), m, M)
-
-
 def invertible(block: Floats) -> bool:
     return bool(rounding_level(np.linalg.cond(block), len(block)) < 1)
 
@@ -65,11 +28,13 @@ def inverse(evidence: Evidence) -> LearnedPsr:
     return evidence.psr(values[evidence.null_row, :k], values[:k])
 
 
-def weighted(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
-    """Fit every entry with a matrix of the core's rank, weighting each by its inverse variance.
+def weighted(evidence: Evidence) -> LearnedPsr:
+    """Fit every entry with a matrix of the core's rank, weighting each by its inverse variance."""
+    return weighted_fit(evidence)[0]
 
-    With the PSR come the fitted prediction vectors, as [row, core test], of the well-tried rows.
-    """
+
+def weighted_fit(evidence: Evidence) -> tuple[LearnedPsr, Floats]:
+    """`weighted`, and the prediction vectors of the rows with many trials, as [row, core test]."""
     k, values, trials = evidence.rank, evidence.values, evidence.trials
     smoothed = (evidence.successes + 0.5) / (trials + 1)
     weights = trials / np.maximum(smoothed * (1 - smoothed), 1 / WEIGHT_CAP)

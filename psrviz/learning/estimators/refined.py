@@ -9,7 +9,8 @@ from scipy.linalg import qr
 
 from psrviz.arrays import Floats
 from psrviz.data.reset.prefixes import PrefixCounts
-from psrviz.learning.estimators.linear import Evidence, invertible, weighted
+from psrviz.learning.estimators.evidence import Evidence
+from psrviz.learning.estimators.linear import invertible, weighted_fit
 from psrviz.learning.hidden.arcs import ArcModel, maximised, tables
 from psrviz.learning.hidden.tree import Level, busiest_histories, log_likelihood
 from psrviz.systems.psr import LearnedPsr
@@ -22,9 +23,9 @@ SMOOTHING = 1e-5
 """Added to every arc of the first guess, since EM never revives an arc of 0."""
 
 
-def refined(evidence: Evidence, prefixes: PrefixCounts) -> LearnedPsr:
-    fit, states = weighted(evidence)
-    tree = tree_of(prefixes)
+def refined(evidence: Evidence) -> LearnedPsr:
+    fit, states = weighted_fit(evidence)
+    tree = tree_of(evidence.prefixes)
     positive = _as_psr(maximised(first_guess(fit, states), tree), fit)
     # Some systems have no positive model of their dimension, so the weighted fit may be better.
     # It is also freer to follow the noise, which is worth about half a unit for each parameter.
