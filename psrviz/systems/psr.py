@@ -161,6 +161,9 @@ class Psr(System):
     def _exact(self) -> System | None:
         return self._in_fractions() if self._in_fractions else None
 
+    def _identity(self) -> object:
+        return self.name, self.to_json()
+
     def parameters(self) -> dict[str, Any]:
         """The value of the `psr` key in JSON."""
         actions, observations = map(range, self.alphabet.shape)

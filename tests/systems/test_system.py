@@ -7,6 +7,7 @@ import pytest
 import psrviz
 from psrviz import InputError
 from psrviz.systems.catalogue import EXAMPLES, built_in
+from psrviz.systems.psr import read_psr
 from psrviz.systems.reader import read_pomdp
 from tests.support import AWKWARD
 
@@ -190,6 +191,14 @@ VERSION_1 = {
 def test_version_1_opens(tmp_path):
     (tmp_path / "coin.json").write_text(json.dumps(VERSION_1))
     assert psrviz.load_psr(tmp_path / "coin.json").predict("tails tails", "heads") == 0.5625
+
+
+def test_psrs_that_predict_differently_have_different_digests():
+    weights = VERSION_1["psr"] | {"predict": [[[2], [2]]]}
+    changes = {}, {}, {"psr": weights}, {"clipped": True}
+    digests = [read_psr(json.dumps(VERSION_1 | change).encode()).digest for change in changes]
+    assert digests[0] == digests[1]
+    assert len(set(digests)) == 3
 
 
 @pytest.mark.parametrize(
