@@ -239,7 +239,8 @@ def plot_tracking(system: Domain, psr: Psr, history: Written) -> go.Figure:
 def _iteration(run: Run, number: int | None) -> Iteration:
     if not isinstance(run, Run):
         raise _not_a_run(run)
-    count = len(run.iterations)
+    if not (count := len(run.iterations)):
+        raise InputError("This run has no iterations, so there is no Z to plot.")
     number = count if number is None else number
     if not (isinstance(number, Integral) and 1 <= number <= count):
         raise InputError(f"There is no iteration {quoted(str(number))}: the run has {count}.")

@@ -3,6 +3,7 @@ import pytest
 
 import psrviz
 from psrviz import InputError
+from psrviz.learning.logs.fit import FitOptions, fit_snapshots
 
 RUN = psrviz.discover("float-reset")
 
@@ -61,3 +62,18 @@ def test_a_name_stays_text_in_the_frame():
 def test_bad_arguments_give_an_input_error(call):
     with pytest.raises(InputError):
         call()
+
+
+def test_an_entry_that_was_never_tried_is_missing_from_the_frame_and_the_figure():
+    log = psrviz.read_log([[("go", "far"), ("back", "home")] * 50])
+    run = next(fit_snapshots(log, FitOptions()))
+    Z = run.iterations[0].to_frame()
+    assert Z.loc["go far", "back home"] == 1
+    assert np.isnan(Z.loc["go far", "go far"])
+    np.testing.assert_array_equal(psrviz.plot_matrix(run).data[0].z, Z)
+
+
+def test_a_run_with_a_known_core_says_that_it_has_nothing_to_plot():
+    run = psrviz.learn("tiger", 50, estimator="inverse", known_core=True)
+    with pytest.raises(InputError, match="no iterations"):
+        psrviz.plot_ranks(run)

@@ -59,7 +59,7 @@ class DiscoveryOptions(Options):
             """Worked out again on demand, since the factors are too large to keep."""
             return partial(_entries, system, z.histories, z.tests)
 
-        return Rules(partial(ExactZ, system), cutoff, select, self.extend, entries)
+        return Rules(partial(ExactZ, system), cutoff, select, entries, self.extend)
 
 
 @dataclass(frozen=True)

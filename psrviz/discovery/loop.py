@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -42,10 +41,10 @@ class Rules(Generic[Z]):
     cutoff: Callable[[Z], float]
     select: Callable[[Z, int], tuple[Ints, Ints]]
     """From Z and its rank to the core's rows and columns."""
+    entries: Callable[[Z], Callable[[Ints, Ints], Floats]]
+    """From Z to what its iteration keeps as `entries`."""
     extend: Side = "front"
     """Where tests grow. Histories always grow at the back."""
-    entries: Callable[[Z], Callable[[Ints, Ints], Floats]] = attrgetter("block")
-    """What an iteration keeps, to give Z's values later."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Iteration:
     """The witness whose prefixes and suffixes were added, if this iteration begins a repair."""
     repairing: bool
     entries: Callable[[Ints, Ints], Floats] = field(repr=False, compare=False)
-    """Z's values at some rows and columns."""
+    """Z's values at some rows and columns, with NaN for a missing one."""
 
     def __repr__(self) -> str:
         return f"<Iteration {self.number}: Z is {self.rows} x {self.columns}, of rank {self.rank}>"

@@ -105,8 +105,8 @@ def discover_and_learn(
 
 
 def _rules(counts: ResetCounts, options: LearningOptions) -> Rules[SampledZ]:
-    rule = CUTOFFS[options.cutoff].rule
-    return Rules(partial(SampledZ.of, counts), lambda z: rule(z, options.certainty), select)
+    cutoff = partial(CUTOFFS[options.cutoff].rule, certainty=options.certainty)
+    return Rules(partial(SampledZ.of, counts), cutoff, select, lambda z: z.estimates)
 
 
 def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:

@@ -43,6 +43,10 @@ class SampledZ(Entries):
     def block(self, rows: Ints, columns: Ints) -> Floats:
         return self.filled[np.ix_(rows, columns)]
 
+    def estimates(self, rows: Ints, columns: Ints) -> Floats:
+        """As `block`, but a missing entry is NaN."""
+        return self.values[np.ix_(rows, columns)]
+
     def interval(self, row: int, column: int) -> tuple[float, float]:
         """Wilson's 95% interval for one entry."""
         from scipy.stats import binomtest  # slow to load, and only needed on a click

@@ -37,7 +37,7 @@ class LogZ(SampledZ):
 
 
 def rules(counts: LogCounts) -> Rules[LogZ]:
-    return Rules(partial(_fill, counts), _cutoff, _select)
+    return Rules(partial(_fill, counts), _cutoff, _select, lambda z: z.estimates)
 
 
 def _fill(counts: LogCounts, histories: Candidates, tests: Candidates) -> LogZ:
