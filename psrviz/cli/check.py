@@ -4,12 +4,9 @@ from typing import Any
 
 import click
 
-from psrviz.checking.formats import MAX_MEGABYTES, read_fields
-from psrviz.checking.run import CheckOptions, check_work
-from psrviz.checking.work import work_from
-from psrviz.cli.common import flags, json_flag, load_domain, say
+from psrviz.checking.run import CheckOptions, check
+from psrviz.cli.common import flags, json_flag, load_domain
 from psrviz.cli.progress import spinner
-from psrviz.systems.files import read_file
 from psrviz.systems.psr import to_json
 
 
@@ -26,11 +23,10 @@ def command(domain: str, file: str, as_json: bool, **options: Any) -> None:
     """
     accuracy, system = CheckOptions(**options), load_domain(domain)
     with spinner("Checking"):
-        work = work_from(system.alphabet, read_fields(read_file(file, MAX_MEGABYTES)))
-        report = check_work(system, work, accuracy)
+        report = check(system, file, tolerance=accuracy.tolerance, counts=accuracy.counts)
     if as_json:
         click.echo(to_json(report.summary()))
     else:
-        say("\n".join(report.sentences))
+        click.echo("\n".join(report.sentences))
     if not report.ok:
         raise SystemExit(1)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import click
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from psrviz.cli.progress import spinner
+from psrviz.cli.progress import followed, spinner
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, quoted
 from psrviz.options import Options
@@ -34,6 +34,9 @@ class Run(Protocol):
 
     @property
     def psr(self) -> Psr | None: ...
+
+
+R = TypeVar("R", bound=Run)
 
 
 def flags(options: type[Options], *names: str) -> Callable[[Command], Command]:
@@ -80,10 +83,6 @@ def note(text: str) -> None:
     click.echo(f"Note: {text}", err=True)
 
 
-def say(text: str) -> None:
-    click.echo(text)
-
-
 def print_table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for i, heading in enumerate(headings):
@@ -93,9 +92,18 @@ def print_table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> None
     Console(markup=False, highlight=False, emoji=False, width=140).print(table)
 
 
-def iteration_line(at: Iteration) -> str:
-    repair = " (repair)" if at.repairing else ""
-    return f"Iteration {at.number}{repair}: Z is {at.rows:,} x {at.columns:,}, with rank {at.rank}"
+def with_progress(
+    what: str, run: R, snapshots: Iterable[R], stage: Callable[[R], str] = lambda _: ""
+) -> R:
+    """The last snapshot or, after Ctrl-C, the latest. Each new iteration or stage is reported."""
+    with followed(what) as report:
+        for latest in snapshots:
+            before, run = run, latest
+            if len(run.iterations) > len(before.iterations):
+                report(_iteration_line(run.iterations[-1]))
+            elif stage(run) not in ("", stage(before)):
+                report(stage(run))
+    return run
 
 
 def print_run(alphabet: Alphabet, run: Run) -> None:
@@ -112,11 +120,11 @@ def print_run(alphabet: Alphabet, run: Run) -> None:
         )
         print_table(["Iteration", "Z", "Rank", "Largest value", "Cutoff", "Condition"], lines)
     for kind, core in zip(("tests", "histories"), _core(run), strict=True):
-        say(f"Core {kind} ({len(core)}):")
+        click.echo(f"Core {kind} ({len(core)}):")
         for sequence in core[:MOST_LISTED]:
-            say(f"  {alphabet.spell(sequence)}")
+            click.echo(f"  {alphabet.spell(sequence)}")
         if len(core) > MOST_LISTED:
-            say("  ... (--json lists them all)")
+            click.echo("  ... (--json lists them all)")
 
 
 def run_json(alphabet: Alphabet, run: Run) -> dict[str, Any]:
@@ -130,6 +138,11 @@ def run_json(alphabet: Alphabet, run: Run) -> dict[str, Any]:
         "core_histories": list(map(alphabet.pairs, histories)),
         "psr": run.psr and run.psr.parameters(),
     }
+
+
+def _iteration_line(at: Iteration) -> str:
+    repair = " (repair)" if at.repairing else ""
+    return f"Iteration {at.number}{repair}: Z is {at.rows:,} x {at.columns:,}, with rank {at.rank}"
 
 
 def _core(run: Run) -> tuple[Sequence[Seq], Sequence[Seq]]:

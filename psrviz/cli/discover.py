@@ -4,17 +4,8 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import (
-    flags,
-    iteration_line,
-    json_flag,
-    load_domain,
-    print_run,
-    run_json,
-    say,
-)
-from psrviz.cli.progress import followed
-from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering
+from psrviz.cli.common import flags, json_flag, load_domain, print_run, run_json, with_progress
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovery_snapshots
 from psrviz.discovery.verdict import conditioning_warning
 from psrviz.planning.verdict import reward_line
 from psrviz.systems.psr import to_json
@@ -35,11 +26,8 @@ def command(domain: str, as_json: bool, **options: Any) -> None:
 
 
 def discover_with_progress(system: System, options: DiscoveryOptions) -> Discovery:
-    run = Discovery(system, options)
-    with followed(f"Discovering {system.name}") as report:
-        for run in discovering(system, options):
-            if not run.verdict:
-                report(iteration_line(run.iterations[-1]))
+    snapshots = discovery_snapshots(system, options)
+    run = with_progress(f"Discovering {system.name}", Discovery(system, options), snapshots)
     return run if run.verdict else run.stopped("Interrupted.")
 
 
@@ -47,23 +35,25 @@ def _report(run: Discovery) -> None:
     print_run(run.system.alphabet, run)
     if sizes := run.dimensions:
         kind = "Exact" if sizes.exact else "Numerical"
-        say(f"{kind} dimension {sizes.dimension}; rank of U {sizes.rank_U}; {sizes.states} states.")
-    say(str(run.verdict))
+        click.echo(
+            f"{kind} dimension {sizes.dimension}; rank of U {sizes.rank_U}; {sizes.states} states."
+        )
+    click.echo(str(run.verdict))
     if line := reward_line(run):
-        say(line)
+        click.echo(line)
     if run.psr and (warning := conditioning_warning(run.iterations[-1].condition)):
-        say(warning)
+        click.echo(warning)
     if witness := run.witness:
         truth, predicted = witness.probabilities
-        say(f"Witness: {run.system.alphabet.spell(witness.sequence)}")
+        click.echo(f"Witness: {run.system.alphabet.spell(witness.sequence)}")
         given = (
             f"{min(max(predicted, 0), 1):.10g}"
             if -1e-12 < predicted < 1 + 1e-12
             else "a number outside [0, 1]"
         )
-        say(f"Its probability is {truth:.10g}, but {given} by the PSR.")
+        click.echo(f"Its probability is {truth:.10g}, but {given} by the PSR.")
     if run.verdict and run.verdict.ending == "early" and not run.options.repair:
-        say("--repair feeds the witness back and goes on.")
+        click.echo("--repair feeds the witness back and goes on.")
 
 
 def _json(run: Discovery) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import click
 
-from psrviz.cli.common import say
 from psrviz.systems.catalogue import EXAMPLES, built_in
 from psrviz.systems.families import FAMILIES
 
@@ -17,4 +16,4 @@ def command() -> None:
             stem, family = families[name]
             about = f"{family.letter} from {family.sizes[0]} to {family.sizes[-1]}. {name}: {about}"
             name = f"{stem}-{family.letter}"
-        say(f"{name:18} {about}.")
+        click.echo(f"{name:18} {about}.")

@@ -8,17 +8,15 @@ import click
 from psrviz.cli.common import (
     check_output,
     flags,
-    iteration_line,
     json_flag,
     load_domain,
     note,
     print_run,
     print_table,
     run_json,
-    say,
+    with_progress,
 )
-from psrviz.cli.progress import followed, spinner
-from psrviz.data.episodes import Episodes
+from psrviz.cli.progress import spinner
 from psrviz.data.logs.options import ColumnOptions
 from psrviz.data.logs.reading import read_log
 from psrviz.learning.evaluation.comparison import Comparison, compare, in_terms_of
@@ -63,7 +61,10 @@ def command(
     for text in episodes.notes:
         note(text)
     episodes = in_terms_of(truth, episodes) if truth else episodes
-    run = _fit_with_progress(episodes, options)
+    snapshots = fit_snapshots(episodes, options)
+    run = with_progress("Fitting", Fit.of(episodes, options), snapshots, lambda run: run.stage)
+    if run.stage:
+        run = run.interrupted()
     against = compare(truth, run.psr, episodes, options.seed) if truth and run.psr else None
     if output and run.psr:
         run.psr.save(output)
@@ -74,26 +75,14 @@ def command(
         _report(run, against)
 
 
-def _fit_with_progress(episodes: Episodes, options: FitOptions) -> Fit:
-    run = Fit.of(episodes, options)
-    with followed("Fitting") as report:
-        for latest in fit_snapshots(episodes, options):
-            if len(latest.iterations) > len(run.iterations):
-                report(iteration_line(latest.iterations[-1]))
-            elif latest.stage and latest.stage != run.stage:
-                report(latest.stage)
-            run = latest
-    return run.interrupted() if run.stage else run
-
-
 def _report(run: Fit, against: Comparison | None) -> None:
-    say(f"Read {run.log.summary}.")
+    click.echo(f"Read {run.log.summary}.")
     print_run(run.log.alphabet, run)
     losses = {f"PSR of rank {rank}": loss for rank, loss in run.losses.items()} | run.baselines
     if losses:
         print_table(["Model", "Log-loss"], ([name, f"{x:.4f}"] for name, x in losses.items()))
     for line in run.summary, run.lower_bound, *run.notes, *filter(None, [against]):
-        say(str(line))
+        click.echo(str(line))
 
 
 def _json(run: Fit, against: Comparison | None) -> dict[str, Any]:

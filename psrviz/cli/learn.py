@@ -1,20 +1,12 @@
 """`psrviz learn`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from psrviz.cli.common import (
-    flags,
-    iteration_line,
-    json_flag,
-    load_domain,
-    print_run,
-    run_json,
-    say,
-)
-from psrviz.cli.progress import followed
+from psrviz.cli.common import flags, json_flag, load_domain, print_run, run_json, with_progress
 from psrviz.learning.evaluation.error import WALK, scored
 from psrviz.learning.run import Learning, LearningOptions, learning_snapshots
 from psrviz.systems.psr import to_json
@@ -25,33 +17,34 @@ from psrviz.systems.system import System
 @click.argument("domain")
 @flags(LearningOptions)
 @json_flag
-def command(domain: str, as_json: bool, **options: Any) -> None:
+def command(domain: str, as_json: bool, **given: Any) -> None:
     """Discover and learn a PSR from samples: DL(n)."""
-    run = learn_with_progress(load_domain(domain), LearningOptions(**options))
+    system, options = load_domain(domain), LearningOptions(**given)
+    snapshots = _snapshots(system, options)
+    run = with_progress(f"Learning {system.name}", Learning(system.alphabet, options), snapshots)
+    if not run.finished:
+        run = replace(run, stopped="Interrupted.")
     if as_json:
         click.echo(to_json(_json(run)))
     else:
         _report(run)
 
 
-def learn_with_progress(system: System, options: LearningOptions) -> Learning:
-    run = Learning(system.alphabet, options)
-    with followed(f"Learning {system.name}") as report:
-        for run in learning_snapshots(system, options):
-            if not run.finished:
-                report(iteration_line(run.iterations[-1]))
-        run = scored(run, system)
-    return run if run.finished else replace(run, stopped="Interrupted.")
+def _snapshots(system: System, options: LearningOptions) -> Iterator[Learning]:
+    """Scoring is a step of its own, so that Ctrl-C during it keeps the PSR."""
+    for run in learning_snapshots(system, options):
+        yield run
+    yield scored(run, system)
 
 
 def _report(run: Learning) -> None:
     print_run(run.alphabet, run)
-    say(f"{run.options.describe()}.")
-    say(f"It took {run.resets:,} resets and {run.steps:,} steps.")
+    click.echo(f"{run.options.describe()}.")
+    click.echo(f"It took {run.resets:,} resets and {run.steps:,} steps.")
     if run.stopped:
-        say(run.stopped)
+        click.echo(run.stopped)
     if run.error is not None:
-        say(f"Error over {WALK:,} steps: {run.error:.2e}")
+        click.echo(f"Error over {WALK:,} steps: {run.error:.2e}")
 
 
 def _json(run: Learning) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import flags, json_flag, load_domain, note, print_table, say
+from psrviz.cli.common import flags, json_flag, load_domain, note, print_table
 from psrviz.cli.progress import followed
 from psrviz.errors import InputError
 from psrviz.planning.files import plan_json
@@ -56,13 +56,13 @@ def command(domain: str | None, path: Path | None, as_json: bool, **options: Any
 
 def _report(run: Plan) -> None:
     if not run.own_estimate:
-        say(linearity(run.reward_is_linear))
+        click.echo(linearity(run.reward_is_linear))
     if run.witness:
-        say(witness_in_words(run.witness, run.system.alphabet))
+        click.echo(witness_in_words(run.witness, run.system.alphabet))
     if run.reward_psr:
-        say(additions_in_words(run.reward_psr))
+        click.echo(additions_in_words(run.reward_psr))
     source = "the PSR's own estimate, with no true model" if run.own_estimate else "the true model"
-    say(f"Returns with discount {run.discount:g}, by {source}:")
+    click.echo(f"Returns with discount {run.discount:g}, by {source}:")
     lines = (
         [
             STATES.get(name, "nothing: random actions"),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import flags, json_flag, load_domain, note, say
+from psrviz.cli.common import flags, json_flag, load_domain, note
 from psrviz.cli.discover import discover_with_progress
 from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.errors import RoundingWarning
@@ -31,9 +31,11 @@ def command(domain: str, history: str, test: str, as_json: bool, **options: Any)
         click.echo(to_json({"system": truth, "psr": predicted, **rounding}))
         return
     alphabet = system.alphabet
-    say(f"P({alphabet.spell(alphabet.parse(test))} | {alphabet.spell(alphabet.parse(history))})")
-    say(f"  system  {truth:.12g}")
-    say(f"  PSR     {'none' if predicted is None else format(predicted, '.12g')}")
+    click.echo(
+        f"P({alphabet.spell(alphabet.parse(test))} | {alphabet.spell(alphabet.parse(history))})"
+    )
+    click.echo(f"  system  {truth:.12g}")
+    click.echo(f"  PSR     {'none' if predicted is None else format(predicted, '.12g')}")
 
 
 def _by_psr(psr: Psr, test: str, history: str) -> tuple[float | None, int | None]:

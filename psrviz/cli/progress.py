@@ -20,14 +20,14 @@ def spinner(what: str) -> Status:
 
 @contextmanager
 def followed(what: str) -> Iterator[Callable[..., None]]:
-    """Yields a way to report a finished step. Quick work says nothing.
+    """Yields a way to report a finished step. Lines are held back while the work is quick.
 
     Ctrl-C leaves the block, so that the caller can still report what was finished, and then the
     command exits with 130.
     """
     began, held = time.monotonic(), []
 
-    def say(line: str, always: bool = False) -> None:
+    def report(line: str, always: bool = False) -> None:
         held.append(line)
         if always or time.monotonic() - began > QUIET_SECONDS:
             _ERRORS.print(*held, sep="\n")
@@ -35,6 +35,6 @@ def followed(what: str) -> Iterator[Callable[..., None]]:
 
     try:
         with spinner(what):
-            yield say
+            yield report
     except KeyboardInterrupt:
         click.get_current_context().meta["interrupted"] = True

@@ -2,7 +2,7 @@
 
 import click
 
-from psrviz.cli.common import flags, print_table, say
+from psrviz.cli.common import flags, print_table
 from psrviz.cli.progress import followed
 from psrviz.learning.evaluation.experiments import DIFFERENCES, Row, cells, table_1
 from psrviz.learning.run import LearningOptions
@@ -27,4 +27,4 @@ def command(seed: int) -> None:
         ]
         print_table(["System", *cells(rows[0])], lines)
     for difference in DIFFERENCES:
-        say(f"- {difference}")
+        click.echo(f"- {difference}")

@@ -149,10 +149,10 @@ def discover(
     True
     """
     options = DiscoveryOptions(extend, select, tolerance, repair)
-    return deque(discovering(load(system), options), maxlen=1).pop()
+    return deque(discovery_snapshots(load(system), options), maxlen=1).pop()
 
 
-def discovering(system: System, options: DiscoveryOptions) -> Iterator[Discovery]:
+def discovery_snapshots(system: System, options: DiscoveryOptions) -> Iterator[Discovery]:
     """The run so far after each iteration and, last of all, with its verdict."""
     run, rules = Discovery(system, options), options.rules(system)
     loop = iterate(system.alphabet, rules)

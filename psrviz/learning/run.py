@@ -2,12 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from psrviz.data.reset.simulator import Simulator
-from psrviz.discovery.analytical import DiscoveryOptions, discovering
+from psrviz.discovery.analytical import DiscoveryOptions, discovery_snapshots
 from psrviz.discovery.loop import Iteration
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.errors import OverBudget
@@ -79,14 +78,14 @@ def learning_snapshots(system: System, options: LearningOptions) -> Iterator[Lea
         try:
             core = _known_core(system) if options.known_core else None
         except OverBudget as reason:
-            yield replace(Learning(system.alphabet, options), stopped=str(reason))
+            yield Learning(system.alphabet, options, stopped=str(reason))
         else:
             yield from discover_and_learn(simulator, options, core)
 
 
 def _known_core(system: System) -> Iteration:
     """Section 4.2 assumes perfect discovery, so AD is repaired where it stops early."""
-    for run in discovering(system, DiscoveryOptions(repair=True)):
+    for run in discovery_snapshots(system, DiscoveryOptions(repair=True)):
         check_rank(max(run.ranks, default=0))
     if run.psr is None:
         raise OverBudget(f"AD gave no core to learn on. {run.verdict}")

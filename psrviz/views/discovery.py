@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from psrviz.arrays import Bools
-from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovering
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discovery_snapshots
 from psrviz.discovery.factors import possible_tests
 from psrviz.discovery.loop import Iteration
 from psrviz.figures.matrix import Matrix, exact, matrix_axes
@@ -40,7 +40,7 @@ FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.6fr 1fr'
 def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
     """The run and its view: now and then while it goes on, and at the end."""
     due = time.monotonic() + 0.5
-    for run in discovering(system, options):
+    for run in discovery_snapshots(system, options):
         if run.verdict or time.monotonic() > due:
             began = time.monotonic()
             yield run, discovery_view(run)

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from psrviz import cli
-from psrviz.cli import discover
+from psrviz.cli import discover, fit, learn
 from psrviz.learning.evaluation import experiments
 
 
@@ -73,14 +73,35 @@ def test_domains_and_reproduce(monkeypatch):
 
 
 def test_an_interrupt_keeps_the_finished_iterations(monkeypatch):
-    def interrupted(system, options, whole=discover.discovering):
+    def interrupted(system, options, whole=discover.discovery_snapshots):
         yield next(whole(system, options))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(discover, "discovering", interrupted)
+    monkeypatch.setattr(discover, "discovery_snapshots", interrupted)
     result = run("discover", "cheese", "--json")
     assert result.exit_code == 130
     assert [at["rank"] for at in json.loads(result.stdout)["iterations"]] == [8]
+
+
+@pytest.mark.parametrize(
+    ("module", "function", "command", "message"),
+    [
+        (learn, "learning_snapshots", "learn tiger", "Interrupted."),
+        (fit, "fit_snapshots", "fit geyser", "Stopped before any PSR"),
+    ],
+)
+def test_an_interrupt_of_learning_keeps_them_too(module, function, command, message, monkeypatch):
+    whole = getattr(module, function)
+
+    def interrupted(*arguments):
+        yield next(whole(*arguments))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(module, function, interrupted)
+    result = run(*command.split(), "--json")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, len(found["iterations"]), found["psr"]) == (130, 1, None)
+    assert message in found["message"]
 
 
 @pytest.mark.parametrize(
