@@ -70,10 +70,27 @@ def suggestion(word: str, names: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in names}
     if close := get_close_matches(word[:60].lower(), by_lower, n=1):
         return f"Did you mean {quoted(by_lower[close[0]])}?"
-    listed = [quoted(name) for name in list(by_lower.values())[:12]]
-    return f"Expected one of {', '.join(listed)}{', …' if len(by_lower) > 12 else '.'}"
+    shown = [quoted(name) for name in list(by_lower.values())[:12]]
+    return f"Expected one of {', '.join(shown)}{', …' if len(by_lower) > 12 else '.'}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun: 1 row, 2 rows."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, quoted, and a count of the rest."""
+    shown = [quoted(name) for name in names if name]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if shown[most:] else "")
+
+
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two numbers, with a digit more than it takes to tell them apart. Mere rounding reads as 0."""
+    one, other = (0.0 if abs(x) < 1e-12 * max(abs(one), abs(other)) else x for x in (one, other))
+
+    def differ(digits: int) -> bool:
+        return f"{one:.{digits}g}" != f"{other:.{digits}g}"
+
+    digits = next((n for n in range(4, 17) if differ(n - 1) and differ(n)), 4)
+    return f"{one:.{digits}g}", f"{other:.{digits}g}"

@@ -45,17 +45,6 @@ def spelled(alphabet: Alphabet, sequence: Seq) -> str:
     return text if len(text) <= 300 else f"{text[:150]} … {text[-150:]}"
 
 
-def both(one: float, other: float) -> tuple[str, str]:
-    """Two numbers, with as many digits as it takes to tell them apart."""
-    one, other = (0.0 if abs(x) < 1e-14 * max(abs(one), abs(other)) else x for x in (one, other))
-
-    def differ(digits: int) -> bool:
-        return f"{one:.{digits}g}" != f"{other:.{digits}g}"
-
-    digits = next((n for n in range(4, 17) if differ(n - 1) and differ(n)), 4)
-    return f"{one:.{digits}g}", f"{other:.{digits}g}"
-
-
 def gives(whose: str, shown: str) -> str:
     """What a PSR gives, without passing off a number outside [0, 1] as a probability."""
     return f"{whose} gives {shown}{'' if 0 <= float(shown) <= 1 else ', which is no probability'}"

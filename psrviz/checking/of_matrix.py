@@ -10,10 +10,10 @@ from scipy.special import rel_entr
 from psrviz.arrays import Bools, Floats
 from psrviz.checking import misreadings
 from psrviz.checking.accuracy import Accuracy
-from psrviz.checking.finding import Finding, Slip, both, spelled
+from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.search import EXACT
 from psrviz.checking.work import UserZ
-from psrviz.errors import counted
+from psrviz.errors import counted, told_apart
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
@@ -50,7 +50,7 @@ def check_matrix(
     lengths = np.add.outer(list(map(len, z.histories)), list(map(len, z.tests)))
     i, j = map(int, np.unravel_index(np.where(wrong, lengths, np.inf).argmin(), wrong.shape))
     history, test = (spelled(system.alphabet, x) for x in (z.histories[i], z.tests[j]))
-    true, theirs = both(truth[i, j], z.values[i, j])
+    true, theirs = told_apart(truth[i, j], z.values[i, j])
     possible = system.states_after([z.histories[i]]).any()
     text = (
         f"Your Z is wrong in {wrong.sum():,} of {counted(given, 'cell')}, first in row {i + 1}, "
@@ -154,6 +154,6 @@ def _broken_rules(
         allowed = slack * len(own) + 5 / np.sqrt(trials)
         for i in np.flatnonzero(possible & (np.abs(sums - 1) > allowed))[:1]:
             named = " ".join(alphabet.actions[a] for a in actions)
-            history = spelled(alphabet, z.histories[i])
-            yield f"After {history}, the outcomes of {named} sum to {both(sums[i], 1)[0]}, not 1."
+            history, total = spelled(alphabet, z.histories[i]), told_apart(sums[i], 1)[0]
+            yield f"After {history}, the outcomes of {named} sum to {total}, not 1."
             return

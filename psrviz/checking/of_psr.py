@@ -7,13 +7,13 @@ import numpy as np
 
 from psrviz.checking import misreadings
 from psrviz.checking.accuracy import Accuracy
-from psrviz.checking.finding import Cause, Finding, Slip, both, gives, spelled
+from psrviz.checking.finding import Cause, Finding, Slip, gives, spelled
 from psrviz.checking.fitting import fitted_closing, fitted_initial
 from psrviz.checking.search import EXACT, MOST_DROPPED, Reference, Weights, search
 from psrviz.checking.work import Parameters
 from psrviz.discovery.core import Core
 from psrviz.discovery.witness import Witness
-from psrviz.errors import InputError
+from psrviz.errors import InputError, told_apart
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Seq, Step
 from psrviz.systems.system import System
@@ -95,7 +95,7 @@ def check_psr(
 
 
 def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
-    true, theirs = both(*witness.probabilities)
+    true, theirs = told_apart(*witness.probabilities)
     return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {gives(whose, theirs)}."
 
 
@@ -200,9 +200,9 @@ def _broken_rules(
 
     sums = predictions.sum(axis=2)
     for time, a in np.argwhere(np.abs(sums - 1) > slack)[:1]:
-        total = both(sums[time, a], 1)[0]
+        total = told_apart(sums[time, a], 1)[0]
         yield f"{after(time)}, its predictions for {system.actions[a]} sum to {total}, not 1."
     # In another basis a state may be anything, but a prediction may not.
     what, values = ("its state", states) if has_tests else ("a prediction", predictions)
     for place in np.argwhere(np.abs(values - 0.5) > 0.5 + slack)[:1]:
-        yield f"{after(place[0])}, {what} leaves [0, 1], with {both(values[*place], 1)[0]}."
+        yield f"{after(place[0])}, {what} leaves [0, 1], with {told_apart(values[*place], 1)[0]}."

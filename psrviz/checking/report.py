@@ -9,7 +9,7 @@ from psrviz.checking.of_core import CoreCheck, IterationsCheck
 from psrviz.checking.of_matrix import MatrixCheck
 from psrviz.checking.of_psr import PsrCheck
 from psrviz.checking.work import Work
-from psrviz.errors import quoted
+from psrviz.errors import listed
 from psrviz.systems.system import System
 
 
@@ -88,7 +88,7 @@ class Report:
             parts.append((NO_SLIP, hint if unsampled else ""))
         parts += [(one.where,) for one in self.findings if one.ok]
         if self.work.unread:
-            parts.append((f"Not checked: {', '.join(map(quoted, self.work.unread[:6]))}.",))
+            parts.append((f"Not checked: {listed(self.work.unread, 6)}.",))
         return [" ".join(filter(None, part)) for part in parts]
 
     def summary(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from psrviz.arrays import EPSILON, Floats
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, listed, quoted
 from psrviz.systems.sequences import Alphabet, Names, Seq, as_name
 
 PARAMETERS = ("initial", "predict", "update", "closing")
@@ -156,11 +156,12 @@ class _Order:
 def _positions(kind: str, given: Any, ours: tuple[str, ...]) -> list[int]:
     if given is None:
         return list(range(len(ours)))
-    listed = given if np.iterable(given) and not isinstance(given, str) else [given]
-    positions = list(map(Names(kind, ours).index, map(as_name, listed)))
+    names = given if np.iterable(given) and not isinstance(given, str) else [given]
+    positions = list(map(Names(kind, ours).index, map(as_name, names)))
     if sorted(positions) != list(range(len(ours))):
-        names = ", ".join(map(quoted, ours[:12]))
-        raise InputError(f"{kind}s must list each of the model's {len(ours)} once: {names}.")
+        raise InputError(
+            f"{kind}s must list each of the model's {len(ours)} once: {listed(ours, 12)}."
+        )
     return positions
 
 

@@ -1,7 +1,7 @@
 """The verdict on rewards, in words."""
 
 from psrviz.discovery.analytical import Discovery
-from psrviz.errors import counted
+from psrviz.errors import counted, told_apart
 from psrviz.planning.reward_psr import RewardPsr
 from psrviz.planning.rewards import RewardWitness, reward_is_linear, rewards_of
 from psrviz.systems.sequences import Alphabet, Seq
@@ -27,7 +27,7 @@ def witness_in_words(witness: RewardWitness, alphabet: Alphabet) -> str:
         return f"after [{alphabet.spell(history)}]" if history else "at the start"
 
     action = alphabet.actions[witness.action]
-    reward, combined = _distinguished(witness.reward, witness.combined)
+    reward, combined = told_apart(witness.reward, witness.combined)
     if witness.is_pair:
         (other,) = witness.others
         return (
@@ -52,11 +52,3 @@ def additions_in_words(reward_psr: RewardPsr) -> str:
         f"The reward-predictive PSR adds {counted(len(added), 'number')} to the "
         f"{counted(len(reward_psr.entries) - len(added), 'prediction')}: {'; '.join(names)}{more}."
     )
-
-
-def _distinguished(one: float, other: float) -> tuple[str, str]:
-    """Two different numbers, with enough digits to show it."""
-    scale = max(abs(one), abs(other))
-    one, other = (0.0 if abs(value) < 1e-12 * scale else value for value in (one, other))
-    digits = next(n for n in range(3, 18) if f"{one:.{n}g}" != f"{other:.{n}g}")
-    return f"{one:.{digits}g}", f"{other:.{digits}g}"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.errors import InputError, RoundingWarning, counted, quoted
+from psrviz.errors import InputError, RoundingWarning, counted, listed, quoted
 from psrviz.systems.files import FilePath
 from psrviz.systems.sequences import Alphabet, Seq, Step, Written
 
@@ -325,10 +325,10 @@ class System:
     def _why_impossible(self, state: Floats, history: Seq, at: int) -> str:
         action, observation = history[at]
         possible = np.flatnonzero(self.one_step[action] @ state > self.floor)
-        listed = ", ".join(quoted(self.observations[o]) for o in possible[:8]) or "nothing"
+        instead = listed(self.observations[o] for o in possible) or "nothing"
         nearly = ", to within rounding" if self.floor else ""
         return (
             f"That history is impossible: at step {at + 1}, {quoted(self.actions[action])} "
             f"gives {quoted(self.observations[observation])} with probability 0{nearly}. "
-            f"There it can give {listed}."
+            f"There it can give {instead}."
         )

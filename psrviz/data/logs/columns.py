@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import isfinite
 from typing import Any
 
-from psrviz.errors import InputError, quoted, suggestion
+from psrviz.errors import InputError, listed, quoted, suggestion
 
 NO_COLUMN = "-"
 """Given for a role, it leaves out a column that would be found by its name."""
@@ -104,11 +104,6 @@ class Roles:
 def plain(name: str) -> str:
     """A column's name without its case and spacing."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    shown = [quoted(name) for name in names if name]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if shown[most:] else "")
 
 
 def parse_cuts(given: object) -> Cuts:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from psrviz.data.episodes import check_steps
-from psrviz.data.logs.columns import USUAL_NAMES, Columns, listed, place_of, plain
+from psrviz.data.logs.columns import USUAL_NAMES, Columns, place_of, plain
 from psrviz.data.logs.symbols import text_of
 from psrviz.data.logs.table import Table
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, listed, quoted
 
 PADDING = {"", "NA", "N/A", "NaN", "nan", "-1", "*", "%"}
 """Any of these is padding if no symbol ever comes after it."""

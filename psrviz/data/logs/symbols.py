@@ -12,8 +12,7 @@ import pandas as pd
 
 from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MAX_SYMBOLS
-from psrviz.data.logs.columns import listed
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, listed, quoted
 
 MOST_LEVELS = 20
 """A column with more distinct numbers, not all of them whole, is continuous."""

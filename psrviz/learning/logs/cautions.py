@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from psrviz.data.episodes import Episodes
-from psrviz.data.logs.columns import listed
-from psrviz.errors import counted
+from psrviz.errors import counted, listed
 from psrviz.learning.logs.held_out import HeldOut, Score
 from psrviz.learning.logs.markov import action_scores
 from psrviz.learning.logs.matrix import LogZ

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.checking.finding import both, gives
+from psrviz.checking.finding import gives
 from psrviz.checking.of_psr import PsrCheck
 from psrviz.checking.search import EXACT
-from psrviz.errors import RoundingWarning
+from psrviz.errors import RoundingWarning, told_apart
 from psrviz.figures import bars, timeline
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.theme import BLUE, GREEN, Figure, label, restyled, with_layout
@@ -71,7 +71,7 @@ def psr_screens(
         if worst[t] <= EXACT:
             within = number(max(worst[t], 1e-16), 2)
             return f"{when}, your PSR and the system agree on every next step to within {within}."
-        true, theirs = both(truth[t, i], predicted[t, i])
+        true, theirs = told_apart(truth[t, i], predicted[t, i])
         step, yours = alphabet.spell((alphabet.steps[i],)), gives("yours", theirs)
         return f"{when}, they differ most on {step}, of probability {true}: {yours}."
 

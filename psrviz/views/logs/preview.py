@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from psrviz.data.episodes import Episodes
-from psrviz.data.logs.columns import Columns, Roles, listed
+from psrviz.data.logs.columns import Columns, Roles
 from psrviz.data.logs.reading import table_of_bytes
-from psrviz.errors import InputError
+from psrviz.errors import InputError, listed
 from psrviz.player.scene import Frame, Scene
 from psrviz.player.text import Node, block, paragraph
 from psrviz.views.tables import stacked, table
