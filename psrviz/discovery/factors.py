@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from psrviz.arrays import Bools, Floats, Ints
+from psrviz.arrays import Bools, Floats, Ints, groups
 from psrviz.discovery.candidates import ITSELF, Candidates
 from psrviz.discovery.selection import Points
 from psrviz.errors import OverBudget
@@ -127,15 +127,9 @@ def _too_large() -> OverBudget:
     return OverBudget(f"A factor of the next Z would pass the budget of {MAX_FACTOR:,} numbers.")
 
 
-def _groups(labels: Ints) -> Iterator[tuple[int, Ints]]:
-    order = np.argsort(labels, kind="stable")
-    distinct, starts = np.unique(labels[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=True)
-
-
 def _beliefs(system: System, histories: Candidates) -> Blocks:
     stems = system.states_after(histories.stems)
-    for label, indices in _groups(histories.step):
+    for label, indices in groups(histories.step):
         before = stems[histories.stem[indices]]
         if label == ITSELF:
             yield indices, before
@@ -149,13 +143,13 @@ def _beliefs(system: System, histories: Candidates) -> Blocks:
 def _outcomes(system: System, tests: Candidates) -> Blocks:
     stems = system.outcomes(tests.stems)
     if tests.side == "front":
-        for label, indices in _groups(tests.step):
+        for label, indices in groups(tests.step):
             after = stems[tests.stem[indices]]
             if label != ITSELF:
                 after = (system.operators[system.alphabet.steps[label]] @ after.T).T
             yield indices, after
         return
-    for label, indices in _groups(tests.stem):
+    for label, indices in groups(tests.stem):
         steps = tests.step[indices]
         columns = system.one_step.reshape(-1, system.size)[steps].T
         for step in reversed(tests.stems[label]):

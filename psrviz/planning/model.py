@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from psrviz.arrays import Floats, Ints
+from psrviz.arrays import Floats, Ints, groups
 from psrviz.errors import InputError
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
@@ -57,10 +57,8 @@ class Model:
     def advance(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
         """Each state after its own step. Where nothing is left of it, the filter starts again."""
         advanced = np.empty_like(states)
-        steps = actions * len(self.alphabet.observations) + observations
-        order = np.argsort(steps, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(steps[order])) + 1):
-            step, own = (actions[rows[0]], observations[rows[0]]), states[rows]
+        for index, rows in groups(actions * len(self.alphabet.observations) + observations):
+            step, own = self.alphabet.steps[index], states[rows]
             divisors = np.maximum(own @ self.one_step[step], IMPOSSIBLE)
             advanced[rows] = own @ self.operators[step] / divisors[:, None]
         advanced = advanced.clip(self.low, self.high)

@@ -6,7 +6,7 @@ multinomial draw, so a billion episodes cost no more than the sequences that the
 
 import numpy as np
 
-from psrviz.arrays import Floats, Ints
+from psrviz.arrays import Floats, Ints, groups
 from psrviz.data.reset.codes import extend_keys
 from psrviz.data.reset.prefixes import Tally
 from psrviz.errors import OverBudget
@@ -28,14 +28,14 @@ class Sampler:
     def run(self, plans: Ints, episodes: Ints) -> list[Tally]:
         """Reset and follow each plan, a row of actions, so many times. Tally every prefix."""
         n_actions, n_observations = self.alphabet.shape
-        _afford(n_actions * n_observations * self._system.size)
+        _check_numbers(n_actions * n_observations * self._system.size)
         # A branch is the episodes of one plan that have all gone the same way, to one sequence.
         plan, sequence, counts = np.arange(len(plans)), np.zeros(len(plans), int), episodes
         keys: Ints = np.zeros(1, np.int64)
         states = self._system.start[None]
         tallies = [Tally(keys, episodes.sum(keepdims=True))]
         for time, actions in enumerate(plans.T):
-            _afford(len(plan) * n_observations)
+            _check_numbers(len(plan) * n_observations)
             forks, fork = np.unique(sequence * n_actions + actions[plan], return_inverse=True)
             before, a = np.divmod(forks, n_actions)
             chances = self._chances(states, before, a)
@@ -78,11 +78,9 @@ class Sampler:
 
     def _advance(self, states: Floats, before: Ints, steps: Ints) -> Floats:
         """Some of the states, each times its step's operator."""
-        _afford(len(steps) * self._system.size)
+        _check_numbers(len(steps) * self._system.size)
         advanced = np.empty((len(steps), self._system.size))
-        order = np.argsort(steps, kind="stable")
-        distinct, starts = np.unique(steps[order], return_index=True)
-        for step, these in zip(distinct, np.split(order, starts[1:]), strict=True):
+        for step, these in groups(steps):
             operator = self._system.operators[self.alphabet.steps[step]]
             advanced[these] = states[before[these]] @ operator
         return advanced
@@ -95,6 +93,6 @@ def too_large(finding: str) -> OverBudget:
     )
 
 
-def _afford(numbers: int) -> None:
+def _check_numbers(numbers: int) -> None:
     if numbers > MAX_NUMBERS:
         raise too_large(f"Following the episodes would take more than {MAX_NUMBERS:,} numbers")
