@@ -1,10 +1,8 @@
 """From the `domain` of a URL to its system. It is never a path."""
 
-import io
-
 from psrviz.errors import InputError, quoted
 from psrviz.explorer.context import Context, File, MissingFile
-from psrviz.systems.catalogue import built_in, read_stream
+from psrviz.systems.catalogue import built_in, read_model
 from psrviz.systems.system import System
 
 YOURS = "yours"
@@ -45,4 +43,4 @@ def system_of(domain: str, context: Context) -> System:
 
 
 def _read(file: File) -> System:
-    return read_stream(io.BytesIO(file.data), file.name)
+    return read_model(file.data, file.name)

@@ -1,16 +1,13 @@
 """Where systems come from: built-in names, files, and uploaded bytes."""
 
-import io
 import os
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 
 from psrviz.errors import InputError, quoted, suggestion
-from psrviz.systems.compressed import unpacked
 from psrviz.systems.families import FAMILIES, probability_clock
-from psrviz.systems.files import FilePath, read_file
+from psrviz.systems.files import FilePath, read_file, unpacked
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.reader import read_pomdp
 from psrviz.systems.system import System
@@ -90,11 +87,12 @@ def load(domain: Domain) -> System:
             raise
         hint = suggestion(path.name, EXAMPLES)
         raise InputError(f"{error} It is no built-in either. {hint}") from None
-    return read_stream(io.BytesIO(data), path.name)
+    return read_model(data, path.name)
 
 
-def read_stream(file: BinaryIO, name: str) -> Pomdp:
-    data = unpacked(file.read((MAX_MEGABYTES << 20) + 1), MAX_MEGABYTES)
+def read_model(data: bytes, name: str) -> Pomdp:
+    """The model in the bytes of a file, which may be gzipped."""
+    data = unpacked(data, MAX_MEGABYTES)
     # Comments may be in any encoding. The reader refuses a replaced byte anywhere else.
     return read_pomdp(data.decode("utf-8", errors="replace"), name)
 

@@ -1,6 +1,9 @@
 """Reading and writing the user's files, with an InputError for whatever goes wrong."""
 
+import gzip
+import io
 import os
+import zlib
 from pathlib import Path
 
 from psrviz.errors import InputError, quoted
@@ -17,6 +20,19 @@ def read_file(path: FilePath, megabytes: int | None = None) -> bytes:
         raise _refusal("read", path, error) from None
     if megabytes is not None and len(data) > megabytes << 20:
         raise InputError(f"The file is past the limit of {megabytes} MB.")
+    return data
+
+
+def unpacked(data: bytes, megabytes: int) -> bytes:
+    """The content of a gzipped file, or any other as it is. Unpacking stops at the limit."""
+    limit = megabytes << 20
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except (OSError, EOFError, zlib.error):
+            raise InputError("The gzip file is damaged or cut short.") from None
+    if len(data) > limit:
+        raise InputError(f"The file is past the limit of {megabytes} MB, unpacked.")
     return data
 
 

@@ -1,5 +1,4 @@
 import gzip
-import io
 import re
 from fractions import Fraction
 
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 import psrviz
 from benchmarks.harness import MODELS
 from psrviz import InputError
-from psrviz.systems.catalogue import MAX_MEGABYTES, TABLE_1, read_stream
+from psrviz.systems.catalogue import MAX_MEGABYTES, TABLE_1, read_model
 from psrviz.systems.reader import read_pomdp
 from tests.support import EXPECTED, models, needs_models, operators, public
 
@@ -21,7 +20,7 @@ G = [[[0.4, 0.05], [0, 0.1]], [[0.1, 0.45], [0, 0.9]]]
 
 
 def read(data):
-    return read_stream(io.BytesIO(data if isinstance(data, bytes) else data.encode()), "m")
+    return read_model(data if isinstance(data, bytes) else data.encode(), "m")
 
 
 SAME = {

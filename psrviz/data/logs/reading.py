@@ -13,8 +13,7 @@ from psrviz.data.episodes import Episodes
 from psrviz.data.logs.columns import Columns, parse_cuts
 from psrviz.data.logs.options import ColumnOptions
 from psrviz.errors import InputError
-from psrviz.systems.compressed import unpacked
-from psrviz.systems.files import read_file
+from psrviz.systems.files import read_file, unpacked
 
 if TYPE_CHECKING:
     from psrviz.data.logs.table import Table
