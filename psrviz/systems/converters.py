@@ -10,7 +10,7 @@ from scipy import sparse
 
 from psrviz.arrays import Ints
 from psrviz.errors import InputError, quoted
-from psrviz.systems.distributions import Distributions, Tables, join
+from psrviz.systems.distributions import Distributions, Tables
 from psrviz.systems.from_arrays import from_arrays
 from psrviz.systems.pomdp import Grid, Pomdp
 from psrviz.systems.sequences import TICK, as_name
@@ -63,8 +63,7 @@ def from_hmm(
         raise InputError("emissions must be a matrix [state, observation].")
     for state in np.setdiff1d(np.arange(entered.size), seen.row)[:1]:
         raise InputError(f"State {quoted(entered.states[state])} has no emission probabilities.")
-    move, entry = join(tables.transitions.row, seen.row)
-    on_leaving = Distributions(move, seen.column[entry], seen.number[entry], seen.numbers)
+    on_leaving = seen.take(tables.transitions.row)
     return Pomdp(
         entered.alphabet,
         entered.states,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psrviz.arrays import Bools, Floats, Ints
-from psrviz.errors import InputError, counted
+from psrviz.errors import InputError, counted, quoted
 
 MAX_MEMBERS = {"states": 20_000, "actions": 1_000, "observations": 20_000}
 MAX_ROWS = 2_000_000
@@ -72,6 +72,11 @@ class Distributions:
         np.add.at(sums, self.row, entries)
         return entries / sums[self.row]
 
+    def take(self, rows: Ints) -> "Distributions":
+        """The table whose row i is row rows[i] of this one."""
+        row, entry = join(rows, self.row)
+        return Distributions(row, self.column[entry], self.number[entry], self.numbers)
+
     def check(
         self, needed: Bools, subject: Callable[[int], str], lines: Ints | None = None
     ) -> list[str]:
@@ -130,22 +135,26 @@ class Tables:
 
     def check(
         self,
-        actions: int,
-        subject: Callable[[str, int], str],
+        actions: Sequence[str],
+        states: Sequence[str],
         lines: Sequence[Ints | None] = (None, None, None),
     ) -> list[str]:
-        """Check every row of the three tables. `subject` names a kind of row, by a × size + s."""
-        rows = actions * self.size
+        """Check every row of the three tables, and return the notes."""
+        rows = len(actions) * self.size
         notes = self.start.check(np.ones(1, bool), lambda _: "start probabilities", lines[0])
         notes += self.transitions.check(
-            np.ones(rows, bool), lambda row: subject("transition", row), lines[1]
+            np.ones(rows, bool),
+            lambda row: describe_row("transition", row, actions, states),
+            lines[1],
         )
         if self.on_arcs:
             needed, named = np.ones(len(self.entering), bool), self.entering
         else:
             needed, named = np.bincount(self.entering, minlength=rows) > 0, np.arange(rows)
         return notes + self.emissions.check(
-            needed, lambda row: subject("observation", int(named[row])), lines[2]
+            needed,
+            lambda row: describe_row("observation", int(named[row]), actions, states),
+            lines[2],
         )
 
     @cached_property
@@ -164,6 +173,12 @@ class Tables:
         """P(s', o | s, a) for each arc."""
         arcs = self.arcs
         return self.transitions.scaled()[arcs.transition] * self.emissions.scaled()[arcs.emission]
+
+
+def describe_row(kind: str, row: int, actions: Sequence[str], states: Sequence[str]) -> str:
+    """Row a × size + s of T or O, as a message names it."""
+    a, s = divmod(row, len(states))
+    return f"{kind} probabilities for action {quoted(actions[a])} and state {quoted(states[s])}"
 
 
 def join(keys: Ints, in_order: Ints) -> tuple[Ints, Ints]:

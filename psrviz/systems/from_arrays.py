@@ -10,7 +10,12 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.errors import InputError, quoted, suggestion
-from psrviz.systems.distributions import Distributions, Tables, check_members, check_rows, join
+from psrviz.systems.distributions import (
+    Tables,
+    check_members,
+    check_rows,
+    describe_row,
+)
 from psrviz.systems.labelled import Labelled, Labels, labelled
 from psrviz.systems.pomdp import Grid, Pomdp
 from psrviz.systems.sequences import Alphabet, as_name
@@ -173,15 +178,14 @@ def _tables(
     T: Labelled, O: Labelled, start: Labelled, actions: Names, states: Names
 ) -> tuple[Tables, list[str]]:
     size = len(states)
-
-    def subject(kind: str, row: int) -> str:
-        action, state = quoted(actions[row // size]), quoted(states[row % size])
-        return f"{kind} probabilities for action {action} and state {state}"
-
     for kind, table in ("start", start), ("transition", T), ("observation", O):
         for i in np.flatnonzero(~(np.isfinite(table.floats) & (table.floats >= 0)))[:1]:
             row = table.place[0, i] * size + table.place[-2, i]
-            where = "start probabilities" if table is start else subject(kind, row)
+            where = (
+                "start probabilities"
+                if table is start
+                else describe_row(kind, row, actions, states)
+            )
             found = quoted(str(table.values[i]))
             raise InputError(f"The {where} are wrong: expected a probability, not {found}.")
     for what, table in ("T", T), ("O", O):
@@ -192,11 +196,9 @@ def _tables(
             )
     moves, emissions, on_arcs = T.distributions(), O.distributions(), len(O.shape) == 4
     if on_arcs:
-        move, entry = join(moves.row * size + moves.column, emissions.row)
-        columns, number = emissions.column[entry], emissions.number[entry]
-        emissions = Distributions(move, columns, number, emissions.numbers)
+        emissions = emissions.take(moves.row * size + moves.column)
     tables = Tables(size, start.distributions(), moves, emissions, on_arcs)
-    return tables, tables.check(len(actions), subject)
+    return tables, tables.check(actions, states)
 
 
 def _rewards(rewards: Any, actions: Names, states: Names) -> Floats:

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from psrviz.arrays import Floats, Ints
 from psrviz.errors import InputError, quoted
-from psrviz.systems.distributions import Distributions, check_entries
+from psrviz.systems.distributions import ROW_TOLERANCE, Distributions, check_entries
 from psrviz.systems.sequences import as_name
 
 Labels = tuple[str, ...] | None
@@ -64,7 +64,9 @@ class Labelled:
     def sums_to_one(self, axis: int) -> bool:
         shape = np.delete(self.shape, axis)
         lines = np.ravel_multi_index(tuple(np.delete(self.place, axis, 0)), tuple(shape))
-        return bool(np.allclose(np.bincount(lines, self.floats, prod(shape)), 1, atol=1e-3))
+        return bool(
+            np.allclose(np.bincount(lines, self.floats, prod(shape)), 1, atol=ROW_TOLERANCE)
+        )
 
     def distributions(self) -> Distributions:
         """With the last axis as columns, and all the others as rows."""

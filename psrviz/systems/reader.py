@@ -121,7 +121,7 @@ class _Reader:
         seen = self._arc_table(moves) if self.postponed else self.emissions
         tables = Tables(len(states), start, moves, seen.resolve(), bool(self.postponed))
         lines = self.start.lines, self.transitions.lines, seen.lines
-        self.notes += tables.check(len(actions), self._subject, lines)
+        self.notes += tables.check(actions.names, states.names, lines)
         return tables
 
     def _expected_rewards(self, tables: Tables) -> Floats | None:
@@ -295,10 +295,3 @@ class _Reader:
             self.line = statement.line
             self._write(table, statement, rows_of)
         return table
-
-    def _subject(self, kind: str, row: int) -> str:
-        action, state = divmod(row, len(self.names["states"]))
-        return (
-            f"{kind} probabilities for action {quoted(self.names['actions'].names[action])} "
-            f"and state {quoted(self.names['states'].names[state])}"
-        )

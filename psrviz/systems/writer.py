@@ -173,10 +173,9 @@ def _split_states(tables: Tables) -> tuple[Tables, Ints]:
     # A state that an action never enters still needs a row of O, so it borrows the first arc's.
     arc = np.zeros(len(actions) * larger, int)
     arc[moves.row // size * larger + target] = np.arange(len(target))
-    entered, seen = join(arc, emissions.row)
     return Tables(
         larger,
         tables.start,
         Distributions(row, target[move], moves.number[move], moves.numbers),
-        Distributions(entered, emissions.column[seen], emissions.number[seen], emissions.numbers),
+        emissions.take(arc),
     ), original
