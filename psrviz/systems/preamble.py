@@ -1,4 +1,4 @@
-"""The part of a .POMDP file that declares names and the start."""
+"""The part of a .POMDP file that declares names and the start, and so gives fields a meaning."""
 
 from collections import Counter
 
@@ -6,13 +6,66 @@ import numpy as np
 
 from psrviz.arrays import Ints
 from psrviz.errors import InputError, counted, quoted
-from psrviz.systems.distributions import as_float, check_members
+from psrviz.systems.distributions import MAX_MEMBERS, as_float, check_members
 from psrviz.systems.sequences import Names
-from psrviz.systems.statements import Statement
+from psrviz.systems.statements import FIELDS, KEYWORDS, Statement
 from psrviz.systems.table import Numerals, Table, is_number
 
+Field = int | None
+"""A member's index, or None for `*`."""
 
-def read_names(statement: Statement) -> Names:
+
+class Preamble:
+    """What has been declared so far."""
+
+    def __init__(self) -> None:
+        self.statements: dict[str, Statement] = {}
+        self.names: dict[str, Names] = {}
+        """Of the states, the actions and the observations."""
+
+    def declare(self, key: str, statement: Statement) -> None:
+        if key in self.statements:
+            first = self.statements[key].line
+            raise InputError(f"'{key}:' is repeated; it is first on line {first}.", statement.line)
+        self.statements[key] = statement
+        if key in MAX_MEMBERS:
+            self.names[key] = _read_names(statement)
+
+    def space(self, key: str, line: int | None) -> Names:
+        """The names under a key, which `line` needs. With no line, the whole file was read."""
+        if key not in self.names:
+            place = "before this line" if line else "in the model"
+            raise InputError(f"There is no '{key}:' {place}.", line)
+        return self.names[key]
+
+    def spaces(self, statement: Statement) -> list[Names]:
+        """The names that each field of a T, O, OO or R statement may take."""
+        key, line = statement.key, statement.line
+        states = self.space("states", line)
+        # An MDP has no observations, and its states stand in for them.
+        ends_in_state = key == "T" or (key == "R" and "observations" not in self.names)
+        last = states if ends_in_state else self.space("observations", line)
+        return [self.space("actions", line), *[states] * (FIELDS[key] - 2), last]
+
+    def fields(self, statement: Statement) -> tuple[list[Field], int]:
+        """The statement's fields, and how many of its words were one."""
+        spaces, names, words = self.spaces(statement), statement.fields, statement.words
+        # After a colon comes one more field or, in one dialect, the value.
+        if len(names) < len(spaces) and words:
+            word = words[0]
+            is_value = word in KEYWORDS or (is_number(word) and not word.isdecimal())
+            if word in spaces[len(names)].indices or not (is_value and names):
+                names = [*names, word]
+        if not names:
+            raise InputError(f"'{statement.key}:' needs an action.", statement.line)
+        fields = [
+            None if name == "*" else space.index(name, statement.line)
+            for name, space in zip(names, spaces, strict=False)
+        ]
+        return fields, len(names) - len(statement.fields)
+
+
+def _read_names(statement: Statement) -> Names:
     """A count, or a list of names."""
     key, words, line = statement.key, statement.words, statement.line
     is_count = len(words) == 1 and is_number(words[0])

@@ -13,6 +13,8 @@ FIELDS = {"T": 3, "O": 3, "OO": 4, "R": 4}
 
 KEYS = {"discount", "values", "states", "actions", "observations", "start", *FIELDS}
 STARTS = {"start include", "start exclude"}
+KEYWORDS = ("uniform", "identity", "reset")
+"""Words that stand for a row or a matrix of probabilities."""
 
 _MISSPELLED = {key.lower().rstrip("s"): key for key in KEYS | STARTS}
 _COMMENT_OR_COMMA = re.compile(r"#[^\n]*|,(?=\s|$)")
