@@ -59,7 +59,7 @@ def test_rows_that_are_equal_in_truth_are_tied_and_the_others_are_not():
     log = sample(built_in("tiger"), SampleOptions(50_000))
     listening = np.array([[0.8, 0.2], [0.2, 0.8]])
     tables = np.stack([listening, np.ones((2, 2)), np.ones((2, 2))]) * 100
-    fitted = Trainer(log).polished(HiddenModel(np.ones(2), tables, tables), 200)
+    fitted = Trainer(log).maximised(HiddenModel(np.ones(2), tables, tables), 200)
     _, transitions, emissions = with_ties(log, fitted, 100)[0].probabilities()
     assert np.ptp(transitions[1:, :, 0]) < 0.02
     assert emissions[0].diagonal() == pytest.approx(0.85, abs=0.02)

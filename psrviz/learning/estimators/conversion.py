@@ -19,8 +19,8 @@ def as_psr(model: System) -> LearnedPsr:
     one_step = model.one_step.reshape(-1, k)
     backwards, outcomes = _spanning([(step,) for step in steps], one_step, operators, steps)
     histories, _ = _spanning([()], model.start[None], operators.swapaxes(1, 2), steps)
-    back = np.linalg.pinv(outcomes.T, rcond=0)
-    m, M = model.one_step @ back.T, back @ np.asarray(model.operators) @ outcomes.T
+    inverse = np.linalg.pinv(outcomes.T, rcond=0)
+    m, M = model.one_step @ inverse.T, inverse @ np.asarray(model.operators) @ outcomes.T
     tests = tuple(test[::-1] for test in backwards)
     initial = (outcomes @ model.start).clip(0, 1)
     return LearnedPsr(alphabet, tests, tuple(histories[: len(tests)]), initial, m, M)

@@ -28,7 +28,7 @@ def myopic(tests: tuple[Seq, ...], walk: Episodes) -> LearnedPsr:
     # [a, o, x, core test]: m_ao, then each m_aoq. At first every observation is as likely.
     weights = np.full((*alphabet.shape, k + 1, k), 1 / (k * len(alphabet.observations)))
     initial = np.full(k, 0.5)
-    _descend(weights, initial.copy(), padded, lengths, walk.taken, walk.seen, HALVINGS)
+    _descend(weights, initial.copy(), padded, lengths, walk.taken, walk.seen)
     m, M = weights[:, :, 0].copy(), weights[:, :, 1:].swapaxes(2, 3).copy()
     return LearnedPsr(alphabet, tests, (), initial, m, M)
 
@@ -41,13 +41,12 @@ def _descend(
     lengths: Ints,
     taken: Ints,
     seen: Ints,
-    halvings: int,
 ) -> None:
     steps, k = len(taken), len(state)
     predictions = np.empty(k + 1)
     for time in range(steps):
         a, o = taken[time], seen[time]
-        rate = FIRST_RATE / (1 << time * (halvings + 1) // steps)
+        rate = FIRST_RATE / (1 << time * (HALVINGS + 1) // steps)
         for x in range(k + 1):
             tried = came = time + lengths[x] < steps
             for i in range(lengths[x]):

@@ -42,8 +42,8 @@ def tree_of(prefixes: PrefixCounts) -> list[Level]:
 def first_guess(fit: LearnedPsr, states: Floats) -> ArcModel:
     """Take the most extreme prediction vectors for the hidden states."""
     corners = states[qr(states.T, mode="r", pivoting=True)[1][: fit.size]]
-    back = np.linalg.pinv(corners)
-    start, arcs = fit.start @ back, corners @ np.asarray(fit.operators) @ back
+    inverse = np.linalg.pinv(corners)
+    start, arcs = fit.start @ inverse, corners @ np.asarray(fit.operators) @ inverse
     return ArcModel.of(tables(start.clip(0) + SMOOTHING, arcs.clip(0) + SMOOTHING / fit.size))
 
 
@@ -53,6 +53,6 @@ def _as_psr(hidden: ArcModel, like: LearnedPsr) -> LearnedPsr | None:
     outcomes = system.outcomes(like.tests).T
     if not invertible(outcomes):
         return None
-    back = np.linalg.inv(outcomes)
-    m, M = system.one_step @ back.T, back @ hidden.arcs @ outcomes
+    inverse = np.linalg.inv(outcomes)
+    m, M = system.one_step @ inverse.T, inverse @ hidden.arcs @ outcomes
     return LearnedPsr(like.alphabet, like.tests, like.histories, hidden.start @ outcomes, m, M)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.learning.hidden.climb import Tables, maximise, normalised
+from psrviz.learning.hidden.likelihood import Tables, maximise, normalised
 from psrviz.learning.hidden.tree import Level
 
 PRIOR = 1e-3
-"""Episodes imagined on every arc, so that the model never rules a step out."""
+"""A pseudo-count on every arc, so that the model never rules a step out."""
 
 EM_ROUNDS = 20
 
-NUDGE = 1e-3
+SMOOTHING = 1e-3
 """Added to the arcs at a split, since EM never revives an arc of 0."""
 
 
@@ -40,7 +40,7 @@ class ArcModel(NamedTuple):
             start[twin] /= 2
             arcs[..., twin] *= rng.gamma(4, 1 / 8, arcs.shape[:3])
             arcs[:, :, twin] *= rng.gamma(4, 1 / 4, arcs[:, :, twin].shape)
-        return ArcModel.of(tables(start, arcs + NUDGE / len(start)))
+        return ArcModel.of(tables(start, arcs + SMOOTHING / len(start)))
 
 
 def tables(start: Floats, arcs: Floats) -> Tables:
@@ -53,8 +53,10 @@ def maximised(model: ArcModel, tree: list[Level], passes: int = 500) -> ArcModel
     for _ in range(EM_ROUNDS):
         counts = [table.clip(0) + PRIOR for table in expected_counts(model, tree)[1]]
         model = ArcModel.of(counts)
-    top = maximise(counts, lambda p: expected_counts(ArcModel.of(p), tree), [PRIOR] * 2, passes, 0)
-    return ArcModel.of(top.counts)
+    optimum = maximise(
+        counts, lambda p: expected_counts(ArcModel.of(p), tree), [PRIOR] * 2, passes, 0
+    )
+    return ArcModel.of(optimum.counts)
 
 
 def expected_counts(model: ArcModel, tree: list[Level]) -> tuple[float, Tables]:
@@ -72,18 +74,18 @@ def expected_counts(model: ArcModel, tree: list[Level]) -> tuple[float, Tables]:
         beliefs.append(belief)
         chances.append(belief @ one_step.T)
 
-    # `backward` is [history, state]: the slope, in a history's belief, of all that came after it.
-    likelihood, slopes, backward = 0.0, np.zeros_like(arcs), np.zeros((0, k))
+    # `backward` is [history, state]: the gradient of all that came later, by that belief.
+    likelihood, gradient, backward = 0.0, np.zeros_like(arcs), np.zeros((0, k))
     for depth, level in reversed(list(enumerate(tree))):
         likelihood += float(np.vdot(level.onward, np.log(chances[depth])))
         ratios = level.onward / chances[depth]
-        slopes += (ratios.T @ beliefs[depth])[:, :, None]
+        gradient += (ratios.T @ beliefs[depth])[:, :, None]
         below, backward = backward, ratios @ one_step - level.visits[:, None]
         if depth + 1 < len(tree):
             children = tree[depth + 1]
             passed = below / chances[depth][children.parents, children.steps][:, None]
             for step, run in children.runs:
-                slopes[step] += sources[depth][run].T @ below[run]
+                gradient[step] += sources[depth][run].T @ below[run]
                 backward[children.parents[run]] += passed[run] @ arcs[step].T
-    start_slopes, arc_slopes = backward[0] + tree[0].visits, slopes.reshape(model.arcs.shape)
-    return likelihood, tables(model.start * start_slopes, model.arcs * arc_slopes)
+    start_gradient, arc_gradient = backward[0] + tree[0].visits, gradient.reshape(model.arcs.shape)
+    return likelihood, tables(model.start * start_gradient, model.arcs * arc_gradient)

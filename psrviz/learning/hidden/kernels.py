@@ -48,7 +48,7 @@ def forward_backward(
             belief[j] *= emissions[a, o, j] * scale
 
     backward, entering = np.ones(k), np.empty(k)
-    slopes = np.zeros_like(transitions)
+    gradient = np.zeros_like(transitions)
     for t in range(n - 1, -1, -1):
         a, o = taken[t], seen[t]
         for j in range(k):
@@ -66,13 +66,13 @@ def forward_backward(
             if weight > NEGLIGIBLE:
                 for j in range(k):
                     total += transitions[a, i, j] * entering[j]
-                    slopes[a, i, j] += weight * entering[j]
+                    gradient[a, i, j] += weight * entering[j]
             backward[i] = total
         if begins[t]:
             for i in range(k):
                 start_counts[i] += start[i] * backward[i]
                 backward[i] = 1
-    transition_counts += slopes * transitions
+    transition_counts += gradient * transitions
     return likelihood
 
 
@@ -80,12 +80,12 @@ def forward_backward(
 def clipped_filter(
     psr: tuple[Floats, ...],
     steps: Steps,
-    least_divisor: float,
-    least_chance: float,
+    floor: float,
 ) -> tuple[Floats, Floats]:
     """The chance that a learned PSR, as (initial, m, M), gives each step; and its last state.
 
-    The state moves as in `LearnedPsr.advance`. Predictions are scaled to sum to 1.
+    The state moves as in `LearnedPsr.advance`. Predictions are at least `floor`, and are then
+    scaled to sum to 1.
     """
     initial, m, M = psr
     taken, seen, begins = steps
@@ -101,13 +101,13 @@ def clipped_filter(
             chance = 0.0
             for j in range(k):
                 chance += state[j] * m[a, other, j]
-            total += min(max(chance, least_chance), 1.0)
+            total += min(max(chance, floor), 1.0)
             own = chance if other == o else own
-        chances[t] = min(max(own, least_chance), 1.0) / total
+        chances[t] = min(max(own, floor), 1.0) / total
         for j in range(k):
             following[j] = 0
         for i in range(k):
-            weight = state[i] / max(own, least_divisor)
+            weight = state[i] / max(own, floor)
             for j in range(k):
                 following[j] += weight * M[a, o, i, j]
         alive = False

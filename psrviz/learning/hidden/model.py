@@ -6,16 +6,18 @@ import numpy as np
 from scipy.special import xlogy
 
 from psrviz.arrays import Floats, Ints
-from psrviz.learning.hidden.climb import Tables, normalised
+from psrviz.learning.hidden.likelihood import Tables, normalised
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
 PRIOR = 0.25
-"""Steps imagined in every row, so that the model never rules a step out."""
+"""A pseudo-count, shared out over each row, so that the model never rules a step out."""
 
 
 @dataclass(frozen=True)
 class HiddenModel:
+    """Each table holds expected counts. `probabilities` adds the prior and normalises them."""
+
     start: Floats
     transitions: Floats
     """[a, from, to]."""
@@ -55,7 +57,8 @@ class HiddenModel:
 
     def system(self, alphabet: Alphabet) -> System:
         start, transitions, emissions = self.probabilities()
-        return System(alphabet, start, arcs(transitions, emissions))
+        operators = transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
+        return System(alphabet, start, operators)
 
     def mapped(self, shares: Floats) -> "HiddenModel":
         """With each state's counts handed to new states by `shares`, as [old, new]."""
@@ -78,18 +81,18 @@ class HiddenModel:
         first, second = np.triu_indices(self.size, 1)
         losses = np.zeros(len(first))
         for rows in *self.transitions, *self.emissions:
-            own = fit_of_rows(rows)
-            losses += own[first] + own[second] - fit_of_rows(rows[first] + rows[second])
+            losses += pooling_losses(rows, first, second)
         order = np.argsort(losses, kind="stable")
         return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
 
 
-def arcs(transitions: Floats, emissions: Floats) -> Floats:
-    """[a, o, from, to]."""
-    return transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
+def pooling_losses(counts: Floats, first: Ints, second: Ints) -> Floats:
+    """The log-likelihood that is lost if each pair of rows has to share one distribution."""
+    own = _log_likelihoods(counts)
+    return own[first] + own[second] - _log_likelihoods(counts[first] + counts[second])
 
 
-def fit_of_rows(counts: Floats) -> Floats:
-    """The log-likelihood of each row of counts under its own frequencies."""
+def _log_likelihoods(counts: Floats) -> Floats:
+    """Of each row of counts, under its own frequencies."""
     totals = counts.sum(axis=-1)
     return xlogy(counts, counts).sum(axis=-1) - xlogy(totals, totals)

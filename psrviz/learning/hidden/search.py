@@ -44,7 +44,7 @@ class Search:
         splits, fresh = (3, 2) if size <= SMALL else (1, 1)
         starts = [model.split(busiest, self.rng) for _ in range(splits)]
         starts += [self._random(model, size) for _ in range(fresh)]
-        return self._settled(max(map(self._trained, starts), key=_likelihood))
+        return self._best_so_far(max(map(self._trained, starts), key=_likelihood))
 
     def shrinking(self, model: HiddenModel, wanted: int | None) -> Iterator[HiddenModel]:
         """Ever smaller models down to one state, each from the last, with `wanted` among them."""
@@ -53,7 +53,7 @@ class Search:
             size = wanted if wanted and size < wanted < model.size else size
             while model.size > size:
                 model = self._best_merge(model)
-            yield (model := self._settled(model))
+            yield (model := self._best_so_far(model))
 
     def _random(self, like: HiddenModel, size: int) -> HiddenModel:
         """Each state begins by favouring a few observations, the same under every action."""
@@ -77,9 +77,9 @@ class Search:
             return merges[0]
         return max(merges, key=lambda merge: self.trainer.em(merge, 10_000, 2).log_likelihood)
 
-    def _settled(self, model: HiddenModel) -> HiddenModel:
+    def _best_so_far(self, model: HiddenModel) -> HiddenModel:
         """The model after a few more passes, or an earlier one of its shape that is better."""
-        model = self.trainer.polished(model, passes(model, self.steps, 1e9, 25), self.steps)
+        model = self.trainer.maximised(model, passes(model, self.steps, 1e9, 25), self.steps)
         shape = model.emissions.shape
         self._best[shape] = max(self._best.get(shape, model), model, key=_likelihood)
         return self._best[shape]

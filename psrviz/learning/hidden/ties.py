@@ -9,8 +9,8 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.data.episodes import Episodes
-from psrviz.learning.hidden.climb import Tables
-from psrviz.learning.hidden.model import HiddenModel, fit_of_rows
+from psrviz.learning.hidden.likelihood import Tables
+from psrviz.learning.hidden.model import HiddenModel, pooling_losses
 from psrviz.learning.hidden.training import Trainer
 
 Ties = Sequence[Floats]
@@ -45,7 +45,7 @@ class TiedTrainer(Trainer):
         parameters = 0.0
         for mean, table in zip(self.ties, model.tables, strict=True):
             shares = mean.diagonal()
-            parameters += float(shares @ _freedom(_rows(table) / shares[:, None]))
+            parameters += float(shares @ _degrees_of_freedom(_rows(table) / shares[:, None]))
         return model.log_likelihood - PENALTY * parameters
 
 
@@ -55,7 +55,7 @@ def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[Hidd
     best = TiedTrainer(episodes, ties).penalised(model)
     for threshold in THRESHOLDS if len(ties[1]) <= MAX_ROWS else ():
         trainer = TiedTrainer(episodes, [_averaging(_rows(t), threshold) for t in model.tables])
-        tied = trainer.polished(model, passes)
+        tied = trainer.maximised(model, passes)
         if trainer.penalised(tied) < best - PENALTY:
             break
         model, ties, best = tied, trainer.ties, trainer.penalised(tied)
@@ -68,8 +68,8 @@ def _averaging(rows: Floats, threshold: float) -> Floats:
     while len(members) > 1:
         groups = members @ rows
         first, second = np.triu_indices(len(groups), 1)
-        own, pooled = fit_of_rows(groups), groups[first] + groups[second]
-        losses = (own[first] + own[second] - fit_of_rows(pooled)) / _freedom(pooled).clip(1)
+        saved = _degrees_of_freedom(groups[first] + groups[second]).clip(1)
+        losses = pooling_losses(groups, first, second) / saved
         if losses[closest := losses.argmin()] > threshold:
             break
         members[first[closest]] += members[second[closest]]
@@ -81,5 +81,5 @@ def _rows(table: Floats) -> Floats:
     return table.reshape(-1, table.shape[-1])
 
 
-def _freedom(rows: Floats) -> Floats:
+def _degrees_of_freedom(rows: Floats) -> Floats:
     return ((rows > 1).sum(axis=1) - 1.0).clip(0)

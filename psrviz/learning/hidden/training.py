@@ -6,7 +6,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.data.episodes import Episodes
-from psrviz.learning.hidden.climb import Tables, maximise
+from psrviz.learning.hidden.likelihood import Tables, maximise
 from psrviz.learning.hidden.model import HiddenModel
 
 BLOCK = 16_384
@@ -14,6 +14,8 @@ BLOCK = 16_384
 
 
 class Trainer:
+    """EM on one log. Stepwise EM goes on from where its last batch ended."""
+
     def __init__(self, episodes: Episodes) -> None:
         self.episodes = episodes
         self.length = episodes.steps
@@ -59,9 +61,9 @@ class Trainer:
             model = HiddenModel.of(counts, likelihood)
         return model
 
-    def polished(self, model: HiddenModel, passes: int, most: int | None = None) -> HiddenModel:
+    def maximised(self, model: HiddenModel, passes: int, most: int | None = None) -> HiddenModel:
+        """Maximise the likelihood of the first steps: a round of EM, then passes of L-BFGS."""
         model, span = self.em(model, most), range(min(most or self.length, self.length))
         counts = [t + p for t, p in zip(model.tables, model.priors, strict=True)]
-        top = maximise(counts, lambda p: self.expected(p, span), model.priors, passes, 0.5)
-        polished = self.em(HiddenModel.of(top.counts), most)
-        return replace(polished, converged=top.converged)
+        optimum = maximise(counts, lambda p: self.expected(p, span), model.priors, passes, 0.5)
+        return replace(self.em(HiddenModel.of(optimum.counts), most), converged=optimum.converged)

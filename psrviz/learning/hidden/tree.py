@@ -54,7 +54,7 @@ class _Links(NamedTuple):
 def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
     """The tree of the histories that the most episodes went on from, up to `most` of them.
 
-    Whether a history is in does not hang on what was observed after it, so the cut adds no bias.
+    Whether a history is in does not depend on what was observed after it, so the cut adds no bias.
     """
     links = _link(counts)
     visits = np.concatenate([link.visits for link in links])

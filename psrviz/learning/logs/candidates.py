@@ -70,7 +70,7 @@ def hidden_candidates(
 
     # What is seen depends on the state alone, and then also on the action. That needs no more
     # states, so the second search goes past the first one's best size only while it is ahead.
-    for by_action in (False, True)[: len(log.actions)]:
+    for by_action in (False, True) if len(log.actions) > 1 else (False,):
         rival = choose(tried) if tried else None
         model = search.one_state(log.alphabet.shape, by_action)
         yield (best := scored(model))
@@ -127,7 +127,7 @@ def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
     """Fitted further, and with the rows tied that the training steps cannot tell apart."""
     assert candidate.hidden
     log, model = held_out.training, candidate.hidden
-    model = Trainer(log).polished(model, passes(model, log.steps, 2e10, 200))
+    model = Trainer(log).maximised(model, passes(model, log.steps, 2e10, 200))
     model, ties = with_ties(log, model, passes(model, log.steps, 5e9, 100))
     psr = _psr_of(model, _visits(model, log), log)
     return Candidate(psr, held_out.score_psr(psr), model, ties)
@@ -139,7 +139,7 @@ def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr
         *_, linear = spectral_models(episodes, reset, candidate.rank)
         return as_psr(linear), True
     trainer = TiedTrainer(episodes, candidate.ties) if candidate.ties else Trainer(episodes)
-    model = trainer.polished(model, passes(model, episodes.steps, 8e10, 400))
+    model = trainer.maximised(model, passes(model, episodes.steps, 8e10, 400))
     return _psr_of(model, _visits(model, episodes), episodes), model.converged
 
 

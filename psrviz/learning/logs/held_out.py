@@ -64,7 +64,8 @@ class HeldOut:
             description = f"{len(held):,} of the {len(episodes):,} episodes"
             return cls(training, testing, np.ones(testing.steps, bool), description)
         cuts = stops - np.round(share * episodes.lengths).astype(int)
-        cuts[-1] -= cuts.sum() == stops.sum()  # at least one step is held out
+        if (cuts == stops).all():
+            cuts[-1] -= 1  # at least one step is held out
         lead_ins = np.minimum(cuts - starts, LEAD_IN)
         testing = episodes.spans(cuts - lead_ins, stops)
         parts = np.stack([lead_ins, stops - cuts], axis=1).ravel()
@@ -92,4 +93,4 @@ def filtered(psr: Psr, episodes: Episodes) -> tuple[Floats, Floats]:
 
     parts = tuple(np.ascontiguousarray(part, float) for part in psr.parameters().values())
     steps = episodes.taken, episodes.seen, episodes.begins
-    return clipped_filter(parts, steps, LEAST_DIVISOR, LEAST_DIVISOR)
+    return clipped_filter(parts, steps, LEAST_DIVISOR)

@@ -44,23 +44,23 @@ def maximise(
     def loss(roots: Floats) -> tuple[float, Floats]:
         tables = squared(roots)
         likelihood, used = expected(normalised(tables))
-        slopes = [
+        gradients = [
             uses / table - uses.sum(axis=-1, keepdims=True) / table.sum(axis=-1, keepdims=True)
             for uses, table in zip(used, tables, strict=True)
         ]
-        return -likelihood, -2 * roots * _flat(slopes)
+        return -likelihood, -2 * roots * _flat(gradients)
 
-    def stop_when_level(intermediate_result: OptimizeResult) -> None:
+    def stop_on_plateau(intermediate_result: OptimizeResult) -> None:
         losses.append(intermediate_result.fun)
         if len(losses) > 10 and losses[-11] - losses[-1] < tolerance:
             raise StopIteration
 
     options = {"maxfun": passes, "maxcor": 20, "gtol": 1e-3, "ftol": 0}
     first = np.sqrt(_flat(counts))
-    top = minimize(
-        loss, first, jac=True, method="L-BFGS-B", options=options, callback=stop_when_level
+    optimum = minimize(
+        loss, first, jac=True, method="L-BFGS-B", options=options, callback=stop_on_plateau
     )
-    return Maximum(squared(top.x), -top.fun, top.nfev <= passes)
+    return Maximum(squared(optimum.x), -optimum.fun, optimum.nfev <= passes)
 
 
 def _flat(tables: Tables) -> Floats:
