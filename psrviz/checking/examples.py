@@ -36,7 +36,7 @@ def example_fields(name: str, run: Discovery) -> dict[str, Any]:
     if name == "iterations":
         cores = [(at.core_tests, at.core_histories) for at in run.iterations if not at.repairing]
         tests, histories = cores[-1]
-        cores[-1] = (*tests[:-1], tests[0], *tests[: len(tests) == 1]), histories
+        cores[-1] = (*(tests[:-1] or tests), tests[0]), histories  # the first test comes twice
         return {
             "iterations": [
                 {"core_tests": list(map(pairs, tests)), "core_histories": list(map(pairs, rows))}

@@ -92,10 +92,8 @@ def _csv(text: str) -> dict[str, Any]:
 
 def _rows(text: str, delimiter: str, most: int | None = None) -> list[tuple[int, list[str]]]:
     """The table's rows with their lines, from the first that has more than a title."""
-    reader, rows = (
-        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter),
-        list[tuple[int, list[str]]](),
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    rows: list[tuple[int, list[str]]] = []
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.work import UserCore
 from psrviz.discovery.analytical import discover
@@ -11,7 +9,8 @@ from psrviz.discovery.arithmetic import Array
 from psrviz.discovery.candidates import Candidates, Side
 from psrviz.discovery.dimension import Spans
 from psrviz.discovery.factors import ExactZ
-from psrviz.discovery.loop import first_candidates, rounding_cutoff
+from psrviz.discovery.loop import first_candidates
+from psrviz.discovery.verdict import visible_rank
 from psrviz.errors import counted
 from psrviz.systems.sequences import Seq
 
@@ -154,5 +153,4 @@ def _check_choice(spans: Spans, z: ExactZ, core: UserCore) -> Finding:
 
 
 def _rank(spans: Spans, z: ExactZ) -> int:
-    cutoff = rounding_cutoff(z, spans.arithmetic.system.size)
-    return min(int(np.count_nonzero(z.singular_values > cutoff)), spans.dimension)
+    return min(visible_rank(spans.arithmetic.system, z), spans.dimension)

@@ -66,7 +66,7 @@ def check_psr(
     reference = Reference(system)
     witness = search(reference, weights, accuracy)
     if given.swapped:
-        return _turned(reference, weights, given.swapped, accuracy, witness)
+        return _check_swapped(reference, weights, given.swapped, accuracy, witness)
     if witness is None:
         within = f" to within {accuracy.tolerance:.2g}" if accuracy.tolerance else ""
         within = within or (" to within its rounding" if accuracy.rounded else "")
@@ -99,14 +99,14 @@ def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
     return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {gives(whose, theirs)}."
 
 
-def _turned(
+def _check_swapped(
     reference: Reference,
     weights: Weights,
     swapped: tuple[str, ...],
     accuracy: Accuracy,
     fault: Witness | None,
 ) -> PsrCheck:
-    """For arrays whose shape shows that they are [observation, action]. `weights` are turned."""
+    """For arrays whose shape shows that they are [observation, action]. `weights` undo that."""
     alphabet = reference.system.alphabet
     names, (actions, observations) = " and ".join(swapped), alphabet.shape
     found = f"the shape of {names} begins ({observations}, {actions})"
@@ -145,10 +145,9 @@ def _mended(reference: Reference, weights: Weights) -> Iterator[tuple[Slip, Weig
         yield _swap_slip("predict"), Weights(initial, m, update)
         yield _swap_slip("update"), Weights(initial, predict, M)
     start = fitted_initial(reference, weights)
-    shown = ", ".join(f"{x:.4g}" for x in start[:6].round(12) + 0) + (
-        ", …" if len(start) > 6 else ""
-    )
-    slip = Slip("wrong-start", f"It is right if the initial vector is [{shown}].")
+    shown = ", ".join(f"{x:.4g}" for x in start[:6].round(12) + 0)
+    more = ", …" if len(start) > 6 else ""
+    slip = Slip("wrong-start", f"It is right if the initial vector is [{shown}{more}].")
     yield slip, weights._replace(initial=start)
 
 

@@ -29,10 +29,10 @@ MOST_ROUNDING = 1e-5
 """Rounding excuses no more than this in a sequence's probability, however large the weights."""
 
 LAST_PLACES, MOST_DROPPED = 5, 3e-3
-"""The same two, for parameters whose last digits were dropped."""
+"""As ROUNDINGS and MOST_ROUNDING, for parameters whose last digits were dropped."""
 
 DRAWS = 8
-"""With so little margin, one random estimate of a state's error would often be too small."""
+"""Random estimates of a state's error, for such parameters. One alone is often too small."""
 
 LOST = 0.01
 """A state that rounding may have moved by this share says nothing more, and is not extended."""

@@ -187,11 +187,13 @@ def _conclude(run: Discovery) -> tuple[Discovery, Witness | None]:
         sizes, verdict = None, Verdict("stopped", f"AD finished, but has no verdict. {reason}")
     worst = find_witness(system, psr) if psr and verdict.ending != "complete" else None
     witness = worst if worst and worst.gap > DISAGREEMENT else None
-    plain = witness and witness.before * witness.gap > NOISE
-    if verdict.ending == "early" and sizes and not (sizes.exact or plain):
+    is_above_rounding = witness and witness.before * witness.gap > NOISE
+    if verdict.ending == "early" and sizes and not (sizes.exact or is_above_rounding):
         verdict = undecided(last, sizes)
     run = replace(run, psr=psr, dimensions=sizes, verdict=verdict, witness=witness)
-    return run, {"noise": None, "stopped": witness}.get(verdict.ending, worst)
+    if verdict.ending == "noise":  # more tests would only add to it
+        return run, None
+    return run, witness if verdict.ending == "stopped" else worst
 
 
 def first_difference(one: Discovery, other: Discovery) -> tuple[int, str] | None:

@@ -9,7 +9,7 @@ from psrviz.discovery.arithmetic import PRIME, Array, Residues
 from psrviz.discovery.candidates import ITSELF, Candidates
 from psrviz.discovery.core import TRUSTED_CONDITION
 from psrviz.discovery.dimension import Dimensions
-from psrviz.discovery.loop import Iteration, rounding_cutoff
+from psrviz.discovery.loop import Iteration, Submatrix, rounding_cutoff
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 
@@ -74,9 +74,9 @@ def judge(system: System, last: Iteration, dimensions: Dimensions) -> Verdict:
     return Verdict("early", f"{found}: one more step showed nothing new, but a longer one would.")
 
 
-def visible_rank(system: System, at: Iteration) -> int:
+def visible_rank(system: System, z: Submatrix | Iteration) -> int:
     """How many singular values stand above rounding, whatever the cutoff."""
-    return int(np.count_nonzero(at.singular_values > rounding_cutoff(at, system.size)))
+    return int(np.count_nonzero(z.singular_values > rounding_cutoff(z, system.size)))
 
 
 def undecided(last: Iteration, dimensions: Dimensions) -> Verdict:

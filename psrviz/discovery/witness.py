@@ -18,8 +18,9 @@ DISAGREEMENT = 1e-8
 class Witness:
     sequence: Seq
     system: float
-    """The probability of the last step given the others, by the system and, below, by the PSR."""
+    """The probability of the last step, given the others."""
     psr: float
+    """The same, by the PSR."""
     before: float
     """The probability of the other steps, on which the two agree."""
 

@@ -9,6 +9,8 @@ from psrviz.planning.evaluation import Agent
 from psrviz.planning.model import Model, draw
 from psrviz.planning.value_iteration import Policy
 
+WALKS, WALK_STEPS = 40, 12
+
 
 @dataclass(frozen=True)
 class Episode:
@@ -54,15 +56,13 @@ def first_parting(one: Episode, other: Episode) -> int | None:
     return int(differ[0]) if differ.size else None
 
 
-def visited(
-    world: Model, policy: Policy, walks: int = 40, steps: int = 12
-) -> tuple[Floats, Floats]:
+def visited(world: Model, policy: Policy) -> tuple[Floats, Floats]:
     """The world's beliefs along random walks, and the policy's states at the same times."""
     agent, rng = Agent.of(policy, world), np.random.default_rng(0)
-    beliefs, states = ([np.tile(each.start, (walks, 1))] for each in (world, policy.model))
-    for _ in range(steps):
-        actions = agent.actions[choices := rng.integers(len(agent.actions), size=walks)]
-        seen = draw(world.probabilities(beliefs[-1], actions), rng.random(walks))
+    beliefs, states = ([np.tile(each.start, (WALKS, 1))] for each in (world, policy.model))
+    for _ in range(WALK_STEPS):
+        actions = agent.actions[choices := rng.integers(len(agent.actions), size=WALKS)]
+        seen = draw(world.probabilities(beliefs[-1], actions), rng.random(WALKS))
         beliefs.append(world.advance(beliefs[-1], actions, seen))
         states.append(agent.advance(states[-1], choices, seen))
     return np.concatenate(beliefs), np.concatenate(states)

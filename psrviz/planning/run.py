@@ -147,7 +147,7 @@ def plan_snapshots(
 ) -> Iterator[Plan]:
     """The plan so far after each round of work and, last of all, finished."""
     with single_threaded_blas():
-        run, models = _posed(system, options, given)
+        run, models = _plan_and_models(system, options, given)
         yield replace(run, unfinished="Judged the rewards")
         for name, model in models.items():
             run = yield from _with_policy(run, name, model)
@@ -202,7 +202,7 @@ def discount_of(system: System, options: PlanOptions) -> float:
     return discount
 
 
-def _posed(
+def _plan_and_models(
     system: System, options: PlanOptions, given: Psr | None
 ) -> tuple[Plan, dict[str, Model]]:
     """The plan with its verdict on rewards, and the models to plan on."""
@@ -238,7 +238,7 @@ def _observes_rewards(own: Alphabet, world: Model) -> bool:
 
 
 def _with_policy(run: Plan, name: str, model: Model) -> Generator[Plan, None, Plan]:
-    """Plan on one model and judge the policy, unless that model has had its turn."""
+    """Plan on one model and judge the policy, unless that model already has one."""
     if twin := next((key for key, each in run.policies.items() if each.model is model), None):
         policy, judged = run.policies[twin], run.judged[twin]
     else:

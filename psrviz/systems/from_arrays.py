@@ -181,12 +181,9 @@ def _tables(
     for kind, table in ("start", start), ("transition", T), ("observation", O):
         for i in np.flatnonzero(~(np.isfinite(table.floats) & (table.floats >= 0)))[:1]:
             row = table.place[0, i] * size + table.place[-2, i]
-            where = (
-                "start probabilities"
-                if table is start
-                else describe_row(kind, row, actions, states)
-            )
-            found = quoted(str(table.values[i]))
+            where, found = "start probabilities", quoted(str(table.values[i]))
+            if table is not start:
+                where = describe_row(kind, row, actions, states)
             raise InputError(f"The {where} are wrong: expected a probability, not {found}.")
     for what, table in ("T", T), ("O", O):
         if len(table.shape) == 3 and table.sums_to_one(1) and not table.sums_to_one(2):

@@ -30,8 +30,9 @@ class Statement(NamedTuple):
     fields: list[str]
     words: list[str]
     tail: str
-    """The text that `words` came from, and below, the line on which it starts."""
+    """The text that `words` came from."""
     tail_line: int
+    """The line on which that text starts."""
 
     def line_of(self, word: int) -> int:
         return self.lines_of([word])[0]

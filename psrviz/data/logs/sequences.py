@@ -40,7 +40,9 @@ def table_of_rows(table: Table, columns: Columns) -> Table:
     is_label = first in ("", "id", *USUAL_NAMES["episode"]) or (
         not numbered[0] and all(numbered[1:])
     )
-    labels = [place_of(header, columns.episode)] if columns.episode else [0] * is_label
+    labels = [0] if is_label else []
+    if columns.episode:
+        labels = [place_of(header, columns.episode)]
     steps = [place_of(header, name) for name in columns.observation]
     steps = steps or [i for i in range(len(header)) if i not in labels]
     rows: list[list[Any]] = []
