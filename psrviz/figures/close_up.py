@@ -119,11 +119,12 @@ class CloseUp:
 def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
     """Give an axis space for `room` cells and one more, which stands for those not shown."""
     axis = layout[key]
-    if key == "yaxis":  # it ends with its cells, so that its title stays beside them
-        used = len(axis["tickvals"]) + (more > 0)
-        axis["range"], axis["domain"] = [used - 0.5, -0.5], [1 - used / (room + 1), 1]
-    else:
-        axis["range"] = [-0.5, room + 0.5]
+    # It ends with its cells, so that its title stays beside them.
+    used = len(axis["tickvals"]) + (more > 0)
+    span, share = [-0.5, used - 0.5], used / (room + 1)
+    axis["range"], axis["domain"] = (
+        (span, [0, share]) if key == "xaxis" else (span[::-1], [1 - share, 1])
+    )
     if more > 0:
         axis["tickvals"].append(len(axis["tickvals"]))
         axis["ticktext"].append(f"+{more:,}")

@@ -73,7 +73,6 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
     emitted = [parts or ["–"] for parts in emissions(pomdp, action)]
     right = named_axis(names, down=True, side="right", overlaying="y", title="seen on arriving")
     right["ticktext"] = [in_brief(parts) for parts in emitted]
-    separator = "<br>" if size <= 4 else ", "
     return figure(
         [
             {"type": "scatter", "x": [None], "yaxis": "y2"},  # an axis shows only if it is used
@@ -92,9 +91,7 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
         yaxis2=right,
         meta={
             "rows": {"kind": "state", "names": list(pomdp.states)},
-            "longer": {
-                "yaxis2": [separator.join(parts[:5]) + _rest(parts, 5) for parts in emitted]
-            },
+            "longer": {"yaxis2": ["<br>".join(parts[:5]) + _rest(parts, 5) for parts in emitted]},
         },
     )
 
@@ -140,7 +137,7 @@ def _emitted(pomdp: Pomdp, arrivals: Floats) -> list[str]:
         likeliest = np.argsort(-chances.round(9), kind="stable")[: np.count_nonzero(chances)]
         words = (
             label(pomdp.observations[o], 16)
-            + (f" {cell_text(chances[o])}" if len(likeliest) > 1 else "")
+            + (f": {cell_text(chances[o])}" if len(likeliest) > 1 else "")
             for o in likeliest
         )
         by_words.setdefault(tuple(words), []).append(pomdp.states[source])

@@ -22,12 +22,9 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.views.checking.own_core import own_core
 from psrviz.views.downloads import psr_download
-from psrviz.views.tracking import tracking_view
+from psrviz.views.tracking import MAX_STEPS, check_length, tracking_view
 from psrviz.views.tracking_template import prepared_tracking
 from psrviz.views.view import View
-
-MAX_STEPS = 1_200
-"""The longest history that can be tracked."""
 
 WALK, LIGHT_STEPS = 200, 250
 
@@ -68,19 +65,14 @@ class TrackingOptions(CoreOptions, LearningOptions, DiscoveryOptions):
 def history_of(system: System, options: TrackingOptions) -> Seq:
     """The typed history, and then the seeded walk."""
     typed = system.alphabet.parse(options.history)
-    _check_length(len(typed) + options.walk)
+    check_length(len(typed) + options.walk)
     return typed + system.walk(options.walk, np.random.default_rng(options.steps_seed), typed)
-
-
-def _check_length(steps: int) -> None:
-    if steps > MAX_STEPS:
-        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
 
 
 def _view(request: Request[TrackingOptions], context: Context) -> View:
     system, options = request.system, request.options
     steps = len(system.alphabet.parse(options.history)) + options.walk
-    _check_length(steps)
+    check_length(steps)
     run: Discovery | Learning
     if options.psr == "learned":
         run = learned(system, options.part(LearningOptions), context)
@@ -126,7 +118,7 @@ def _respond(request: Request[TrackingOptions], message: Message) -> Message:
     elif message["do"] == "walk":
         history, walk = history[:time], min(WALK, MAX_STEPS - time)
     else:
-        _check_length(time + 1)
+        check_length(time + 1)
         action, observation = int(message["action"]), message["observation"]
         if observation == "any":
             rng = np.random.default_rng([options.steps_seed, time, action])

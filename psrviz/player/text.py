@@ -45,7 +45,7 @@ def fraction(above: Iterable[Child], below: Iterable[Child]) -> Node:
 
 
 def button(label: str, message: Mapping[str, object], style: str = "", key: str = "") -> Node:
-    """Pressing it, or `key`, sends `message` to the page. An export leaves it out.
+    """Pressing it, or `key`, sends `message` to the page.
 
     The player itself handles a message with `goes`, which holds the place of a frame.
     """
@@ -72,4 +72,4 @@ def choice(name: str, label: str, options: Mapping[str, str], chosen: str = "") 
         node("option", "", text, value=value, selected="selected" if value == chosen else "")
         for value, text in options.items()
     )
-    return node("label", "needs-page", label, node("select", "", *listed, name=name))
+    return node("label", "", label, node("select", "", *listed, name=name))

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from psrviz.errors import InputError
+from psrviz.figures.transitions import MOST_STATES
 from psrviz.player.scene import Frame, Scene
 from psrviz.player.text import Node, button, choice, paragraph, row, span, strong
 from psrviz.systems.pomdp import Pomdp
@@ -14,7 +16,7 @@ from psrviz.systems.tracking import Track, track
 from psrviz.views.pictures import key_of_codes
 from psrviz.views.tracking_panels import LINK, TrackingPanels
 from psrviz.views.view import View
-from psrviz.views.words import is_probability, number, probability, vector
+from psrviz.views.words import after, is_probability, number, probability, vector
 
 VECTOR = "Prediction vector p(Q|h)"
 
@@ -25,6 +27,20 @@ GRID = """
     "controls controls controls controls" auto
     "picture belief link prediction" 1fr
     "past past past next" 1fr / 1.5fr 0.9fr 1fr 1.45fr"""
+TALL_GRID = """
+    "controls controls controls controls" auto
+    "picture belief link prediction" 1fr
+    "picture past past next" 1fr / 1.5fr 0.95fr 1.2fr 1.25fr"""
+"""For a graph with many states, which stand in one column."""
+
+MAX_STEPS = 1_200
+"""The longest history that can be played."""
+
+
+def check_length(steps: int) -> None:
+    """Refuse a history that is too long to play."""
+    if steps > MAX_STEPS:
+        raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
 
 
 def tracking_view(
@@ -81,9 +97,11 @@ def tracking_scene(panels: TrackingPanels, opening: int | None = None) -> Scene:
         "next": ["Next observation", "Difference"],
         "forecast": ["Forecast"],  # not in the grid: it is for a lesson, before any PSR is met
     }
+    is_tall = isinstance(system, Pomdp) and not system.map and 3 < system.size <= MOST_STATES
+    grid = TALL_GRID if is_tall else GRID
     return Scene(
         f"track {system.digest}",
-        f'"asked asked asked asked" auto {GRID}' if test else GRID,
+        f'"asked asked asked asked" auto {grid}' if test else grid,
         areas,
         [frame(t) for t in range(len(history) + 1)],
         len(history) if opening is None else opening,
@@ -117,8 +135,7 @@ def _caption(followed: Track, t: int, gap: float, on_test: float) -> str:
             f"✕ The PSR has failed: it took step {failed_at}, {system.alphabet.spell((step,))}, to "
             f"be impossible, where the system gave it {probability(chance)}, and cannot go on."
         )
-    lately = ("…, " if t > 2 else "") + system.alphabet.spell(history[max(0, t - 2) : t])
-    when = f"After {lately}" if t else "At the start"
+    when = after(system.alphabet, history[:t])
     clipped = " (it had to be clipped)" if followed.clipped[t] else ""
     state = f"is {vector(prediction)}{clipped}"
     if not is_probability(prediction):
@@ -155,7 +172,7 @@ def _asked(system: System, test: Seq, truth: float, predicted: float, outside: b
 def _controls(system: System, history: Seq) -> Node:
     if sum(len(action) + 4 for action in system.actions) <= 56:
         acting = [
-            span("Act:", "needs-page"),
+            span("Act:"),
             *(
                 button(action, {"do": "act", "action": a}, "primary")
                 for a, action in enumerate(system.actions)

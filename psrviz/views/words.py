@@ -38,6 +38,13 @@ def vector(values: Floats, most: int = 5, digits: int = 3) -> str:
     return f"[{', '.join(shown)}{', …' if len(values) > most else ''}]"
 
 
+def after(alphabet: Alphabet, history: Seq) -> str:
+    """Opens a sentence about the time after a history, which it names by its last steps."""
+    if not history:
+        return "At the start"
+    return f"After {'…, ' if len(history) > 2 else ''}{alphabet.spell(history[-2:])}"
+
+
 def listing(alphabet: Alphabet, sequences: tuple[Seq, ...], most: int = 6) -> str:
     """The first few sequences: in words if that is short, and otherwise by their codes."""
     more = f" and {len(sequences) - most} more" if len(sequences) > most else ""

@@ -107,5 +107,6 @@ def test_the_longest_history_has_a_small_scene(name):
 @pytest.mark.slow
 def test_a_walk_on_a_large_model_has_a_small_scene():
     system = public("mit.POMDP")
-    history = system.walk(200, np.random.default_rng(0))
-    assert len(tracking_view(system, psrviz.discover(system).psr, history).packed) < 3_000_000
+    psr, history = psrviz.discover(system).psr, system.walk(1_200, np.random.default_rng(1))
+    assert len(tracking_view(system, psr, history[:200]).packed) < 3_000_000
+    assert len(tracking_view(system, psr, history).compressed) < 3_000_000

@@ -1,10 +1,10 @@
 // One area of the grid. It shows one panel at a time, and offers the others as tabs.
 import { Plots } from "./plots.js";
-import { element, render } from "./text.js";
+import { button, element, render } from "./text.js";
 
 export class Area {
   constructor(name, panels, player) {
-    Object.assign(this, { name, panels, player, sizes: new Map() });
+    Object.assign(this, { name, panels, player });
     this.tabs = element("div", { class: "tabs" });
     this.head = element("div", { class: "head" }, this.tabs);
     this.controls = new RichText("controls", player);
@@ -13,13 +13,14 @@ export class Area {
     this.picture = element("div", { class: "plot" }, this.overlay);
     this.plots = new Plots(this.picture, player.Plotly, (plot) => player.pointer.dragged(this, plot));
     const tools = [
-      tool("⤢", "Enlarge this panel, or put it back", () => player.enlarge(this)),
-      tool("SVG", "Save this figure as SVG", () => player.save(this, "svg")),
-      tool("PNG", "Save this figure as PNG", () => player.save(this, "png")),
+      button("⤢", () => player.enlarge(this), { title: "Enlarge this panel, or put it back" }),
+      button("SVG", () => player.save(this, "svg"), { title: "Save this figure as SVG" }),
+      button("PNG", () => player.save(this, "png"), { title: "Save this figure as PNG" }),
     ];
     const parts = [this.head, this.text.root, this.picture, this.controls.root];
     this.root = element("div", { class: "area", role: "group" }, ...parts, element("div", { class: "tools" }, ...tools));
     this.root.style.gridArea = name;
+    player.pointer.watch(this);
   }
 
   /** The figure on show, as drawn. */
@@ -27,17 +28,12 @@ export class Area {
     return this.plots.current;
   }
 
-  /** The panel to open among those that have content, and that content. */
-  choose(contentOf, preferred) {
+  /** Everything but the figure, whose size is known only once all the areas are written. */
+  write(contentOf, preferred, notches) {
     const offered = this.panels.filter(contentOf);
     const open = preferred.findLast((name) => offered.includes(name)) ?? offered[0];
-    return { offered, open, content: contentOf(open) };
-  }
-
-  /** Everything but the figure, whose size is known only once all the areas are written. */
-  write(contentOf, preferred) {
-    const { offered, open, content } = this.choose(contentOf, preferred);
-    const variant = this.player.sliders.variantOf(content);
+    const content = contentOf(open);
+    const variant = this.player.sliders.variantOf(content, notches);
     Object.assign(this, { open, content, figure: variant?.layout ? variant : null });
     this.writeTabs(offered);
     this.root.classList.toggle("figure", Boolean(this.figure));
@@ -48,26 +44,16 @@ export class Area {
     if (!this.figure) this.plots.hide();
   }
 
-  measure(grid) {
-    // Text gives its room to a figure, so an area of text also knows a figure's size.
-    const { picture, text } = this;
-    this.size = { width: picture.clientWidth, height: picture.offsetHeight + text.root.offsetHeight };
-    this.sizes.set(this.shapeOf(grid, this.content), this.size);
+  measure() {
+    this.size = { width: this.picture.clientWidth, height: this.picture.offsetHeight };
+  }
+
+  get canPaint() {
+    return Boolean(this.figure && this.size.width && this.size.height);
   }
 
   paint(look) {
-    if (this.figure && this.size.width && this.size.height) this.plots.show(this.figure, look, this.size);
-  }
-
-  /** Draw what this area would show of other content, at the size that it last had there. */
-  prepare(grid, content, by, look) {
-    const figure = this.player.sliders.variantOf(content, by);
-    const size = this.sizes.get(this.shapeOf(grid, content)) ?? this.size;
-    return Boolean(figure?.layout && size?.height && this.root.isConnected) && this.plots.prepare(figure, look, size);
-  }
-
-  shapeOf(grid, content) {
-    return `${grid} ${Boolean(content?.controls)}`;
+    if (this.canPaint) this.plots.show(this.figure, look, this.size);
   }
 
   writeTabs(offered) {
@@ -79,9 +65,7 @@ export class Area {
     const hadFocus = this.tabs.contains(document.activeElement);
     const tabs = offered.map((name) => {
       if (offered.length === 1) return element("span", {}, name);
-      const tab = element("button", { "aria-pressed": name === this.open }, name);
-      tab.onclick = () => this.player.openTab(this, name);
-      return tab;
+      return button(name, () => this.player.openTab(this, name), { "aria-pressed": name === this.open });
     });
     this.tabs.replaceChildren(...tabs);
     if (hadFocus) tabs[offered.indexOf(this.open)].focus();
@@ -99,8 +83,4 @@ export class RichText {
     this.node = node;
     render(this.root, node ? [node] : [], (sent) => this.player.send(sent));
   }
-}
-
-function tool(label, title, onclick) {
-  return Object.assign(element("button", { title }, label), { onclick });
 }

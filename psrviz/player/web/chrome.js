@@ -1,5 +1,5 @@
 // What surrounds the player: the menu, the toolbar, progress and messages. It only draws.
-import { element, render } from "./text.js";
+import { button, dialog, element, render } from "./text.js";
 
 export class Chrome {
   constructor(send, hrefOf) {
@@ -60,12 +60,10 @@ function placeUnderItsButton(panel) {
 export function viewTools(shell) {
   const link = element("input", { type: "text", readonly: true, "aria-label": "Link to this view" });
   const said = element("p");
-  const close = element("form", { method: "dialog" }, element("button", {}, "Close"));
-  const dialog = element("dialog", { class: "link", "aria-label": "Link" }, close, said, link);
-  const copy = element("button", { class: "offstage" }, "Link");
-  copy.onclick = () => {
+  const shown = dialog("Link", said, link);
+  const copy = () => {
     link.value = shell.address.href(shell.here);
-    dialog.showModal();
+    shown.showModal();
     link.select();
     // navigator.clipboard is missing on plain http, which is how a class connects.
     const done = document.execCommand("copy") ? "Copied." : "Copy this link.";
@@ -74,9 +72,10 @@ export function viewTools(shell) {
       : "It restores this very view, for anyone.";
     said.textContent = `${done} ${reach}`;
   };
-  const [enter, leave] = [["Present", "offstage"], ["Leave", "onstage"]].map(([label, style]) => {
-    const onclick = () => shell.present(label === "Present");
-    return Object.assign(element("button", { class: style }, label), { onclick });
-  });
-  return [copy, dialog, enter, leave];
+  return [
+    button("Link", copy, { class: "offstage" }),
+    shown,
+    button("Present", () => shell.present(true), { class: "offstage" }),
+    button("Leave", () => shell.present(false), { class: "onstage" }),
+  ];
 }

@@ -1,14 +1,13 @@
 // The text of a model, beside the player. Each keystroke is saved as a draft until it is applied.
 import { drafts, listFiles } from "./files.js";
-import { element, save } from "./text.js";
+import { button, element, save } from "./text.js";
 
 export class Editor {
   constructor(send) {
     this.box = element("textarea", { "aria-label": "The model's text", spellcheck: "false", wrap: "off" });
     this.box.oninput = () => this.keep();
     this.state = element("span", { class: "muted" });
-    const button = (label, onclick, style = "") => Object.assign(element("button", { class: style }, label), { onclick });
-    this.apply = button("Apply", () => send(() => this.edit()), "primary");
+    this.apply = button("Apply", () => send(() => this.edit()), { class: "primary" });
     this.discard = button("Back to the last good text", () => {
       this.box.value = this.model.text;
       this.keep();

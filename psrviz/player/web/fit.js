@@ -89,7 +89,7 @@ function beside({ choices, side }, slot, { family, largest, size: { width } }) {
     return { labels, size, angle: 0, thickness, depth: widest(labels, size, family), lines };
   };
   const flat = (labels) => labels.map((label) => linesIn(label).join(", "));
-  for (const labels of choices.flatMap((choice) => [choice, flat(choice)])) {
+  for (const labels of choices.flatMap((choice) => [choice, flat(choice), stacked(choice, ",")])) {
     const fitting = sizesFrom(largest)
       .map((size) => planFor(labels, size))
       .find(({ depth, thickness, size, lines }) => depth <= room && (thickness <= slot || (size === SMALLEST && lines === 1)));
@@ -108,7 +108,6 @@ function across({ choices }, slot, { family, largest, size: { height } }) {
   const upright = (labels, size) => {
     return { labels, size, angle: -90, thickness: size * ROW, depth: widest(labels, size, family) };
   };
-  const stacked = (labels, at) => labels.map((label) => label.replaceAll(`${at} `, `${at}<br>`));
   const short = choices.at(-1);
   const ways = [
     ...choices.flatMap((labels) => [labels, stacked(labels, ","), stacked(labels, "")].map((each) => [level, each])),
@@ -123,6 +122,9 @@ function across({ choices }, slot, { family, largest, size: { height } }) {
   if (few.thickness <= 2 * SMALLEST) return few;
   return upright(short.map((label) => shortened(label, room, SMALLEST, family)), SMALLEST);
 }
+
+/** The labels with a new line for each space that follows `after`. */
+const stacked = (labels, after) => labels.map((label) => label.replaceAll(`${after} `, `${after}<br>`));
 
 /** The indices of those ticks that lie at least `least` apart. */
 function apart(values, least) {

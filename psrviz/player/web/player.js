@@ -1,15 +1,15 @@
 // The player. It steps through a scene's frames on its own, and turns to its host for the rest.
-// A host may offer: ask(question), a promise of detail; send(message), for buttons; and
-// moved(place), to keep the URL. An export offers none of them.
-import { RichText } from "./areas.js";
+// The host has ask(question), a promise of detail; send(message), for buttons; and
+// moved(place), to keep the URL.
 import { Card } from "./card.js";
 import { listenToKeys } from "./keys.js";
+import { LookAhead } from "./look-ahead.js";
 import { lookOf } from "./plots.js";
 import { Pointer } from "./pointer.js";
 import { saveFigure } from "./saving.js";
 import { Sliders } from "./sliders.js";
 import { Stage } from "./stage.js";
-import { element, explained, render } from "./text.js";
+import { element, render } from "./text.js";
 import { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
@@ -21,14 +21,11 @@ export class Player {
     Object.assign(this, { Plotly, host, details: {}, dark: false, fonts: 0, card: new Card() });
     this.transport = new Transport(() => this.moved());
     this.sliders = new Sliders();
-    this.stage = new Stage(this);
     this.note = element("div", { class: "note", "aria-live": "polite" });
-    this.banner = new RichText("banner", this);
-    this.caption = element("p", { class: "caption", "aria-live": "polite" });
-    [this.footnote, this.spelled] = [element("span"), element("span", { class: "spelled" })];
-    const line = element("p", { class: "line" }, this.footnote, this.spelled);
-    const parts = [this.note, this.banner.root, this.transport.root, this.caption, this.stage.root, line];
-    this.root = element("div", { class: `psr-player ${host.send ? "" : "alone"}` }, ...parts);
+    this.stage = new Stage(this);
+    this.stage.assemble(this.note, this.transport.root);
+    this.lookAhead = new LookAhead(this);
+    this.root = this.stage.root;
     parent.append(this.root);
 
     this.pointer = new Pointer(this);
@@ -106,26 +103,21 @@ export class Player {
   }
 
   draw() {
-    const { frame, card } = this;
     this.look = this.currentLook();
     this.transport.draw();
-    this.banner.write(this.note.firstChild ? null : frame.banner);
-    this.root.classList.toggle("bare", !card.showsCaption);
-    const caption = this.sliders.variantOf(frame.caption);
-    if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
-    const prompt = this.host.ask && !frame.grid && !card.choosesPanels ? this.scene.prompt : "";
-    const hint = this.zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
-    render(this.footnote, [`${hint} ${this.scene.footnote}`]);
-    this.stage.draw({ ...this.details.zoom, ...this.details.cell });
+    this.stage.write(this.frame, { details: { ...this.details.zoom, ...this.details.cell } });
+    this.areas.forEach((area) => area.paint(this.look));
     // Under a card, the key to the codes waits until a figure has had to use them.
-    this.footnote.classList.toggle("unneeded", card.choosesPanels && !this.areas.some(({ plot }) => plot?.usesCodes));
+    const isUnneeded = this.card.choosesPanels && !this.areas.some(({ plot }) => plot?.usesCodes);
+    this.stage.footnote.classList.toggle("unneeded", isUnneeded);
+    this.lookAhead.restart();
     this.pointer.draw();
   }
 
   /** Put a sentence, or else any problem, in place of the footnote. */
   say(sentence) {
-    const text = this.problem ?? sentence;
-    if (text !== this.spelled.textContent) this.spelled.textContent = text;
+    const [text, { spelled }] = [this.problem ?? sentence, this.stage];
+    if (text !== spelled.textContent) spelled.textContent = text;
   }
 
   moved() {
@@ -181,7 +173,7 @@ export class Player {
     this.problem = null;
     this.draw();
     if (remember) LAST_PLACES.set(this.scene.subject, this.place);
-    this.host.moved?.(this.place);
+    this.host.moved(this.place);
     for (const kind of kinds.length && this.pointer.canAsk ? kinds : []) {
       const question = { frame: this.transport.index, panel: this.pointer.area.open, zoom: this.zoom };
       question[kind] = this[kind];

@@ -76,10 +76,10 @@ export class Plots {
     this.size = size;
   }
 
-  /** Draw a figure ahead of time. True if there was anything to draw. */
-  prepare(figure, look, size) {
+  /** Draw a figure ahead of time, in an element of its size. True if there was anything to draw. */
+  prepare(figure, look, size, parent) {
     if (this.find(figure, look, size)) return false;
-    this.add(figure, look, size).canvas.remove();
+    this.add(figure, look, size, parent).canvas.remove();
     return true;
   }
 
@@ -103,12 +103,12 @@ export class Plots {
     return null;
   }
 
-  add(figure, look, size) {
+  add(figure, look, size, parent = this.parent) {
     const oldest = this.drawn.length < KEPT ? null : this.drawn.find((plot) => plot !== this.current);
     oldest?.remove(); // drawn over, it would keep some of its old measurements
     const plot = new Plot(this.Plotly, this.onZoom);
     this.drawn = [...this.drawn.filter((other) => other !== oldest), plot];
-    this.parent.append(plot.canvas); // text can only be measured in the page
+    parent.append(plot.canvas); // text can only be measured in the page
     plot.draw(figure, look, size);
     return plot;
   }

@@ -22,7 +22,7 @@ export class Pointer {
 
   /** Whether the host can explain that area's cells, and draw a window of it. */
   get canAsk() {
-    return Boolean(this.player.host.ask && metaOf(this.area?.plot)?.rows.ids);
+    return Boolean(metaOf(this.area?.plot)?.rows.ids);
   }
 
   get selectedIds() {

@@ -10,6 +10,13 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+export const button = (label, onclick, attributes = {}) => Object.assign(element("button", attributes, label), { onclick });
+
+export function dialog(label, ...children) {
+  const close = element("form", { method: "dialog" }, element("button", {}, "Close"));
+  return element("dialog", { "aria-label": label }, close, ...children);
+}
+
 /**
  * Make `parent` hold these nodes. Elements of the same kind are kept, and with them the focus,
  * half-typed text and a click that is under way. `send(message)` hears of what the user does.
@@ -31,7 +38,6 @@ function elementFor(node, old, send) {
   const [tag, { send: message, sets, prefix, slides, points, card, value, ...attributes }, ...children] = node;
   const kind = [tag, sets, attributes.type, attributes.name].join();
   const made = old?.kind === kind ? old : Object.assign(element(tag), { kind });
-  if (message && !sets && !message.goes) attributes.class += " needs-page";
   if (points) attributes.class += " points";
   if (slides) attributes.class += " slides";
   if (tag === "option") made.value = value;
@@ -85,11 +91,6 @@ export function explained(text) {
     done = index + word.length;
   }
   return [...pieces, text.slice(done)];
-}
-
-export function definitions(entries) {
-  const pairs = entries.flatMap(([a, b]) => [element("dt", {}, a), element("dd", {}, b)]);
-  return element("dl", {}, ...pairs);
 }
 
 export function save(name, content) {

@@ -1,7 +1,7 @@
 // The bar that moves through frames: heading, named steps, back, play, forward, scrub and speed.
 import { GLOSSARY } from "./constants.js";
 import { KEYS } from "./keys.js";
-import { definitions, element } from "./text.js";
+import { button, dialog, element } from "./text.js";
 
 const SPEEDS = [0.5, 1, 2, 5, 10, 30, 60];
 
@@ -35,12 +35,24 @@ export class Transport {
     this.scrub.value = this.index;
     if (chapter !== this.chapter) {
       this.chapter = chapter;
-      this.named = this.framesOf(chapter).filter((i) => this.frames[i].step);
-      const chips = this.named.map((i) => element("button", {}, this.frames[i].step));
-      chips.forEach((chip, at) => (chip.onclick = () => this.seek(this.named[at])));
-      this.steps.replaceChildren(...chips);
+      this.steps.replaceChildren(...this.chipsOf(chapter));
     }
-    this.named.forEach((i, at) => this.steps.children[at].setAttribute("aria-pressed", i === this.index));
+    for (const chip of this.steps.children) chip.setAttribute("aria-pressed", chip.value === String(this.index));
+  }
+
+  /** A copy of the bar, which takes the room that it would at another frame. */
+  copyAt(index) {
+    const { heading, chapter } = this.frames[index];
+    const copy = this.root.cloneNode(true);
+    copy.querySelector(".heading").textContent = heading;
+    copy.querySelector(".steps").replaceChildren(...this.chipsOf(chapter, index));
+    return copy;
+  }
+
+  /** A button for each named step of a chapter. */
+  chipsOf(chapter, pressed) {
+    const named = this.framesOf(chapter).filter((i) => this.frames[i].step);
+    return named.map((i) => button(this.frames[i].step, () => this.seek(i), { value: i, "aria-pressed": i === pressed }));
   }
 
   framesOf(chapter) {
@@ -105,19 +117,18 @@ export class Transport {
 }
 
 function control(label, icon, onclick) {
-  return relabel(Object.assign(element("button"), { onclick }), label, icon);
+  return relabel(button("", onclick), label, icon);
 }
 
-function relabel(button, label, icon) {
-  button.setAttribute("aria-label", label);
-  return Object.assign(button, { title: label, className: `icon ${icon}` });
+function relabel(made, label, icon) {
+  made.setAttribute("aria-label", label);
+  return Object.assign(made, { title: label, className: `icon ${icon}` });
 }
 
 function help() {
-  const close = element("form", { method: "dialog" }, element("button", {}, "Close"));
-  const lists = [definitions(KEYS), definitions(Object.entries(GLOSSARY))];
-  const dialog = element("dialog", { "aria-label": "Keys and terms" }, close, ...lists);
-  const open = element("button", { title: "Keys and terms", "aria-label": "Keys and terms" }, "?");
-  open.onclick = () => dialog.showModal();
-  return [open, dialog];
+  const title = "Keys and terms";
+  const shown = dialog(title, definitions(KEYS), definitions(Object.entries(GLOSSARY)));
+  return [button("?", () => shown.showModal(), { title, "aria-label": title }), shown];
 }
+
+const definitions = (entries) => element("dl", {}, ...entries.flatMap(([a, b]) => [element("dt", {}, a), element("dd", {}, b)]));

@@ -19,7 +19,7 @@ from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.views.checking import screens
 from psrviz.views.checking.screens import LARGEST, Screen, finding_panel, marked
-from psrviz.views.words import number
+from psrviz.views.words import after, number
 
 MOST_BARS = 30
 MOST_WEIGHTS = 40
@@ -66,8 +66,7 @@ def psr_screens(
         if failed_at is not None and t >= failed_at:
             step = alphabet.spell(history[failed_at - 1 : failed_at])
             return f"✕ Your PSR gave step {failed_at}, {step}, no probability, and cannot go on."
-        lately = ("…, " if t > 2 else "") + alphabet.spell(history[max(0, t - 2) : t])
-        when, i = f"After {lately}" if t else "At the start", int(np.argmax(gaps[t]))
+        when, i = after(alphabet, history[:t]), int(np.argmax(gaps[t]))
         if worst[t] <= EXACT:
             within = number(max(worst[t], 1e-16), 2)
             return f"{when}, your PSR and the system agree on every next step to within {within}."

@@ -21,9 +21,9 @@ from psrviz.views.checking.playing import psr_screens
 from psrviz.views.checking.screens import Screen
 from psrviz.views.downloads import z_csv
 from psrviz.views.pictures import key_of_codes
+from psrviz.views.tracking import MAX_STEPS, check_length
 from psrviz.views.view import Download, Place, View
 
-MAX_STEPS = 1_200
 WALK = 20
 
 PARTS = {"z": "Z", "iterations": "Iterations", "core": "Core", "psr": "PSR"}
@@ -92,8 +92,7 @@ def _history(report: Report, typed: str) -> Seq:
         return ()
     if typed:
         history = system.alphabet.parse(typed)
-        if len(history) > MAX_STEPS:
-            raise InputError(f"A history can have at most {MAX_STEPS:,} steps.")
+        check_length(len(history))
         system.state_after(history)
         return history
     if witness := report.psr.finding.witness:
