@@ -7,8 +7,10 @@ from playwright.sync_api import Page
 
 from benchmarks.harness import chromium, explorer, opened, streamlit_run
 
-FRAMES, OPENING, ITERATION = 12, 5, 6
-TABS = "Matrix Z", "Whole Z"
+FRAMES, ITERATION = 12, 6
+CASES = ("Matrix Z", 1), ("Whole Z", 1), ("Whole Z", ITERATION)
+"""The tab on show, and the frames in one step."""
+
 PAUSE = 500
 """Milliseconds between steps, as from a quick hand. The player draws the next frame in them."""
 
@@ -35,36 +37,34 @@ PLAYBACK = """async () => {
 }"""
 
 
-def milliseconds(page: Page, by: int, act: str, done: str) -> tuple[float, float]:
-    """The mean time of a step of `by` frames: to a frame not yet seen, and in a second round."""
-    frames, times = [(OPENING + by * (i + 1)) % FRAMES for i in range(2 * FRAMES)], []
+def milliseconds(page: Page, by: int, pause: int, act: str, done: str) -> tuple[float, float]:
+    """The mean time of a step of `by` frames: to a frame not yet seen, and in later rounds."""
+    frames, times = [by * (i + 1) % FRAMES for i in range(3 * FRAMES // by)], []
     for frame in frames:
-        page.wait_for_timeout(PAUSE)
+        page.wait_for_timeout(pause)
         times.append(page.evaluate(TIMED, [act.format(frame), done.format(frame)]))
     page.close()
-    return float(mean(times[: FRAMES // by - 1])), float(mean(times[FRAMES:]))
+    return float(mean(times[: FRAMES // by - 1])), float(mean(times[FRAMES // by :]))
 
 
 def main() -> None:
-    cases = [(tab, 1) for tab in TABS] + [(TABS[1], ITERATION)]
     with chromium() as browser:
         with streamlit_run(Path(__file__).parent / "fragment_app.py") as server:
-            addresses = (f"{server.url}/?by={by}&tab={tab}" for tab, by in cases)
-            pages = (opened(browser, address, ".hm") for address in addresses)
-            baselines = [
-                milliseconds(page, by, CLICK, SHOWN)[1]
-                for page, (_, by) in zip(pages, cases, strict=True)
-            ]
+            baselines = []
+            for tab, by in CASES:
+                page = opened(browser, f"{server.url}/?by={by}&tab={tab}", ".hm")
+                baselines.append(milliseconds(page, by, PAUSE, CLICK, SHOWN)[1])
         with explorer() as server:
-            print(
-                "| On bridge-repair | Cached fragment, ms | Player, ms | Times as fast "
-                "| First visit, ms | Times as fast |\n|---|---|---|---|---|---|"
-            )
-            for (tab, by), baseline in zip(cases, baselines, strict=True):
-                page = opened(browser, f"{server.url}/?domain=bridge-repair&iteration=1&tabs={tab}")
-                first, later = milliseconds(page, by, SCRUB, "true")
+            print("| On bridge-repair | Fragment | Seen before | New | New, with no pause |")
+            print("|---|---|---|---|---|")
+            for (tab, by), baseline in zip(CASES, baselines, strict=True):
+                address = f"{server.url}/?domain=bridge-repair&tabs={tab}"
+                (new, _), (hurried, seen) = (
+                    milliseconds(opened(browser, address), by, pause, SCRUB, "true")
+                    for pause in (PAUSE, 0)
+                )
                 name = f"{tab}, {'one step' if by == 1 else 'a whole iteration'}"
-                ours = " | ".join(f"{each:.0f} | {baseline / each:.1f}" for each in (later, first))
+                ours = " | ".join(f"{ms:.0f} ({baseline / ms:.1f})" for ms in (seen, new, hurried))
                 print(f"| {name} | {baseline:.0f} | {ours} |")
             print()
             print("| Tracking 200 steps | Steps a second, with none skipped |\n|---|---|")

@@ -38,7 +38,7 @@ def frames(tab: str) -> list[list[go.Figure]]:
 def stepper() -> None:
     drawn = frames(st.query_params["tab"])
     by = int(st.query_params["by"]) * st.button("Forward")
-    step = st.session_state["step"] = (st.session_state.get("step", 5) + by) % len(drawn)
+    step = st.session_state["step"] = (st.session_state.get("step", 0) + by) % len(drawn)
     left, right = st.columns([7, 4])
     for i, (column, figure) in enumerate(zip((left, right, right), drawn[step], strict=False)):
         column.plotly_chart(figure, key=f"chart {i}", theme=None)

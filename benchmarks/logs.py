@@ -3,7 +3,7 @@
 Times are CPU seconds, after the compiled code has been loaded.
 """
 
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -167,8 +167,7 @@ def first_z() -> None:
 
 
 def reading() -> None:
-    """Each size has its own process. Its peak memory is an upper bound, since Linux starts it at
-    this process's."""
+    """Each size has its own process, so that its peak memory can be read."""
     rows = {}
     with tempfile.TemporaryDirectory() as folder:
         for steps in 10**5, 10**6, 10**7:
@@ -178,7 +177,7 @@ def reading() -> None:
             rows[f"{steps:,}"] = subprocess.check_output(
                 [sys.executable, "-c", code], text=True
             ).split()
-    heads = "Seconds to read", "Seconds to count every Z", "Peak MB, at most"
+    heads = "Seconds to read", "Seconds to count every Z", "Peak MB"
     show("Reading and counting steps of cheese", dict(rows), heads)
 
 
@@ -187,7 +186,8 @@ def read_and_count(path: str) -> None:
     log, to_read = timed(lambda: read_log(path))
     runs = fit_snapshots(log, FitOptions())
     _, to_count = timed(lambda: next(run for run in runs if not run.iterations[-1].grew))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    # Not from getrusage, which starts at the parent's peak.
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
     print(f"{to_read:.1f} {to_count:.1f} {peak:,}")
 
 

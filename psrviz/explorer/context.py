@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from psrviz.systems.system import System
 from psrviz.teaching.lesson import Lesson, built_in_lessons
@@ -89,6 +90,12 @@ class Context(ABC):
     def is_finished(self) -> bool:
         """Whether every result so far is final, and none a snapshot."""
         return True
+
+    def with_model(self, domain: str, model: System) -> Self:
+        """The same results, in a context that knows one model by this name."""
+        other = copy(self)
+        other.launch = replace(self.launch, models={domain: model})
+        return other
 
     def file(self, reference: str) -> File:
         """The file that an option of kind "file" refers to."""

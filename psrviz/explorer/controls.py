@@ -5,7 +5,7 @@ from typing import Any
 
 from psrviz.explorer.page import Message
 from psrviz.options import Options, as_text
-from psrviz.player.text import Node, button, node, span
+from psrviz.player.text import Node, button, node, paragraph, span
 
 
 def control(options: Options, name: str, message: Message | None = None) -> Node:
@@ -19,6 +19,12 @@ def control(options: Options, name: str, message: Message | None = None) -> Node
     if option.kind == "text":
         return node("input", "typed", type="text", placeholder=option.label, **wiring)
     return _labelled(option.label, node("input", "", type="number", step="any", **wiring))
+
+
+def control_with_help(options: Options, name: str) -> Node:
+    """For a menu, where there is room to say what the option does."""
+    help = paragraph(options.declared()[name].help, style="muted")
+    return node("div", "option", control(options, name), help)
 
 
 def select(

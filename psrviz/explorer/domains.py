@@ -1,9 +1,14 @@
 """From the `domain` of a URL to its system. It is never a path."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from psrviz.errors import InputError, quoted
 from psrviz.explorer.context import Context, File, MissingFile
 from psrviz.systems.catalogue import built_in, read_model
 from psrviz.systems.system import System
+
+T = TypeVar("T")
 
 YOURS = "yours"
 """The model that the explorer was started with, or else the user's latest."""
@@ -32,14 +37,16 @@ def system_of(domain: str, context: Context) -> System:
         return context.launch.models[domain]
     if domain == YOURS:
         raise MissingFile(YOURS)
-    if not is_reference(domain):
-        return built_in(domain)
-    file = context.file(domain)
+    return read_file(domain, _read, context) if is_reference(domain) else built_in(domain)
+
+
+def read_file(reference: str, read: Callable[[File], T], context: Context) -> T:
+    """Even a short file can describe a large model, so a worker reads it."""
+    file = context.file(reference)
     try:
-        # Even a short file can describe a large model, so a worker reads it.
-        return context.compute("Reading", _read, file)
+        return context.compute("Reading", read, file)
     except InputError as error:
-        raise RefusedFile(domain, file, error) from None
+        raise RefusedFile(reference, file, error) from None
 
 
 def _read(file: File) -> System:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from psrviz.explorer.context import Context
 from psrviz.options import Options
 from psrviz.player.text import Node
 from psrviz.systems.system import System
 from psrviz.views.view import View
+
+if TYPE_CHECKING:
+    from psrviz.explorer.reply import Query, Reply
 
 O = TypeVar("O", bound=Options)
 
@@ -47,7 +50,7 @@ class Page(Generic[O]):
     path: str
     title: str
     options: type[O]
-    view: Callable[[Request[O], Context], View]
+    view: Callable[[Request[O], Context], View] | None = None
     """Called for every reply, so it leaves real work to the context. It may raise InputError."""
     toolbar: Callable[[Request[O]], Sequence[Node | str]] = lambda _: ()
     """Controls and buttons. An option's name stands for its usual control."""
@@ -64,6 +67,8 @@ class Page(Generic[O]):
     """Where released links expect it."""
     editor: Callable[[Request[O]], Mapping[str, str] | None] = lambda _: None
     """The `name` and `text` of a model to edit beside the player, or a `refusal`."""
+    reply: "Callable[[Query, Context, Query | None], Reply] | None" = None
+    """In place of `view`, for a page that shows other pages' views. See `reply.reply_to`."""
 
     @property
     def domain_options(self) -> tuple[str, ...]:

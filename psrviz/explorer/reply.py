@@ -50,6 +50,8 @@ class Reply:
 
 def reply_to(page: Page[Any], query: Query, context: Context, before: Query | None = None) -> Reply:
     """If the request is refused, say why, and show `before` or else the nearest that works."""
+    if page.reply:
+        return page.reply(query, context, before)
     try:
         return _attempt(page, query, context)
     except InputError as error:
@@ -72,6 +74,7 @@ def blank(text: str) -> View:
 
 
 def _attempt(page: Page[Any], query: Query, context: Context) -> Reply:
+    assert page.view
     request = _unresolved(page, query, context)
     problems = page.options.from_query(query)[1]
     reply = Reply(request, problems=tuple(problems))

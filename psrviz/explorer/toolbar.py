@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from psrviz.explorer.context import Launch
-from psrviz.explorer.controls import bare_select, control, menu, number_box, options_set_by
+from psrviz.explorer.controls import (
+    bare_select,
+    control,
+    control_with_help,
+    menu,
+    number_box,
+    options_set_by,
+)
 from psrviz.explorer.domains import YOURS, is_reference
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.options import Options, as_text
@@ -142,8 +149,5 @@ def _options_menu(options: Options, names: Sequence[str]) -> Node:
         shown = "" if option.kind == "flag" else option.offered.get(value, as_text(value)[:20])
         return f"{option.label[0].lower()}{option.label[1:]} {shown}".strip()
 
-    items = (
-        node("div", "option", control(options, name), paragraph(declared[name].help, style="muted"))
-        for name in names
-    )
+    items = (control_with_help(options, name) for name in names)
     return menu("Options", *items, summary=", ".join(described(n) for n in names if n in changed))

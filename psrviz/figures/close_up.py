@@ -19,6 +19,7 @@ from psrviz.figures.theme import (
     legend_entry,
     outline,
     with_layout,
+    with_shapes,
 )
 from psrviz.systems.sequences import Seq
 
@@ -112,8 +113,7 @@ class CloseUp:
             for across in columns
         ]
         entry = [legend_entry("core", "square-open", ORANGE)] if outlines else []
-        marked = base | {"data": base["data"] + entry}
-        return with_layout(marked, shapes=base["layout"]["shapes"] + outlines)
+        return with_shapes(base | {"data": base["data"] + entry}, outlines)
 
 
 def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:

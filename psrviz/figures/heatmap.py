@@ -74,19 +74,6 @@ class Scale:
         """The values as the colour scale reads them."""
         return np.log10(np.maximum(values, 0.1)) if self.logarithmic else values
 
-    def colour_bar(self) -> dict[str, Any]:
-        """The keys that give a heatmap's trace its colour bar."""
-        marks = np.array([self.low, (self.low + self.high) / 2, self.high])
-        if self.logarithmic:
-            marks[1] = 10 ** np.round(np.log10(max(self.low, 1) * self.high) / 2)
-        ticks = {
-            "tickvals": self.shades(marks).tolist(),
-            "ticktext": [cell_text(m) if abs(m) >= 1 else f"{m:.2g}" for m in marks.tolist()],
-            "tickfont": {"color": MUTED, "size": 14},
-        }
-        bar = {"thickness": 10, "len": 0.6, "outlinewidth": 0, "xpad": 4, "x": 1}
-        return {"showscale": True, "colorbar": bar | ticks}
-
 
 PROBABILITY = Scale()
 
@@ -135,6 +122,21 @@ def heatmap(values: Floats, rows: Labels, columns: Labels, scale: Scale = PROBAB
             },
         },
     )
+
+
+def add_colour_bar(drawn: Figure, scale: Scale) -> None:
+    """Give a heatmap the key to its colours, on its right."""
+    marks = np.array([scale.low, (scale.low + scale.high) / 2, scale.high])
+    if scale.logarithmic:
+        marks[1] = 10 ** np.round(np.log10(max(scale.low, 1) * scale.high) / 2)
+    ticks = {
+        "tickvals": scale.shades(marks).tolist(),
+        "ticktext": [cell_text(m) if abs(m) >= 1 else f"{m:.2g}" for m in marks.tolist()],
+        "tickfont": {"color": MUTED, "size": 14},
+    }
+    bar = {"thickness": 10, "len": 0.6, "outlinewidth": 0, "xpad": 4, "x": 1}
+    drawn["data"][0] |= {"showscale": True, "colorbar": bar | ticks}
+    drawn["layout"]["margin"]["r"] = 64
 
 
 def _axis(labels: Labels, most: int, down: bool) -> tuple[dict[str, Any], list[float]]:

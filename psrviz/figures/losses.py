@@ -19,7 +19,7 @@ from psrviz.figures.theme import (
     figure,
     log_axis,
     named_axis,
-    with_layout,
+    with_shapes,
 )
 
 
@@ -60,7 +60,7 @@ def at_rank(base: Figure, rank: int) -> Figure:
         **{"yref": "paper", "x0": rank - 0.4, "x1": rank + 0.4, "y0": 0, "y1": 1},
         "line": {"color": ORANGE, "width": 2},
     }
-    return with_layout(base, shapes=[*base["layout"]["shapes"], band])
+    return with_shapes(base, [band])
 
 
 def errors_by_steps(

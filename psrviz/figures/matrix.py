@@ -10,7 +10,7 @@ import numpy as np
 from psrviz.arrays import Bools, Floats, Ints
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Iteration
-from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, heatmap
+from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, add_colour_bar, heatmap
 from psrviz.figures.theme import (
     GREEN,
     LEGEND_BELOW,
@@ -86,6 +86,11 @@ def exact(system: System, histories: Candidates, tests: Candidates, i: Ints, j: 
     return system.matrix(histories.subset(i), tests.subset(j))
 
 
+def stored(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints, j: Ints) -> Floats:
+    """With `values` bound, the `Entries` of a Z that is known whole."""
+    return values[np.ix_(i, j)]
+
+
 def spread(indices: Ints, count: int) -> Ints:
     """At most `count` of the indices, evenly spaced."""
     return indices[np.linspace(0, len(indices) - 1, max(0, min(count, len(indices)))).astype(int)]
@@ -115,10 +120,10 @@ class Matrix:
             columns.labels("test", titles[1]),
             self.scale,
         )
-        drawn["data"][0] |= self.scale.colour_bar()
+        add_colour_bar(drawn, self.scale)
         layout = drawn["layout"]
         layout["xaxis"]["fixedrange"] = layout["yaxis"]["fixedrange"] = False
-        layout["margin"]["r"], layout["dragmode"] = 64, "zoom"
+        layout["dragmode"] = "zoom"
         if self.selectable:
             layout["meta"]["rows"]["ids"] = rows.shown.tolist()
             layout["meta"]["columns"]["ids"] = columns.shown.tolist()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from psrviz.figures.matrix import Matrix
-from psrviz.figures.theme import ORANGE, Figure, outline, with_layout
+from psrviz.figures.theme import ORANGE, Figure, outline, with_shapes
 from psrviz.systems.sequences import Seq
 
 
@@ -21,7 +21,3 @@ def with_outlines(matrix: Matrix, row: int, tests: Mapping[str, Sequence[Seq]]) 
         if test in places
     ]
     return with_shapes(matrix.drawn, outlines)
-
-
-def with_shapes(drawn: Figure, shapes: list[Figure]) -> Figure:
-    return with_layout(drawn, shapes=[*drawn["layout"].get("shapes", ()), *shapes])

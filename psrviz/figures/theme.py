@@ -187,3 +187,8 @@ def legend_entry(name: str, symbol: str, colour: str) -> dict[str, Any]:
 def with_layout(base: Figure, **changes: Any) -> Figure:
     """`base` with some keys of its layout replaced."""
     return base | {"layout": base["layout"] | changes}
+
+
+def with_shapes(base: Figure, shapes: Iterable[dict[str, Any]]) -> Figure:
+    """`base` with more shapes."""
+    return with_layout(base, shapes=[*base["layout"].get("shapes", ()), *shapes])

@@ -29,12 +29,8 @@ def by_path() -> dict[str, Page[Any]]:
 
 def answer(path: str, query: Query, context: Context, before: Query | None = None) -> Reply:
     """What an address has on show."""
-    from psrviz.pages import lessons  # it shows the other pages' views, so it imports this module
-
     if path not in by_path():
         raise InputError(f"There is no page {quoted(path)}.")
-    if path == lessons.LESSONS.path:
-        return lessons.reply(query, context, before)
     return reply_to(by_path()[path], query, context, before)
 
 

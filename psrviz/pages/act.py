@@ -6,7 +6,7 @@ from math import inf
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.explorer.context import Context, File, Pending, is_light
 from psrviz.explorer.controls import bare_select, new_seed
-from psrviz.explorer.domains import RefusedFile, is_reference
+from psrviz.explorer.domains import is_reference, read_file
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.learning.options import LearningOptions
 from psrviz.options import choice, file, flag, whole
@@ -87,11 +87,8 @@ def _built_in(run: Plan, options: ActOptions, context: Context) -> Chosen:
 def _uploaded(reference: str, context: Context) -> Chosen:
     if not is_reference(reference):
         raise InputError(f"There is no PSR {quoted(reference)}. {suggestion(reference, PSRS)}")
-    saved = context.file(reference)
-    try:
-        return Chosen("given", "your PSR", context.compute("Reading", _read, saved), saved.name)
-    except InputError as error:
-        raise RefusedFile(reference, saved, error) from None
+    psr = read_file(reference, _read, context)
+    return Chosen("given", "your PSR", psr, psr.name)
 
 
 def _read(saved: File) -> Psr:

@@ -12,13 +12,13 @@ from psrviz.data.logs.writing import to_csv
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError
 from psrviz.explorer.context import Context, File
-from psrviz.explorer.controls import control, menu, new_seed, select
+from psrviz.explorer.controls import control, control_with_help, menu, new_seed, select
 from psrviz.explorer.domains import system_of
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.learning.evaluation.comparison import in_terms_of
 from psrviz.learning.logs.fit import FitOptions
 from psrviz.options import Options, file, random_seed, whole
-from psrviz.player.text import Node, node, paragraph, row
+from psrviz.player.text import Node, row
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.system import System
 from psrviz.views.logs.curve import STEPS, curve_views
@@ -134,12 +134,8 @@ def _column_choices(request: Request[DataOptions], context: Context) -> Node | N
 
 def _data_toolbar(request: Request[DataOptions]) -> list[Node | str]:
     """Boxes to type any column's name in, which stay while a log is being read."""
-    options, declared = request.options, ColumnOptions.declared()
-    boxes = [
-        node("div", "option", control(options, name), paragraph(option.help, style="muted"))
-        for name, option in declared.items()
-        if options.applies(name)
-    ]
+    options = request.options
+    boxes = [control_with_help(options, n) for n in ColumnOptions.declared() if options.applies(n)]
     return [menu("Columns", *boxes)] if boxes else []
 
 

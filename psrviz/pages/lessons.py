@@ -7,19 +7,16 @@ from typing import Any
 
 from psrviz import pages
 from psrviz.errors import InputError, quoted, suggestion
-from psrviz.explorer.context import Context, Pending
+from psrviz.explorer.context import Context
 from psrviz.explorer.controls import bare_select, control
 from psrviz.explorer.domains import YOURS, is_reference
-from psrviz.explorer.page import MenuEntry, Page, Request
+from psrviz.explorer.page import MenuEntry, Page
 from psrviz.explorer.reply import Query, Reply, reply_to
 from psrviz.options import Options, text, whole
-from psrviz.player.assets import PLACE
+from psrviz.player.assets import PLACE, STICKY
 from psrviz.player.text import Child, Node, button, node, paragraph, row, span, strong
 from psrviz.systems.catalogue import built_in
 from psrviz.teaching.lesson import Card, Lesson, built_in_lessons, read_lesson
-from psrviz.views.view import View
-
-SHELL_KEYS = ("present", "embed", "embed_options")
 
 ANSWER = "answer"
 """The option that makes a page an exercise. Its box goes on the card."""
@@ -31,7 +28,7 @@ class LessonOptions(Options):
     card: int = whole(1, 1, 1000, "Card", "Its number within the lesson.")
 
 
-def reply(query: Query, context: Context, before: Query | None) -> Reply:
+def _reply(query: Query, context: Context, before: Query | None) -> Reply:
     """A link that names a lesson and a domain holds the student's changes to the card's view."""
     lessons = context.launch.lessons
     name, number, problems = _position(query, lessons)
@@ -71,7 +68,7 @@ def lessons_with(paths: Iterable[str]) -> dict[str, Lesson]:
 def check_lesson(lesson: Lesson) -> None:
     """Refuse a lesson whose addresses are wrong, before a class sees it."""
     declared = (name for page in pages.by_path().values() for name in page.options.declared())
-    known = {"domain", *PLACE, *SHELL_KEYS, *declared}
+    known = {"domain", *PLACE, *STICKY, *declared}
     for number, card in enumerate(lesson.cards, 1):
         try:
             for problem in page_of(card).options.from_query(card.query)[1]:
@@ -148,9 +145,5 @@ def _subject(reply: Reply) -> dict[str, str]:
     return {key: value for key, value in query.items() if key not in working}
 
 
-def _no_view(request: Request[LessonOptions], context: Context) -> View:
-    raise Pending  # `reply` answers for this page
-
-
-LESSONS = Page("lessons", "Lessons", LessonOptions, _no_view, example="")
+LESSONS = Page("lessons", "Lessons", LessonOptions, example="", reply=_reply)
 ENTRY = MenuEntry(10, "Lessons", (LESSONS,))

@@ -14,6 +14,9 @@ from psrviz.player.glossary import GLOSSARY
 PLACE = ("iteration", "step", "time", "frame", "tabs", "slide", "cell", "zoom", "play")
 """The keys of a URL that say where the player is. They are no part of a request."""
 
+STICKY = ("present", "embed", "embed_options")
+"""The keys of a URL that stay from page to page."""
+
 WEB = Path(__file__).parent / "web"
 
 _COLOURS = {
@@ -69,7 +72,8 @@ def plotly_js() -> str:
 
 
 def _constants() -> str:
-    constants = {"COLOURS": _COLOURS, "DARK": theme.DARK, "GLOSSARY": GLOSSARY, "PLACE": PLACE}
+    constants: dict[str, object] = {"COLOURS": _COLOURS, "DARK": theme.DARK, "GLOSSARY": GLOSSARY}
+    constants |= {"PLACE": PLACE, "STICKY": STICKY}
     return "".join(
         f"export const {k} = {orjson.dumps(v).decode()};\n" for k, v in constants.items()
     )

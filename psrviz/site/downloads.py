@@ -1,7 +1,6 @@
 """What can be downloaded of a reply: its view's files, the model, and a stand-alone page."""
 
 import re
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -40,7 +39,7 @@ def export(reply: Reply, context: Context, seed: int = 0) -> Bundle:
     """The view on show. A finished Discovery brings the tracking of its PSR along."""
     bundle, request = Bundle(), reply.request
     if request.model:  # it may be a file of the user's, which the context does not have
-        context.launch = replace(context.launch, models={request.domain: request.model})
+        context = context.with_model(request.domain, request.model)
     page = request.page
     bundle.add_reply(
         page.path, Reply(request, reply.view, None if reply.keys else reply.note), context

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.errors import counted
 from psrviz.player.text import Child, Node, node, span
-from psrviz.views.words import count, number
+from psrviz.views.words import number
 
 DECIMALS = 4
 MOST_TERMS = 5
@@ -69,7 +70,7 @@ def sum_of_products(left: Sequence[Sourced], right: Sequence[Sourced], total: So
             b.written(bracketed=True),
         ]
     if len(pairs) > len(shown):
-        parts.append(span(f" + {count(len(pairs) - len(shown), 'smaller term')}", "muted"))
+        parts.append(span(f" + {counted(len(pairs) - len(shown), 'smaller term')}", "muted"))
     adds_up = abs(sum(a.shown * b.shown for a, b in pairs) - total.shown) < 1e-9
     return node("span", "", *(parts or ["0"]), " = " if adds_up else " ≈ ", total.written())
 

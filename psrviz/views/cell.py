@@ -94,8 +94,13 @@ def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str,
     }
 
 
-def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[str, object]:
-    """Every part of a run, for answers.js to put together. Nothing if there are too many."""
+def prepared_answers(
+    system: System, iterations: Sequence[Iteration], steps: int
+) -> dict[str, object]:
+    """Every part of a run, for answers.js to put together. Nothing if there are too many.
+
+    Each iteration has `steps` frames.
+    """
     if sum(at.rows + at.columns for at in iterations) * (system.size + 30) > MOST_PREPARED:
         return {}
 
@@ -118,6 +123,7 @@ def prepared_answers(system: System, iterations: Sequence[Iteration]) -> dict[st
     return {
         "module": "answers.js",
         "live": [],
+        "steps": steps,
         "iterations": list(map(sides, iterations)),
         "states": list(map(label, system.states)),
         "factors": bars.product(system.states, system.start, system.closing),

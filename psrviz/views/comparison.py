@@ -5,7 +5,7 @@ from functools import partial
 
 from psrviz.discovery.analytical import Discovery, first_difference
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures.matrix import Matrix
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.player.scene import Answer, Content, Frame, Question, Scene
@@ -16,7 +16,7 @@ from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import key_of_codes
 from psrviz.views.verdict import describe, verdict_row
 from psrviz.views.view import View, window_of
-from psrviz.views.words import count, listing
+from psrviz.views.words import listing
 
 SIDES = "AB"
 GRID = '"zA zB" 2fr "sideA sideB" 1fr "footA footB" auto / 1fr 1fr'
@@ -132,7 +132,7 @@ def _only_in(alphabet: Alphabet, own: Iteration, rival: Iteration) -> Node:
         if not extra:
             return None
         return paragraph(
-            strong(f"{count(len(extra), noun, plural)}: "), listing(alphabet, extra, 8)
+            strong(f"{counted(len(extra), noun, plural)}: "), listing(alphabet, extra, 8)
         )
 
     lines = [

@@ -6,14 +6,15 @@ import numpy as np
 
 from psrviz.arrays import Floats, rounding_level
 from psrviz.discovery.loop import Iteration
+from psrviz.errors import counted
 from psrviz.figures.close_up import CloseUp
-from psrviz.figures.heatmap import Scale, heatmap
+from psrviz.figures.heatmap import Scale, add_colour_bar, heatmap
 from psrviz.figures.matrix import spread
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, varied
 from psrviz.player.text import slider
-from psrviz.views.words import count, number
+from psrviz.views.words import number
 
 UNEXPLAINED = "Left unexplained"
 
@@ -74,8 +75,7 @@ class CutoffSlider:
             reach = float(f"{np.abs(rest).max():.2g}") or 1
             scale = replace(Scale.signed(rest, sentence), low=-reach, high=reach)
             drawn = heatmap(rest, *labels, scale)
-            drawn["data"][0] |= scale.colour_bar()
-            drawn["layout"]["margin"]["r"] = 64
+            add_colour_bar(drawn, scale)
             variants.append(drawn)
         return self._varied(variants)
 
@@ -98,7 +98,7 @@ class CutoffSlider:
         left = _unexplained(self.at.singular_values, rank, max(self.at.rows, self.at.columns))
         if cutoff != self.at.cutoff:
             return (
-                f"A cutoff of {number(cutoff, 2)} would keep {count(rank, 'singular value')}, "
+                f"A cutoff of {number(cutoff, 2)} would keep {counted(rank, 'singular value')}, "
                 f"and leave {left} unexplained. This run keeps {self.at.rank}."
             )
         invitation = " Slide the cutoff to try another." if len(self.cutoffs) > 1 else ""

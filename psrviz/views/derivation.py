@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.errors import counted
 from psrviz.figures.blocks import BLOCKS, WEIGHTS, blocks, solved_weights
 from psrviz.figures.parameters import MOST_TESTS
 from psrviz.player.scene import Content, Frame, varied
@@ -14,7 +15,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 from psrviz.systems.system import System
 from psrviz.views.arithmetic import Region, Sourced, equation, row_vector, sum_of_products, table
-from psrviz.views.words import count, is_probability, number
+from psrviz.views.words import is_probability, number
 
 STEPS = {
     "block": "Core block",
@@ -136,12 +137,12 @@ class Derivation:
         k, step = self.psr.size, f"“{self.system.alphabet.spell((self.step,))}”"
         part = f" The first {MOST_TESTS} are drawn." if k > MOST_TESTS else ""
         return (
-            f"The {count(k, 'core test')} and as many core histories cross in the core block. Each "
-            f"of its rows is a prediction vector, and it can be inverted.{part}",
+            f"The {counted(k, 'core test')} and as many core histories cross in the core block. "
+            f"Each of its rows is a prediction vector, and it can be inverted.{part}",
             f"A PSR has to follow a step a o, such as {step}. Take more columns of Z for the same "
             "histories: the step alone, and the step followed by each core test.",
             f"Find the weights m that turn each row of the core block into the probability of "
-            f"{step}: {count(k, 'equation')} in {count(k, 'unknown')}.",
+            f"{step}: {counted(k, 'equation')} in {counted(k, 'unknown')}.",
             "Solve the same equations for each column of the shifted block. The solutions are the "
             "columns of M. With an m and an M for every step, the PSR is built.",
             f"Carry a prediction vector through {step}: multiply it by M, and divide by the "

@@ -1,6 +1,5 @@
 """The Discovery page: AD step by step, its verdict, and the way from its core to the PSR."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +20,8 @@ from psrviz.views import derivation, what_if
 from psrviz.views.cell import Parts, cell_panels, prepared_answers
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import pictures
-from psrviz.views.stepping import Stepping
+from psrviz.views.snapshots import now_and_then
+from psrviz.views.stepping import STEPS, Stepping
 from psrviz.views.verdict import describe, verdict_row
 from psrviz.views.view import View, notice
 
@@ -39,12 +39,8 @@ FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.6fr 1fr'
 
 def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
     """The run and its view: now and then while it goes on, and at the end."""
-    due = time.monotonic() + 0.5
-    for run in discovery_snapshots(system, options):
-        if run.verdict or time.monotonic() > due:
-            began = time.monotonic()
-            yield run, discovery_view(run)
-            due = time.monotonic() + 3 * (time.monotonic() - began)  # leave most of the time to AD
+    for run in now_and_then(discovery_snapshots(system, options), lambda run: run.verdict):
+        yield run, discovery_view(run)
 
 
 def discovery_view(run: Discovery) -> View:
@@ -53,7 +49,7 @@ def discovery_view(run: Discovery) -> View:
         return View.of(notice(str(run.verdict)))
     stepping = Analytical.of(run)
     view = View.of(discovery_scene(stepping), stepping.answer, **facts(run))
-    view = replace(view, prepared=partial(prepared_answers, run.system, run.iterations))
+    view = replace(view, prepared=partial(prepared_answers, run.system, run.iterations, len(STEPS)))
     view = view.offering(z_download(run.iterations, partial(exact_entries, run.system), "Z"))
     if run.psr:
         view = view.offering(psr_download(run.psr, "The discovered PSR"))

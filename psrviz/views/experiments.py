@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 from math import isnan
 
+from psrviz.errors import counted
 from psrviz.figures.curve import learning_curve
 from psrviz.learning.evaluation.experiments import (
     DIFFERENCES,
@@ -20,7 +21,6 @@ from psrviz.player.text import Node, block, paragraph
 from psrviz.systems.system import System
 from psrviz.views.tables import stacked, table, table_download
 from psrviz.views.view import View
-from psrviz.views.words import count
 
 SEEDS, DOUBLINGS = 5, 8
 
@@ -68,7 +68,7 @@ def _caption(points: list[CurvePoint], options: LearningOptions, seeds: str) -> 
         subject = "The share of the core tests that DL(n) finds, and its error,"
     failed = sum(map(isnan, (error for point in points for error in point.errors)))
     return f"{subject} as n doubles ({options.method()}). Medians of {seeds}, with their range." + (
-        f" {count(failed, 'run')} gave no PSR, and so no error." if failed else ""
+        f" {counted(failed, 'run')} gave no PSR, and so no error." if failed else ""
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import OverBudget
+from psrviz.errors import OverBudget, counted
 from psrviz.figures.heatmap import PROBABILITY, Scale
 from psrviz.figures.matrix import Matrix
 from psrviz.figures.parameters import parameters
@@ -26,9 +26,10 @@ from psrviz.systems.system import System
 from psrviz.views.cell import track_button
 from psrviz.views.downloads import psr_download
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled, now_and_then
+from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled
+from psrviz.views.snapshots import now_and_then
 from psrviz.views.view import View, notice
-from psrviz.views.words import count, number, probability
+from psrviz.views.words import number, probability
 
 TRUTH, ERROR = "Truth", "Error"
 TABS = ESTIMATE, TRUTH, ERROR, TRIALS
@@ -185,14 +186,14 @@ class WithTruth(Sampled):
 
 def _result(run: Learning, remark: Node | None = None) -> Node:
     if run.psr and run.error is not None:
-        ending = f"{count(run.psr.size, 'core test')}, error {number(run.error, 2)}. "
+        ending = f"{counted(run.psr.size, 'core test')}, error {number(run.error, 2)}. "
     else:
         ending = "" if run.stopped else "The parameters are not estimated yet. "
     return row(
         paragraph(
             strong(ending, "psr"),
             strong(f"{run.stopped} ", "warning") if run.stopped else None,
-            span(f"{run.options.describe()}: {count(run.resets, 'reset')}. ", "muted"),
+            span(f"{run.options.describe()}: {counted(run.resets, 'reset')}. ", "muted"),
             remark,
         ),
         button("Follow this PSR", FOLLOW, "primary") if run.psr else None,

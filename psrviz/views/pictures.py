@@ -1,5 +1,6 @@
 """The panels that show a domain itself: its model, its map and what its author says of it."""
 
+from psrviz.errors import counted
 from psrviz.figures import domain
 from psrviz.figures.map_moves import map_with_moves
 from psrviz.figures.theme import Figure
@@ -8,7 +9,6 @@ from psrviz.player.scene import Content, varied
 from psrviz.player.text import Node, block, chooser, paragraph
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
-from psrviz.views.words import count
 
 MOST_ACTIONS = 40
 LONGEST_KEY = 330
@@ -52,7 +52,7 @@ def about(system: System) -> Node:
     return block(
         *(paragraph(note, style="warning") for note in notes),
         *(paragraph(text) for text in system.description.split("\n\n") if text),
-        paragraph(f"{system.name}: {', '.join(count(*size) for size in sizes)}.", style="muted"),
+        paragraph(f"{system.name}: {', '.join(counted(*size) for size in sizes)}.", style="muted"),
         paragraph(system.alphabet.legend()[:20_000], style="muted"),
     )
 

@@ -1,27 +1,23 @@
 """Stepping through a Z that is estimated from counts, whether a simulator's or a log's."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
-from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.loop import Iteration
+from psrviz.errors import counted
 from psrviz.figures.heatmap import PROBABILITY, Scale
-from psrviz.figures.matrix import Matrix, matrix_axes
+from psrviz.figures.matrix import Matrix, matrix_axes, stored
 from psrviz.figures.theme import PURPLES
 from psrviz.learning.core.submatrix import SampledZ
 from psrviz.player.text import Node, paragraph, strong
 from psrviz.views.downloads import z_download
 from psrviz.views.stepping import Stepping
 from psrviz.views.view import Download
-from psrviz.views.words import count, number
-
-T = TypeVar("T")
+from psrviz.views.words import number
 
 ESTIMATE, TRIALS = "Estimate", "Trials"
 WEIGHTED = "It is the product of each step's share, which holds even if actions react."
@@ -47,7 +43,7 @@ class Sampled(Stepping):
         return self.drawn(at, np.ceil(z.trials, dtype=float), scale)
 
     def drawn(self, at: Iteration, values: Floats, scale: Scale) -> Matrix:
-        return Matrix(partial(_part, values), *matrix_axes(at), scale, self.most_lines)
+        return Matrix(partial(stored, values), *matrix_axes(at), scale, self.most_lines)
 
     def counted(self, at: Iteration, row: int, column: int) -> list[Node | None]:
         """A cell's name, its counts and its interval."""
@@ -56,12 +52,12 @@ class Sampled(Stepping):
         if z.missing[row, column]:
             return [name, paragraph("Missing: these actions never came after this history.")]
         successes, trials = int(z.successes[row, column]), z.trials[row, column]
-        tried = f"{trials:,.1f} weighted trials" if trials % 1 else count(int(trials), "trial")
+        tried = f"{trials:,.1f} weighted trials" if trials % 1 else counted(int(trials), "trial")
         low, high = z.interval(row, column)
         return [
             name,
             paragraph(
-                f"{count(successes, 'success', 'successes')} in {tried}: ",
+                f"{counted(successes, 'success', 'successes')} in {tried}: ",
                 strong(number(successes / trials)),
             ),
             paragraph(f"95% interval: {number(low)} to {number(high)}."),
@@ -73,17 +69,3 @@ class Sampled(Stepping):
 
     def _estimates(self, at: Iteration, rows: Ints, columns: Ints) -> Floats:
         return self.z(at).values[np.ix_(rows, columns)]
-
-
-def now_and_then(snapshots: Iterable[T], urgent: Callable[[T], bool]) -> Iterator[T]:
-    """The urgent snapshots, and as many others as leave most of the time to the work itself."""
-    due = time.monotonic() + 1
-    for snapshot in snapshots:
-        if urgent(snapshot) or time.monotonic() > due:
-            began = time.monotonic()
-            yield snapshot
-            due = time.monotonic() + max(1, 6 * (time.monotonic() - began))
-
-
-def _part(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints, j: Ints) -> Floats:
-    return values[np.ix_(i, j)]

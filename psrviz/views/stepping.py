@@ -10,7 +10,7 @@ import numpy as np
 
 from psrviz.arrays import Bools
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures.close_up import FEWEST_COLUMNS, FEWEST_ROWS, CloseUp, close_up_order
 from psrviz.figures.matrix import MOST_LINES, Matrix
 from psrviz.figures.ranks import conditioning, ranks
@@ -23,7 +23,7 @@ from psrviz.systems.system import System
 from psrviz.views.cutoff import UNEXPLAINED, CutoffSlider
 from psrviz.views.pictures import key_of_codes, pictures
 from psrviz.views.view import cell_of, window_of
-from psrviz.views.words import count, listing, number
+from psrviz.views.words import listing, number
 
 STEPS = ("Extend", "Fill", "Singular values", "Cut", "Select", "Compare ranks")
 EXTEND, FILL, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
@@ -228,7 +228,7 @@ class Stepping(ABC):
 
     def _captions(self, at: Iteration, cutoff: CutoffSlider) -> list[str | Content]:
         alphabet, values = self.system.alphabet, at.singular_values
-        size = f"{count(at.rows, 'history', 'histories')} by {count(at.columns, 'test')}"
+        size = f"{counted(at.rows, 'history', 'histories')} by {counted(at.columns, 'test')}"
         if at.previous_rank is None:
             extending = (
                 "Make a table, Z, with a row for each history (what has happened; ∅ is nothing "
@@ -243,7 +243,7 @@ class Stepping(ABC):
                 f"{size}."
             )
         selecting = (
-            f"Keep {count(at.rank, 'independent row' if at.invertible else 'row')} and as many "
+            f"Keep {counted(at.rank, 'independent row' if at.invertible else 'row')} and as many "
             f"columns: the core. Its tests are {listing(alphabet, at.core_tests)}."
         )
         return [
@@ -264,7 +264,7 @@ def _comparing(at: Iteration, is_last: bool) -> str:
     onward = "discovery should go on, but it was stopped" if is_last else "discovery goes on"
     if at.previous_rank is None:
         return (
-            f"This first Z has rank {at.rank}, which gives {count(at.rank, 'core test')}. "
+            f"This first Z has rank {at.rank}, which gives {counted(at.rank, 'core test')}. "
             f"Longer histories and tests may add more, so {onward}."
         )
     if at.grew:
@@ -272,7 +272,7 @@ def _comparing(at: Iteration, is_last: bool) -> str:
     change = "stayed at" if at.rank == at.previous_rank else f"fell from {at.previous_rank} to"
     return (
         f"The rank {change} {at.rank}, so the stopping rule ends with "
-        f"{count(at.rank, 'core test')}."
+        f"{counted(at.rank, 'core test')}."
     )
 
 

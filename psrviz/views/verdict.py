@@ -3,10 +3,11 @@
 from psrviz.discovery.analytical import Discovery, DiscoveryOptions
 from psrviz.discovery.verdict import HEADLINES, conditioning_warning
 from psrviz.discovery.witness import Witness
+from psrviz.errors import counted
 from psrviz.planning.verdict import reward_line
 from psrviz.player.text import Child, Node, button, node, paragraph, row, span, strong
 from psrviz.systems.sequences import Alphabet
-from psrviz.views.words import count, number, probability
+from psrviz.views.words import number, probability
 
 
 def describe(options: DiscoveryOptions) -> str:
@@ -40,7 +41,7 @@ def verdict_row(run: Discovery, buttons: bool = True) -> Node:
     ]
     if sizes := run.dimensions:
         kind = "exact" if sizes.exact else "numerical"
-        measures = f"{count(sizes.states, 'state')} · rank of U {sizes.rank_U} · {kind} dimension"
+        measures = f"{counted(sizes.states, 'state')} · rank of U {sizes.rank_U} · {kind} dimension"
         words.append(span(f" {measures} {sizes.dimension}.", "muted"))
     if run.psr and (warning := conditioning_warning(run.iterations[-1].condition)):
         words.append(span(f" {warning}", "warning"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from psrviz.arrays import Floats
+from psrviz.errors import counted
 from psrviz.systems.psr import OUT_OF_RANGE
 from psrviz.systems.sequences import Alphabet, Seq
 
@@ -25,11 +26,6 @@ def probability(value: float | Floats, digits: int = 4) -> str:
     if not is_probability(value):
         return "no valid probability"
     return number(min(float(value), 1) if value >= 1e-15 else 0, digits)
-
-
-def count(n: int, singular: str, plural: str = "") -> str:
-    """Such as "1 test" or "1,200 tests"."""
-    return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
 
 
 def vector(values: Floats, most: int = 5, digits: int = 3) -> str:
@@ -60,5 +56,5 @@ def combination(alphabet: Alphabet, weights: Mapping[Seq, float], most: int = 6)
     shown = [s for s in weights if s in terms[:most]]
     name = alphabet.spell if sum(len(alphabet.spell(s)) for s in shown) <= 60 else alphabet.code
     text = " + ".join(f"{number(weights[s])} × [{name(s)}]" for s in shown) or "0"
-    more = f" + {count(len(terms) - most, 'smaller term')}" if len(terms) > most else ""
+    more = f" + {counted(len(terms) - most, 'smaller term')}" if len(terms) > most else ""
     return text.replace("+ −", "− ") + more

@@ -1,6 +1,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks import harness
@@ -14,9 +15,9 @@ def test_a_first_visit_says_what_a_psr_is_and_offers_the_first_lesson(visit):
     app.says("A tiger waits")
     expect(app.player).not_to_contain_text("Complete")
     expect(app.plot("Matrix Z")).to_contain_text("listen hear-left")
-    expect(app.plot("Graph")).to_contain_text("hear-left .85")
+    expect(app.plot("Graph")).to_contain_text("hear-left: .85")
     app.player.get_by_label("Action").select_option("open-left")
-    expect(app.plot("Graph")).to_contain_text("hear-left .5")
+    expect(app.plot("Graph")).to_contain_text("hear-left: .5")
     app.click("Start the first lesson")
     expect(app.note).to_contain_text("1/10 Listen, and guess.")
 
@@ -194,3 +195,29 @@ def test_a_saved_figure_stands_alone_in_any_font(visit):
         assert all(inside for text, inside in texts.items() if text)
         assert {f"{panel} · Step 1 of 1", "tiger · the PSR from AD"} <= texts.keys()
         assert texts.keys() & {"tiger-left", "from the belief"}
+
+
+COUNT_DRAWINGS = """async () => {
+    const { prototype } = (await import("/psrviz/assets/plots.js")).Plot;
+    const { draw } = prototype;
+    window.drawings = 0;
+    prototype.draw = function (...given) { drawings++; draw.apply(this, given); };
+}"""
+DRAWN_IN_A_STEP = """async () => {
+    for (let quiet = 0, last; quiet < 3; last = drawings) {
+        await new Promise(requestIdleCallback);
+        quiet = last === drawings ? quiet + 1 : 0;
+    }
+    const before = drawings;
+    document.querySelector("[aria-label=Forward]").click();
+    return drawings - before;
+}"""
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_every_step_finds_its_figures_already_drawn(visit, width):
+    app = visit("/?domain=bridge-repair", viewport={"width": width, "height": 720})
+    app.page.evaluate(COUNT_DRAWINGS)
+    steps = int(app.control("Position").get_attribute("max"))
+    assert [app.page.evaluate(DRAWN_IN_A_STEP) for _ in range(steps)] == [0] * steps
+    assert app.page.evaluate("drawings") > steps

@@ -16,15 +16,16 @@ MEASURE = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8")
 QUERIES = {"track": "&walk=12", "learn": "&estimator=inverse", "sample": "&steps=1000"}
 
 EXPERIMENTS = {"figure-2": "estimator=inverse", "sample-curve": "most=3000"}
-"""Dozens of runs each, drawn with nothing of the domain but its name. One domain will do."""
+"""Dozens of runs each. They are measured at their end on one domain, and at their start on all."""
 
 PAGES = [page for entry in pages.menu() for page in entry.pages if page.path not in EXPERIMENTS]
 WITH_A_DOMAIN = [page.path for page in PAGES if page.example]
 ONCE = [
     *(f"/{path}?{query}" for path, query in EXPERIMENTS.items()),
-    *(f"/{p.path}?" for p in PAGES if not p.example and p.path not in ("lessons", "table-1")),
+    *(f"/{p.path}?" for p in PAGES if not p.example and p.path != "lessons"),
 ]
 
+PAINTED = "new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))"
 TABS = "[...document.querySelectorAll('.tabs [aria-pressed=false]')]"
 SEEK = """(index) => {
     const scrub = document.querySelector('[aria-label=Position]');
@@ -98,10 +99,17 @@ def test_the_other_pages_can_be_read(visit):
     assert not (faults := faults_at(visit("/"), ONCE)), "\n".join(faults)
 
 
-def test_table_1_can_be_read_as_it_fills(visit):
-    app = visit("/table-1", ready=False)
-    app.player.locator("tbody tr").first.wait_for(timeout=4 * PATIENCE)
-    assert not (faults := faults_of(app, "table-1")), "\n".join(faults)
+@pytest.mark.parametrize("path", EXPERIMENTS)
+def test_every_built_ins_experiment_can_be_read_as_it_fills(visit, path):
+    app, faults = visit("/"), []
+    for domain in EXAMPLES:
+        app.jump("/").jump(f"/{path}?domain={domain}&{EXPERIMENTS[path]}", wait=False)
+        app.player.locator(".area:only-child .canvas").wait_for(timeout=4 * PATIENCE)
+        faults += faults_of(app, domain)
+        app.click("Present")
+        app.page.evaluate(PAINTED)
+        faults += faults_of(app, f"{domain}, presenting")
+    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("screen", ["desk", "projector", "phone"])

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from psrviz.figures.heatmap import Labels, Scale, heatmap
+from psrviz.figures.heatmap import Labels, Scale, add_colour_bar, heatmap
 from psrviz.figures.spectrum import Extent
 from psrviz.figures.theme import PURPLES, cell_text
 from psrviz.figures.transitions import transitions
@@ -51,17 +51,18 @@ def test_the_picture_says_what_each_state_emits():
         return transitions(SYSTEMS[name], action)["layout"]["meta"]["longer"]["yaxis2"]
 
     assert emitted("tiger", 0) == [
-        "hear-left .85<br>hear-right .15",
-        "hear-right .85<br>hear-left .15",
+        "hear-left: .85<br>hear-right: .15",
+        "hear-right: .85<br>hear-left: .15",
     ]
-    assert emitted("float-reset", 1) == ["1 from home, else 0", *"––––"]
+    assert emitted("float-reset", 1) == ["1 from home<br>else 0", *"––––"]
 
 
 def test_counts_are_marked_in_plain_numbers():
     labels, scale = Labels("", "a", "a"), Scale(PURPLES, 10, 1e5, logarithmic=True)
     drawn = heatmap(np.array([[9003.0]]), labels, labels, scale)
     assert drawn["layout"]["meta"]["counts"] == [[9003]]
-    assert scale.colour_bar()["colorbar"]["ticktext"] == ["10", "1e3", "1e5"]
+    add_colour_bar(drawn, scale)
+    assert drawn["data"][0]["colorbar"]["ticktext"] == ["10", "1e3", "1e5"]
 
 
 def test_a_tiny_number_has_no_sign_in_its_cell():

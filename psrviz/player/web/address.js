@@ -1,7 +1,6 @@
 // The one writer of the URL. An address is a page's path, its query, and the player's place.
-import { PLACE } from "./constants.js";
+import { PLACE, STICKY } from "./constants.js";
 
-const STICKY = ["present", "embed", "embed_options"]; // these stay from page to page
 const WRITE_EVERY = 150; // browsers limit how often a page may write, and playback would pass that
 
 /** `urls` turns a path and a query string into a URL (`write`), and the location back (`read`). */

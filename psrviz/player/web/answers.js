@@ -2,13 +2,12 @@
 import { dot } from "./operators.js";
 import { cellText, node, probability, restyled } from "./words.js";
 
-const STEPS = 6; // frames in an iteration
 const MOST_FACTORS = 12;
 const MOST_NUMBERS = 30;
 
 /** What View.answer gives, from what `prepared_answers` made. */
 export function answer(prepared, query, { frame, panel, cell, zoom }) {
-  const { rows = [], columns = [] } = prepared.iterations[Math.floor(frame / STEPS)] ?? {};
+  const { rows = [], columns = [] } = prepared.iterations[Math.floor(frame / prepared.steps)] ?? {};
   const numbers = String(cell ?? zoom).split(",").map(Number);
   if (cell === undefined) {
     const between = (parts, first, last) => [...parts.keys()].filter((id) => first <= id && id <= last);

@@ -1,5 +1,6 @@
 // An exercise with no Python: its scene, its note and its clicks, from teaching/exercises/.
 import { mark, pickedColumns, toggled, typedNumber } from "./marking.js";
+import { node } from "./words.js";
 
 function progress(prepared, query) {
   const typed = query.answer ?? "";
@@ -27,19 +28,14 @@ function answerShapes({ key, shape }, typed) {
 
 export function note(prepared, query) {
   const { hints, spent, correct, feedback } = progress(prepared, query);
-  const span = (style, text) => ["span", { class: style }, text];
   const button = (label, send, style = "") => ["button", { class: style, send }, label];
   const words = [prepared.question];
   if (correct !== null) words.push(prepared.verdicts[Number(correct)], feedback);
-  else if (feedback) words.push(span("muted", ` ${feedback}`));
-  if (hints && !correct) words.push(span("psr", ` Hint: ${prepared.hints.slice(0, hints).at(-1)}`));
-  return [
-    "div",
-    { class: "row page-note" },
-    ["p", { class: "explained" }, ...words],
-    ...(correct || spent ? [] : [button("Hint", { set: { hints: hints + 1 } })]),
-    button("Another", prepared.another, correct ? "primary" : ""),
-  ];
+  else if (feedback) words.push(node("span", "muted", ` ${feedback}`));
+  if (hints && !correct) words.push(node("span", "psr", ` Hint: ${prepared.hints.slice(0, hints).at(-1)}`));
+  const hint = correct || spent ? [] : [button("Hint", { set: { hints: hints + 1 } })];
+  const another = button("Another", prepared.another, correct ? "primary" : "");
+  return node("div", "row page-note", node("p", "explained", ...words), ...hint, another);
 }
 
 export function answer({ key }, query, { cell }) {

@@ -190,7 +190,7 @@ export class Shell {
     const answer = await this.backend.ask(this.screen.token, question).catch(orGone);
     // The new scene opens at the same place, and asks again.
     if (!answer && this.screen.state === "ready") this.enqueue(() => this.open(this.here));
-    return answer ?? [{ problem: "This view is no longer on the server." }, { $: 0 }];
+    return answer ?? { problem: "This view is no longer on the server." };
   }
 
   present(on) {

@@ -8,17 +8,15 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures.heatmap import Labels, heatmap
-from psrviz.figures.outlines import with_shapes
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import ORANGE, Figure, cell_text, outline
+from psrviz.figures.theme import ORANGE, Figure, cell_text, outline, with_shapes
 from psrviz.player.scene import Answer, Question
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.teaching.exercises.marking import Key, read_columns, toggled
 from psrviz.teaching.exercises.problem import Picture, Problem, Table
 from psrviz.views.view import numbers_in
-from psrviz.views.words import count
 
 MATRIX = "Matrix Z"
 SPARE_LINES, CHOICE_OF_COLUMNS = 3, 15
@@ -78,7 +76,7 @@ def next_rank(run: Discovery, seed: int) -> Problem:
     at, states = part.at, run.system.size
     rank, before = at.rank, at.previous_rank or 0
     fallen = f"The last core is still in Z, so the rank cannot fall below {before}."
-    above = count(rank, "singular value is", "singular values are")
+    above = counted(rank, "singular value is", "singular values are")
     bands = [
         [min(before, rank), False, fallen if before else "A rank is never negative."],
         [rank, False, "That is too few: so few columns cannot be combined into all the rest."],
@@ -134,7 +132,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
         "; ".join(core),
         partial(_draw_columns, part, key),
         part.table(),
-        f"Any {count(at.rank, 'independent column')} will do.",
+        f"Any {counted(at.rank, 'independent column')} will do.",
         outline((0, len(part.histories) - 1), (0, 0), ORANGE),
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import cell_text, rule
@@ -15,7 +15,7 @@ from psrviz.systems.sequences import Step
 from psrviz.teaching.exercises.marking import read_numbers
 from psrviz.teaching.exercises.problem import Picture, Problem, Table
 from psrviz.views.theory.common import prediction_bars
-from psrviz.views.words import count, number, vector
+from psrviz.views.words import number, vector
 
 TRIALS = 10_000, 1_000, 100_000
 MOST_VALUES, VALUES_IN_A_ROW = 20, 10
@@ -104,7 +104,7 @@ def next_prediction(run: Discovery, seed: int) -> Problem:
     numbers = np.column_stack([before, m, M]).round(9)
     return Problem(
         f"The prediction vector is p = {vector(before, psr.size)}. What is it after "
-        f"{alphabet.spell((step,))}? Give {count(psr.size, 'number')}, to two decimals.",
+        f"{alphabet.spell((step,))}? Give {counted(psr.size, 'number')}, to two decimals.",
         (
             "The update is p M divided by p · m.",
             f"p · m, the probability of this step, is {number(below)}.",

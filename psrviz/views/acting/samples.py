@@ -3,20 +3,21 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from psrviz.errors import counted
 from psrviz.figures.returns import returns_against
 from psrviz.learning.options import LearningOptions
 from psrviz.learning.run import learn_with
 from psrviz.planning.run import Plan, given_snapshots
 from psrviz.player.scene import Frame, Scene
 from psrviz.views.acting.common import facts_of, plan_download, written
-from psrviz.views.view import Download, Place, View
-from psrviz.views.words import count, number
+from psrviz.views.tables import table_download
+from psrviz.views.view import View
+from psrviz.views.words import number
 
 SAMPLES, SEEDS = (50, 200, 1_000, 10_000, 100_000), 3
 SMALLEST_ERROR = 1e-12
@@ -82,7 +83,7 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
     if not run.reward_is_linear:
         sentences.append("The reward is not linear in its state, which no samples can mend.")
     if failed := done - len(trials):
-        sentences.append(f"{count(failed, 'run')} gave no PSR.")
+        sentences.append(f"{counted(failed, 'run')} gave no PSR.")
     scene = Scene(
         f"samples {run.system.name}",
         '"samples error" 1fr / 1fr 1fr',
@@ -91,10 +92,6 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
         footnote="The rewards are taken from the model, so that only the predictions are in error.",
         source=f"{run.system.name}; {options.method()}, discount {run.discount:g}",
     )
-    table = Download("These points, as CSV", "-returns.csv", partial(_csv, tuple(trials)))
-    return View.of(scene, None, **facts_of(run)).offering(table, plan_download(run))
-
-
-def _csv(trials: Sequence[Trial], _: Place) -> str:
     header = "samples", "seed", "core_tests", "error", "return", "standard_error"
-    return "".join(f"{','.join(map(str, row))}\n" for row in (header, *trials))
+    table = table_download("These points", "-returns", [header, *trials])
+    return View.of(scene, None, **facts_of(run)).offering(table, plan_download(run))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from psrviz.arrays import Floats, Ints, rounding_level
+from psrviz.arrays import Floats, rounding_level
 from psrviz.checking.of_core import Choice, CoreCheck
 from psrviz.checking.of_matrix import MatrixCheck
 from psrviz.checking.work import UserCore, UserZ
@@ -14,10 +14,10 @@ from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.core import Core, dependence
 from psrviz.discovery.factors import ExactZ
 from psrviz.figures.heatmap import Scale
-from psrviz.figures.matrix import Matrix, MatrixAxis, exact
+from psrviz.figures.matrix import Matrix, MatrixAxis, exact, stored
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import ORANGE, Figure, with_layout
+from psrviz.figures.theme import ORANGE, Figure, outline, with_layout, with_shapes
 from psrviz.player.scene import Answer, Content, Question
 from psrviz.player.text import Node, paragraph, strong
 from psrviz.systems.sequences import Seq
@@ -96,15 +96,15 @@ def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose
     axes = MatrixAxis.of(alphabet, z.histories), MatrixAxis.of(alphabet, z.tests)
     finite = errors.clip(-LARGEST, LARGEST)
 
-    def stored(values: Floats, sentence: str) -> Matrix:
+    def matrix_of(values: Floats, sentence: str) -> Matrix:
         scale = Scale.signed(values, sentence) if values is finite else Scale(sentence=sentence)
-        return Matrix(partial(_stored, values), *axes, scale, most=MOST_LINES, selectable=False)
+        return Matrix(partial(stored, values), *axes, scale, most=MOST_LINES, selectable=False)
 
-    yours = stored(finite + found.truth, "You have P({column} | {row}) = {value}")
+    yours = matrix_of(finite + found.truth, "You have P({column} | {row}) = {value}")
     matrices = {
         screens.YOURS: replace(yours, selectable=True),
-        screens.TRUTH: stored(found.truth, "P({column} | {row}) = {value}"),
-        screens.DIFFERENCE: stored(finite, "Your P({column} | {row}) is off by {value}"),
+        screens.TRUTH: matrix_of(found.truth, "P({column} | {row}) = {value}"),
+        screens.DIFFERENCE: matrix_of(finite, "Your P({column} | {row}) is off by {value}"),
     }
     inspector = Inspector(system, matrices, core, whose, z.values, found.first)
     spread = tuple(slice(None, None, -(-size // SPECTRUM_LINES)) for size in errors.shape)
@@ -190,10 +190,6 @@ def _cut(values: Floats, *shape: int) -> Figure:
     return spectrum(values, Extent.of([values], [cutoff]), cutoff)
 
 
-def _stored(values: Floats, _histories: Candidates, _tests: Candidates, i: Ints, j: Ints) -> Floats:
-    return values[np.ix_(i, j)]
-
-
 def _untitled(figure: Figure) -> Figure:
     """Side by side there is no room for an axis title, unless it says that this is an overview."""
     layout = figure["layout"]
@@ -210,7 +206,5 @@ def _with_ring(matrix: Matrix, cell: tuple[int, int] | None) -> Figure:
     if cell is None or cell[0] not in matrix.rows.shown or cell[1] not in matrix.columns.shown:
         return matrix.drawn
     y, x = (int(np.searchsorted(a.shown, at)) for at, a in zip(cell, matrix.thinned, strict=True))
-    pad = 0.5 + max(len(axis.shown) for axis in matrix.thinned) // 40
-    box = {"x0": x - pad, "x1": x + pad, "y0": y - pad, "y1": y + pad}
-    ring = {"type": "rect", "line": {"color": ORANGE, "width": 3}} | box
-    return with_layout(matrix.drawn, shapes=[*matrix.drawn["layout"]["shapes"], ring])
+    pad = max(len(axis.shown) for axis in matrix.thinned) // 40
+    return with_shapes(matrix.drawn, [outline((y, y), (x, x), ORANGE, inset=-pad)])

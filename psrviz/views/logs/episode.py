@@ -6,7 +6,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.data.episodes import Episodes
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures import bars
 from psrviz.figures.surprise import surprise
 from psrviz.figures.theme import BLUE, Figure
@@ -16,7 +16,7 @@ from psrviz.player.scene import Frame, varied
 from psrviz.player.text import Node, button, paragraph, row, slider
 from psrviz.systems.psr import LEAST_DIVISOR, Psr
 from psrviz.systems.sequences import Seq
-from psrviz.views.words import count, number
+from psrviz.views.words import number
 
 SURPRISE, EXPECTED, STATE = "Surprise", "What it expected", "Prediction vector"
 GRID = '"surprise expected" 1fr "surprise state" 1fr "foot foot" auto / 1.6fr 1fr'
@@ -36,9 +36,9 @@ class FollowOptions(Options):
 
     def check(self, log: Episodes) -> None:
         if self.follow > len(log):
-            raise InputError(f"The log has only {count(len(log), 'episode')}.")
+            raise InputError(f"The log has only {counted(len(log), 'episode')}.")
         if self.start > (length := log.lengths[self.follow - 1]):
-            raise InputError(f"Episode {self.follow:,} has only {count(length, 'step')}.")
+            raise InputError(f"Episode {self.follow:,} has only {counted(length, 'step')}.")
 
 
 def episode_frame(log: Episodes, psr: Psr, options: FollowOptions, chapter: int) -> Frame:
@@ -102,7 +102,7 @@ def _moving(log: Episodes, psr: Psr, options: FollowOptions) -> Node:
         ("Next episode", episode + 1, 1, episode < len(log)),
     )
     return row(
-        paragraph(f"Episode {episode:,} of {len(log):,} has {count(length, 'step')}."),
+        paragraph(f"Episode {episode:,} of {len(log):,} has {counted(length, 'step')}."),
         *(
             button(label, {"set": {"follow": follow, "start": at}, "place": {"step": "follow"}})
             for label, follow, at, is_possible in moves

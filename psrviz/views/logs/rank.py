@@ -1,12 +1,12 @@
 """The choice of rank: held-out log-loss, with a slider over the PSRs that were tried."""
 
+from psrviz.errors import counted
 from psrviz.figures.losses import at_rank, losses
 from psrviz.figures.theme import Figure
 from psrviz.learning.logs.candidates import Candidate, best_by_rank
 from psrviz.learning.logs.fit import Fit
 from psrviz.player.scene import Content, Frame, varied
 from psrviz.player.text import Node, block, button, node, paragraph, row, slider
-from psrviz.views.words import count
 
 LOSS, AT_RANK, CAUTIONS = "Log-loss", "At this rank", "Before you trust it"
 GRID = '"loss tried" 1fr "loss cautions" 1.2fr "foot foot" auto / 1.6fr 1fr'
@@ -58,7 +58,7 @@ def _core(run: Fit, tried: Candidate) -> Node:
     is_chosen = tried is run.chosen
     psr = run.psr if is_chosen and run.psr else tried.psr
     items = (node("li", "", psr.alphabet.spell(test)) for test in psr.tests[:MOST_LISTED])
-    status = f"The PSR in use, with {count(psr.size, 'core test')}:"
+    status = f"The PSR in use, with {counted(psr.size, 'core test')}:"
     use = button(f"Use rank {tried.rank}", {"set": {"rank": tried.rank}, "place": {"step": "rank"}})
     return block(
         paragraph(status) if is_chosen else row(paragraph("Its core tests:"), use),

@@ -9,6 +9,7 @@ import numpy as np
 from psrviz.data.episodes import Episodes
 from psrviz.data.logs.reading import BUILT_IN
 from psrviz.discovery.loop import Iteration
+from psrviz.errors import counted
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
 from psrviz.learning.evaluation.comparison import Comparison, compare
@@ -20,10 +21,11 @@ from psrviz.views.downloads import psr_download
 from psrviz.views.logs import episode, rank
 from psrviz.views.logs.episode import FollowOptions
 from psrviz.views.logs.preview import FIRST_ROWS, WHAT_WAS_READ, Preview, what_was_read
-from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled, now_and_then
+from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled
+from psrviz.views.snapshots import now_and_then
 from psrviz.views.tables import table_download
 from psrviz.views.view import View
-from psrviz.views.words import count, number
+from psrviz.views.words import number
 
 READ_GRID = '"rows z" auto "read z" 1fr "foot foot" auto / 1fr 1.3fr'
 
@@ -101,7 +103,7 @@ class OnLog(Sampled):
     def filling(self, at: Iteration) -> str:
         where = "episodes that began with it" if self.reset else "places where it occurs"
         missing = int(self.z(at).missing.sum())
-        gaps = f" {count(missing, 'blank cell was', 'blank cells were')} never tried."
+        gaps = f" {counted(missing, 'blank cell was', 'blank cells were')} never tried."
         return (
             f"Count. For each history, take the {where}, and see how often each test came next. "
             "Rare sequences are left out, and rows and columns with fewer trials will weigh "
@@ -164,8 +166,8 @@ def _beside(run: Fit) -> dict[str, Content]:
 
 def _foot(shown: Shown, is_there: bool = False) -> Node:
     run = shown.run
-    cautions = f" {count(len(run.notes), 'caution')}." if run.notes and not is_there else ""
-    unfinished = f"The fit is not finished: {count(len(run.candidates), 'PSR')} tried so far."
+    cautions = f" {counted(len(run.notes), 'caution')}." if run.notes and not is_there else ""
+    unfinished = f"The fit is not finished: {counted(len(run.candidates), 'PSR')} tried so far."
     go = button("See the fit", {"goes": {"iteration": "fit", "step": "rank"}}, "primary")
     return row(
         paragraph(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
+from psrviz.errors import counted
 from psrviz.figures.heatmap import PROBABILITY, Labels, Scale, heatmap
 from psrviz.figures.theme import GREENS, PURPLES, Figure
 from psrviz.systems.pomdp import Pomdp
@@ -14,7 +15,6 @@ from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, exact_psr, matrix_download, scene
 from psrviz.views.theory.matrix import LengthOptions
 from psrviz.views.view import View
-from psrviz.views.words import count
 
 LABELLED_LINES, MOST_LINES = 14, 320
 
@@ -29,10 +29,10 @@ def view(run: Discovery, options: LengthOptions) -> View:
     rank_U, state = run.dimensions.rank_U, "belief" if isinstance(system, Pomdp) else "state"
     captions = (
         f"Each row of Z is a {state}, from B, times U, which predicts each test from each state. "
-        f"So Z's rank cannot pass the {count(system.size, 'state')}. Point at a cell to see its "
+        f"So Z's rank cannot pass the {counted(system.size, 'state')}. Point at a cell to see its "
         "row and column in the others.",
         _why_so_few(system, psr.tests, rank_U),
-        f"The {count(psr.size, 'core history', 'core histories')} give independent rows, so this "
+        f"The {counted(psr.size, 'core history', 'core histories')} give independent rows, so this "
         "small block has the rank of all of Z, and the predictions of its tests are a PSR.",
     )
     parts = (histories, tests), (histories, psr.tests), (psr.histories, psr.tests)
@@ -46,7 +46,7 @@ def view(run: Discovery, options: LengthOptions) -> View:
 
 def _why_so_few(system: System, core: tuple[Seq, ...], rank_U: int) -> str:
     verb = "needs" if system.size == 1 else "need"
-    needs = f"{count(system.size, 'state')} {verb} {count(len(core), 'core test')}"
+    needs = f"{counted(system.size, 'state')} {verb} {counted(len(core), 'core test')}"
     if len(core) < rank_U:
         return f"{needs}, though U has rank {rank_U}: no history leads to some mixtures of states."
     if len(core) == system.size:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.discovery.analytical import Discovery
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, counted, quoted
 from psrviz.figures import bars
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.theme import ORANGE, restyled
@@ -17,7 +17,7 @@ from psrviz.theory.oom import indistinguishable, interpretable, outcomes_of
 from psrviz.views.theory.common import exact_psr, matrix_download, scene
 from psrviz.views.theory.oom import side_by_side
 from psrviz.views.view import View
-from psrviz.views.words import count, probability
+from psrviz.views.words import probability
 
 MAX_ACTIONS, MOST_HISTORIES = 40, 16
 SEEN = "What the IO-OOM's state can see"
@@ -45,7 +45,7 @@ def view(run: Discovery, options: IoOomOptions) -> View:
     if not (oom := interpretable(psr, words)):
         raise InputError(f"The outcomes of {chosen} are too nearly dependent to make an IO-OOM.")
     caption = (
-        f"The outcomes of {chosen} span the PSR's {count(psr.size, 'dimension')}, so an "
+        f"The outcomes of {chosen} span the PSR's {counted(psr.size, 'dimension')}, so an "
         "interpretable IO-OOM exists: its state is their probabilities."
     )
     return side_by_side(system, psr, oom, 0, caption, {})

@@ -7,7 +7,7 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.core import Core
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.options import Options, text, whole
 from psrviz.player.text import Node, block, node, paragraph, strong, subscripted
@@ -18,7 +18,7 @@ from psrviz.theory.dynamics import corner
 from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import ROUNDING, Slide, agreement, exact_psr, scene, typed_test
 from psrviz.views.view import View
-from psrviz.views.words import count, number, probability
+from psrviz.views.words import number, probability
 
 MAX_TEST, LINES = 10, 16
 MADE, WRONG, WEIGHTS, PRODUCT = "Z from the PSR", "Its errors", "Weights so far", "The product"
@@ -83,7 +83,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
 
 
 def _caption(psr: Psr, errors: Floats, broken: int, dropped: str) -> str:
-    tests, worst = count(psr.size, "core test"), float(np.abs(errors).max())
+    tests, worst = counted(psr.size, "core test"), float(np.abs(errors).max())
     if not dropped:
         return (
             f"From {tests}, the PSR regenerates all {errors.size:,} entries on show: it and the "
@@ -91,7 +91,7 @@ def _caption(psr: Psr, errors: Floats, broken: int, dropped: str) -> str:
         )
     return (
         f"Without the core test {dropped}, {broken:,} of {errors.size:,} entries are visibly "
-        f"wrong, the worst by {number(worst, 2)}: {count(psr.size, 'test')} cannot give a matrix "
+        f"wrong, the worst by {number(worst, 2)}: {counted(psr.size, 'test')} cannot give a matrix "
         f"of rank {psr.size + 1}."
     )
 

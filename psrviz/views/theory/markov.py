@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from psrviz.discovery.analytical import Discovery
+from psrviz.errors import counted
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.orders import errors_by_order
 from psrviz.options import Options, whole
@@ -16,7 +17,7 @@ from psrviz.theory.markov import Markov, counterexample, is_exact, markov_models
 from psrviz.views.downloads import z_csv
 from psrviz.views.theory.common import ROUNDING, Slide, exact_psr, scene, walk
 from psrviz.views.view import Download, Place, View
-from psrviz.views.words import count, number, probability
+from psrviz.views.words import number, probability
 
 WALK, DEFAULT_ORDER, LABELLED_ROWS, LONGEST_NAME = 5_000, 6, 22, 44
 ROWS, ERRORS, RANK = "One row for each context", "Error on one random walk", "Its rank"
@@ -96,7 +97,7 @@ def _rank(model: Markov) -> Node:
     return block(
         paragraph(
             "The model's own Z has ",
-            strong(count(distinct, "distinct row")),
+            strong(counted(distinct, "distinct row")),
             " and ",
             strong(f"rank {rows.shape[1]}"),
             ". The bound is (|A| |O|)",

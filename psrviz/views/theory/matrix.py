@@ -7,7 +7,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
-from psrviz.errors import InputError
+from psrviz.errors import InputError, counted
 from psrviz.figures import ranks
 from psrviz.figures.matrix import Matrix, MatrixAxis, exact
 from psrviz.figures.outlines import with_outlines
@@ -19,7 +19,7 @@ from psrviz.systems.system import System
 from psrviz.theory import dynamics
 from psrviz.views.theory.common import matrix_download, scene
 from psrviz.views.view import View, cell_of, window_of
-from psrviz.views.words import count, probability
+from psrviz.views.words import probability
 
 Z, RANKS, SUMS = "Matrix Z", "Rank against length", "Sums"
 LABELLED_TESTS, MOST_TERMS, MOST_ACTIONS = 24, 5, 4
@@ -78,7 +78,7 @@ def written_sum(values: Floats) -> tuple[str, str]:
     if len(terms) > MOST_TERMS:
         rest = terms[MOST_TERMS:]
         written.append(probability(rest.sum()))
-        ending = f" (from {count(len(rest), 'more test')})"
+        ending = f" (from {counted(len(rest), 'more test')})"
     else:
         ending = ""
     adds_up = np.isclose(sum(map(float, written)), float(total), rtol=1e-12, atol=0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.dimension import dimensions
+from psrviz.errors import counted
 from psrviz.figures import bars, timeline
 from psrviz.figures.theme import ORANGE, Figure
 from psrviz.options import Options, random_seed, text
@@ -24,7 +25,6 @@ from psrviz.views.theory.common import (
     walk,
 )
 from psrviz.views.view import View
-from psrviz.views.words import count
 
 REGISTERS = {f"rotate-register-{k}": k for k in range(1, 8)}
 STEPS, MAX_TEST = 40, 200
@@ -55,13 +55,13 @@ def view(run: Discovery, options: NonlinearOptions) -> View:
     by_linear = linear @ psr.outcome(test)
     by_compact = np.array([model.predict(state, test) for state in compact])
     caption = (
-        f"{count(len(model.tests), 'prediction')} are state enough, where a linear PSR needs "
+        f"{counted(len(model.tests), 'prediction')} are state enough, where a linear PSR needs "
         f"{psr.size}, if the update may {how}. On {alphabet.code(test, 30)} the two "
         f"{agreement(np.abs(by_linear - by_compact).max())}; type any other test."
     )
     both = timeline.lines({"linear": by_linear, "nonlinear": by_compact}, range=[-0.05, 1.05])
-    large = f"Linear: {count(psr.size, 'test')}"
-    small = f"Nonlinear: {count(len(model.tests), 'test')}"
+    large = f"Linear: {counted(psr.size, 'test')}"
+    small = f"Nonlinear: {counted(len(model.tests), 'test')}"
     large_bars = prediction_bars(psr, psr.start)
     small_bars = bars.vector(model.tests, model.start, ORANGE)
     slides: list[Slide] = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.discovery.core import Core
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, counted, quoted
 from psrviz.figures import bars, timeline
 from psrviz.figures.theme import PURPLE
 from psrviz.options import Options, random_seed, text
@@ -18,7 +18,6 @@ from psrviz.theory.oom import Oom, richest_action, to_oom, uncontrolled
 from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, agreement, exact_psr, prediction_bars, scene, walk
 from psrviz.views.view import View
-from psrviz.views.words import count
 
 STEPS = 40
 VECTOR, STATE, EVENTS = "Prediction vector", "OOM state", "Events: the future begins with"
@@ -40,7 +39,7 @@ def view(run: Discovery, options: OomOptions) -> View:
         raise InputError(f"The tests of {system.name} are too nearly dependent to make an OOM.")
     opening = f"With {name} taken for ever, the" if len(actions) > 1 else "The"
     caption = (
-        f"{opening} PSR has {count(psr.size, 'core test')}. An OOM of the same size holds the "
+        f"{opening} PSR has {counted(psr.size, 'core test')}. An OOM of the same size holds the "
         "probabilities of events, just one of which will happen, and converts back to a PSR."
     )
     back = Core(oom.system, psr.tests, psr.histories).psr()
@@ -92,5 +91,5 @@ def side_by_side(
 
 
 def _any_of(alphabet: Alphabet, tests: list[Seq], most: int = 4) -> str:
-    more = [count(len(tests) - most, "other")] if len(tests) > most else []
+    more = [counted(len(tests) - most, "other")] if len(tests) > most else []
     return " or ".join([*map(alphabet.code, tests[:most]), *more])

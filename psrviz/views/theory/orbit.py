@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.discovery.analytical import Discovery
+from psrviz.errors import counted
 from psrviz.figures import timeline
 from psrviz.figures.cloud import cloud, plane, with_path
 from psrviz.figures.heatmap import Labels, Scale, heatmap
@@ -18,7 +19,7 @@ from psrviz.theory.basis import in_another_basis, negative_trace
 from psrviz.views.downloads import psr_download
 from psrviz.views.theory.common import Slide, exact_psr, scene, walk
 from psrviz.views.view import View
-from psrviz.views.words import count, number
+from psrviz.views.words import number
 
 PLAYED, REACHED, TRAIL = 60, 600, 7
 VECTORS, OVER_TIME = "Prediction vectors", "A prediction over time"
@@ -43,7 +44,7 @@ def view(run: Discovery, options: OrbitOptions) -> View:
     taken = (
         f"Seeing “{code}” {PLAYED} times over" if repeated else f"A random walk of {REACHED} steps"
     )
-    sentences = [f"{taken} visits {count(distinct, 'different prediction vector')}."]
+    sentences = [f"{taken} visits {counted(distinct, 'different prediction vector')}."]
     if proof:
         sentences.append(
             f"The trace of M^{proof[1]} is {number(proof[2], 3)} in every basis, so no change of "
