@@ -1,11 +1,9 @@
 """Record the README's animation from the real app: python -m docs.animate"""
 
-import io
 from pathlib import Path
 
-from PIL import Image
-
-from benchmarks.harness import SETTLED, chromium, explorer, opened
+from benchmarks.harness import chromium, explorer, opened
+from docs.pictures import photograph
 
 SCENES = (
     # An address, the key to press, how often, and milliseconds for each picture.
@@ -22,14 +20,12 @@ def main() -> None:
         for address, key, presses, pause in SCENES:
             page = opened(browser, server.url + address)
             for press in range(presses + 1):
-                page.wait_for_selector(SETTLED)
-                picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-                pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
+                pictures.append(photograph(page))
                 durations.append(max(pause, 1800) if press in (0, presses) else pause)
                 page.keyboard.press(key)
             page.close()
     first, *rest = pictures
-    path = Path(__file__).with_name("explorer.gif")
+    path = Path(__file__).with_name("images") / "explorer.gif"
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
 
 

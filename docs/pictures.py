@@ -1,32 +1,57 @@
-"""Draw the pictures of examples/ for the docs: python -m docs.pictures"""
+"""Take the docs' pictures, of the app and of examples/: python -m docs.pictures"""
 
 import contextlib
+import io
 import runpy
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+from playwright.sync_api import Page
+
 from benchmarks import harness
 
 DOCS = Path(__file__).resolve().parent
-PLACES = {
+
+ADDRESSES = {
+    "lesson": "/lessons?lesson=weights&card=4&present=1",
+    "discovery": "/?domain=float-reset&iteration=2&step=cut",
+    "tracking": "/track?domain=paint&history=inspect+clean+inspect+blemish",
+    "theory": "/factors?domain=paint",
+    "learning": "/learn?domain=network",
+    "log": "/sample?domain=tiger&steps=3000&iteration=fit&step=rank",
+    "planning": "/act?domain=load-unload&time=8",
+}
+EXAMPLES = {
     "debug_your_own": "",
     "frozen_lake": "?iteration=6&tabs=Map",
     "fitted_hmm": "?iteration=2",
 }
+"""Each example writes a page, and this is the place to open it at."""
+
+
+def photograph(page: Page) -> Image.Image:
+    """The finished view, in few enough colours to keep its file small."""
+    page.wait_for_selector(harness.SETTLED, state="attached", timeout=120_000)
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    return picture.quantize(128, Image.Quantize.FASTOCTREE)
 
 
 def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
-        contextlib.chdir(folder),
+        harness.explorer() as server,
         harness.chromium() as browser,
+        contextlib.chdir(folder),
     ):
-        page = browser.new_page(viewport={"width": 1280, "height": 680})
-        for name, place in PLACES.items():
+        urls = {name: server.url + address for name, address in ADDRESSES.items()}
+        for name, place in EXAMPLES.items():
             runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"))
-            page.goto(Path(f"{name}.html").resolve().as_uri() + place)
-            page.wait_for_selector(".psr-player .canvas .main-svg")
-            page.screenshot(path=DOCS / f"{name}.png")
+            urls[name] = Path(f"{name}.html").resolve().as_uri() + place
+        for name, url in urls.items():
+            page = harness.opened(browser, url)
+            photograph(page).save(DOCS / "images" / f"{name}.png", optimize=True)
+            page.close()
 
 
 if __name__ == "__main__":
