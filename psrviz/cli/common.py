@@ -53,7 +53,7 @@ def flags(options: type[Options], *names: str) -> Callable[[Command], Command]:
                 is_flag=option.kind == "flag",
                 type=None if option.kind == "flag" else click.UNPROCESSED,
                 metavar=choices or option.kind.upper(),
-                show_default=True,
+                show_default=default != "",
                 help=option.help,
             )(command)
         return command
