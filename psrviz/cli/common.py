@@ -1,5 +1,6 @@
 """What the commands share: their flags, reading a domain, and printing and saving results."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -61,6 +62,17 @@ def flags(options: type[Options], *names: str) -> Callable[[Command], Command]:
     return decorate
 
 
+def output_flag(help: str, required: bool = True) -> Callable[[Command], Command]:
+    """`--output`, for a file. Not every shell expands ~, and none does after an equals sign."""
+    return click.option(
+        "--output",
+        required=required,
+        type=click.Path(dir_okay=False, path_type=Path),
+        callback=lambda _context, _flag, path: path and _expanded(path),
+        help=help,
+    )
+
+
 def load_domain(domain: str) -> System:
     """The system of a DOMAIN argument. The reader's notes go to standard error."""
     with spinner("Reading"):
@@ -74,7 +86,7 @@ def check_output(output: Path, *inputs: str | Path) -> None:
     """Refuse, before any work is done, to write over an input or into a missing folder."""
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
-    for each in map(Path, inputs):
+    for each in map(_expanded, inputs):
         if output.exists() and each.exists() and output.samefile(each):
             raise InputError(f"The output {quoted(str(output))} is an input. Give another name.")
 
@@ -138,6 +150,10 @@ def run_json(alphabet: Alphabet, run: Run) -> dict[str, Any]:
         "core_histories": list(map(alphabet.pairs, histories)),
         "psr": run.psr and run.psr.parameters(),
     }
+
+
+def _expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on an unknown user)
 
 
 def _iteration_line(at: Iteration) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import check_output, flags, load_domain
+from psrviz.cli.common import check_output, flags, load_domain, output_flag
 from psrviz.cli.progress import spinner
 from psrviz.discovery.analytical import DiscoveryOptions
 from psrviz.learning.options import LearningOptions
@@ -15,7 +15,7 @@ from psrviz.systems.files import write_file
 
 @click.command("export")
 @click.argument("domain")
-@click.option("--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@output_flag("The HTML file to write.")
 @click.option("--samples", metavar="N", help="Include a run of DL(N).")
 @flags(LearningOptions, "seed")
 @flags(DiscoveryOptions)

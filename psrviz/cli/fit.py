@@ -11,6 +11,7 @@ from psrviz.cli.common import (
     json_flag,
     load_domain,
     note,
+    output_flag,
     print_run,
     print_table,
     run_json,
@@ -36,7 +37,7 @@ COLUMNS = tuple(name for name in ColumnOptions.declared() if name != "observatio
 @flags(ColumnOptions, *COLUMNS)
 @flags(FitOptions)
 @click.option("--model", metavar="DOMAIN", help="A model to check the PSR against.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the PSR.")
+@output_flag("Save the PSR.", required=False)
 @json_flag
 def command(
     log: str,

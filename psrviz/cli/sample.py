@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import check_output, flags, load_domain
+from psrviz.cli.common import check_output, flags, load_domain, output_flag
 from psrviz.cli.progress import spinner
 from psrviz.data.logs.writing import to_csv
 from psrviz.data.sampling import SampleOptions, sample
@@ -18,12 +18,7 @@ from psrviz.systems.files import write_file
 @click.argument("domain")
 @flags(SampleOptions)
 @click.option("--rewards", is_flag=True, help="Make each reward part of the observation.")
-@click.option(
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The CSV file to write, which is gzipped if its name ends in .gz.",
-)
+@output_flag("The CSV file to write, which is gzipped if its name ends in .gz.")
 def command(domain: str, rewards: bool, output: Path, **given: Any) -> None:
     """Turn a domain into a log of uniformly random actions."""
     options = SampleOptions(**given)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import check_output, flags, load_domain
+from psrviz.cli.common import check_output, flags, load_domain, output_flag
 from psrviz.cli.progress import spinner
 from psrviz.discovery.analytical import discover
 from psrviz.systems.files import write_file
@@ -17,7 +17,7 @@ DOMAINS = "tiger", "float-reset"
 
 @click.command("sheet")
 @click.argument("domains", nargs=-1, metavar="[DOMAIN]...")
-@click.option("--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@output_flag("The HTML file to write.")
 @flags(ExerciseOptions, "seed")
 def command(domains: tuple[str, ...], output: Path, seed: Any) -> None:
     """Write a sheet of problems to print, with its answer key, as one HTML file.

@@ -137,3 +137,12 @@ for command in "domains", "discover tiger", "predict cycle-5 --test 0", "learn t
 sys.exit(len({"streamlit", "plotly"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_an_output_may_begin_with_a_tilde_and_still_never_replaces_an_input(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    assert run("sheet", "tiger", "--output=~/sheet.html").exit_code == 0
+    assert (tmp_path / "sheet.html").exists()
+    (log := tmp_path / "log.txt").write_text("a b a b")
+    assert "is an input" in run("fit", "~/log.txt", "--output", str(log)).stderr
