@@ -35,7 +35,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Written
 from psrviz.systems.tracking import track
 from psrviz.views.checking.report import report_view
-from psrviz.views.discovery import discovery_view
+from psrviz.views.discovery.scene import discovery_view
 from psrviz.views.learning import learning_view
 from psrviz.views.logs.scene import fit_view
 

@@ -1,6 +1,7 @@
 """The recipes under "Adding things" in docs/architecture.md, followed in a copy of the package.
 
-Each touches one file. The test runs this file as a script on the copy, which calls `check`.
+Each touches one file and at most one list. The test runs this file as a script on the copy, which
+calls `check`.
 """
 
 import json
@@ -106,8 +107,9 @@ ADDED = {
     "psrviz/learning/core/cutoffs.py": CUTOFF,
     "psrviz/learning/estimators/amnesic.py": ESTIMATOR,
     "psrviz/learning/estimators/__init__.py": ESTIMATOR_LISTED,
-    "psrviz/teaching/lessons/9-coins.toml": LESSON,
+    "psrviz/teaching/lessons/95-coins.toml": LESSON,
     "psrviz/pages/size.py": PAGE,
+    "psrviz/site/course.py": 'PAGES.append("size")\n',
     "psrviz/cli/size.py": COMMAND,
 }
 
@@ -173,8 +175,9 @@ def check():
     # A whole site takes minutes, so it is made of only what is new.
     course.EXAMPLES = [name for name in course.EXAMPLES if name in ("coin", "die-3")]
     launch = Launch(lessons={"coins": Launch().lessons["coins"]})
-    prepared = {name for name, bundle in course.prepare(launch) if bundle.catalogue}
-    assert prepared == {"coins", "coin", "die-3"}
+    prepared = {name: bundle.catalogue for name, bundle in course.prepare(launch)}
+    assert {name for name, views in prepared.items() if views} == {"coins", "coin", "die-3"}
+    assert "size" in {view["path"] for view in prepared["coin"]}
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,9 @@ class Episodes:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    def __getitem__(self, index: int) -> list[list[str]]:
+    def __getitem__(self, index: int | slice) -> list[Any]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
         return self.alphabet.pairs(self.sequence(index))
 
     def __iter__(self) -> Iterator[list[list[str]]]:

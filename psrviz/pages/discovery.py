@@ -10,8 +10,8 @@ from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.options import like
 from psrviz.player.text import Node
 from psrviz.systems.system import System
-from psrviz.views.comparison import comparison_view
-from psrviz.views.discovery import discovery_views
+from psrviz.views.discovery.comparison import comparison_view
+from psrviz.views.discovery.scene import discovery_views
 from psrviz.views.view import View
 
 REPAIRED = DiscoveryOptions(repair=True)

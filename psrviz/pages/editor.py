@@ -5,7 +5,7 @@ from psrviz.explorer.context import Context, is_light
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.pages.discovery import discovered
 from psrviz.systems.pomdp import Pomdp
-from psrviz.views.discovery import summary_view
+from psrviz.views.discovery.scene import summary_view
 from psrviz.views.view import View
 
 MAX_CHARACTERS = 2_000_000

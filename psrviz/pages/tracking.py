@@ -22,8 +22,8 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.views.checking.own_core import own_core
 from psrviz.views.downloads import psr_download
-from psrviz.views.tracking import MAX_STEPS, check_length, tracking_view
-from psrviz.views.tracking_template import prepared_tracking
+from psrviz.views.tracking.scene import MAX_STEPS, check_length, tracking_view
+from psrviz.views.tracking.template import prepared_tracking
 from psrviz.views.view import View
 
 WALK, LIGHT_STEPS = 200, 250

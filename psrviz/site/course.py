@@ -1,6 +1,6 @@
 """A whole course as a static site: which views it holds, and writing its folder."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -18,6 +18,9 @@ from psrviz.site import documents
 from psrviz.site.bundle import Bundle
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.exercises import TASKS
+
+PAGES = [page.path for page in theory.ENTRY.pages]
+"""Prepared on every domain, besides Discovery, Tracking and Your turn."""
 
 PROBLEMS = 3
 """Of each kind of exercise, on each domain."""
@@ -58,7 +61,7 @@ def write(folder: Path, bundle: Bundle, launch: Launch, files: Mapping[str, str]
         path.write_text(text, encoding="utf-8")
 
 
-def _perform(launch: Launch, task: Any) -> Bundle:
+def _perform(launch: Launch, task: Callable[[Bundle, Context], None]) -> Bundle:
     bundle = Bundle()
     task(bundle, Immediate(launch))
     return bundle
@@ -78,10 +81,10 @@ def _domain(name: str, bundle: Bundle, context: Context) -> None:
         if found.view and found.view.facts.get("rank") != found.view.facts.get("dimension"):
             for path in "", "track":
                 bundle.add(path, domain | options | {"repair": "1"}, context)
-    for chapter in theory.ENTRY.pages:
-        shown = bundle.add(chapter.path, domain, context)
-        for query in _choices(shown) if name == chapter.example else ():
-            bundle.add(chapter.path, {**domain, **query}, context)
+    for path in PAGES:
+        shown = bundle.add(path, domain, context)
+        for query in _choices(shown) if name == shown.request.page.example else ():
+            bundle.add(path, {**domain, **query}, context)
     for task in TASKS:
         for seed in range(PROBLEMS):
             bundle.add("your-turn", domain | {"task": task, "seed": str(seed)}, context)

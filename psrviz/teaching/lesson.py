@@ -100,9 +100,8 @@ def read_lesson(path: str | os.PathLike[str]) -> Lesson:
 
 def built_in_lessons() -> dict[str, Lesson]:
     """By name, in teaching order, which is that of the numbers that begin the files' names."""
-    return {
-        path.stem.split("-", 1)[1]: read_lesson(path) for path in sorted(_FOLDER.glob("*.toml"))
-    }
+    paths = sorted(_FOLDER.glob("*.toml"), key=lambda path: int(path.stem.partition("-")[0]))
+    return {path.stem.partition("-")[2]: read_lesson(path) for path in paths}
 
 
 def _card(card: object, number: int, is_strict: bool) -> Card:

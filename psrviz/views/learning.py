@@ -23,11 +23,11 @@ from psrviz.learning.run import learning_snapshots
 from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, block, button, paragraph, row, span, strong
 from psrviz.systems.system import System
-from psrviz.views.cell import track_button
 from psrviz.views.downloads import psr_download
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled
 from psrviz.views.snapshots import now_and_then
+from psrviz.views.stepping.cell import track_button
+from psrviz.views.stepping.sampled import ESTIMATE, TRIALS, Sampled
 from psrviz.views.view import View, notice
 from psrviz.views.words import number, probability
 

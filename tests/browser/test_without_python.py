@@ -8,9 +8,9 @@ import pytest
 
 from psrviz import InputError
 from psrviz.player.packing import pack
-from psrviz.views.discovery import discovery_view
-from psrviz.views.tracking import tracking_view
-from psrviz.views.tracking_template import prepared_tracking
+from psrviz.views.discovery.scene import discovery_view
+from psrviz.views.tracking.scene import tracking_view
+from psrviz.views.tracking.template import prepared_tracking
 from tests.views.scenes import SYSTEMS, frames_of, run_of, unpack, words
 
 CALL = """async ([file, name, packed, given]) => {

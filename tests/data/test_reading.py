@@ -266,3 +266,11 @@ def test_likely_slips_are_kept_and_noted(read):
 
 def test_a_chosen_column_may_have_the_name_of_one_of_its_symbols(read):
     assert seen(read("wall\nopen\nwall\n", observation="wall")) == ["open wall"]
+
+
+def test_episodes_can_be_sliced_but_not_read_again_with_options():
+    log = read_log([[1, 2], [2], [3, 1]])
+    assert log[1:] == [log[1], log[2]]
+    assert read_log(log) is log
+    with pytest.raises(InputError, match="read already"):
+        read_log(log, cuts=2)

@@ -7,8 +7,8 @@ import pytest
 import psrviz
 from psrviz import InputError
 from psrviz.figures.matrix import Matrix, exact, matrix_axes
-from psrviz.views.comparison import comparison_view
-from psrviz.views.discovery import discovery_view
+from psrviz.views.discovery.comparison import comparison_view
+from psrviz.views.discovery.scene import discovery_view
 from tests.support import needs_models, public
 from tests.views.scenes import (
     NOT_A_NUMBER,

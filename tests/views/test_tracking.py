@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import psrviz
-from psrviz.views.tracking import tracking_view
+from psrviz.views.tracking.scene import tracking_view
 from tests.support import needs_models, public
 from tests.views.scenes import SYSTEMS, check_scene, frames_of, run_of, words
 

@@ -73,8 +73,6 @@ def read_log(
     >>> read_log([0.3, 2.5, 4.1], cuts=[1, 4]).observations
     ('<1', '1..4', '>=4')
     """
-    if isinstance(source, Episodes):
-        return source
     several = np.iterable(observation) and not isinstance(observation, str)
     seen: Any = observation if several else [observation]
     episode, action, reward, order = map(_name, (episode, action, reward, order))
@@ -82,6 +80,10 @@ def read_log(
     columns = Columns(
         episode, action, chosen, reward, order, parse_cuts(cuts), ColumnOptions(wide=wide).wide
     )
+    if isinstance(source, Episodes):
+        if columns != Columns():
+            raise InputError("These episodes are read already. Give the options with their source.")
+        return source
     if isinstance(source, str) and source in BUILT_IN:
         return read_bytes(built_in_bytes(source), source, columns)
     if isinstance(source, str) and _is_line_of_symbols(source):

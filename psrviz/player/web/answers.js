@@ -1,4 +1,4 @@
-// Discovery's answers with no Python: a cell's explanation, or a window of Z (see views/cell.py).
+// Discovery's answers with no Python: a cell's explanation, or a window of Z (see views/stepping/cell.py).
 import { dot } from "./operators.js";
 import { cellText, node, probability, restyled } from "./words.js";
 

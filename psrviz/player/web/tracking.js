@@ -1,4 +1,4 @@
-// Tracking's frames with no Python: views/tracking.py, filled in from views/tracking_template.py.
+// Tracking's frames with no Python: views/tracking/scene.py, filled in from its template.py.
 import { chancesOf, historyOf } from "./histories.js";
 import { dot, follow, nextSteps, outcome, times } from "./operators.js";
 import { parse, spell } from "./sequences.js";

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from hashlib import sha256
 
 from psrviz.planning.files import plan_json, policy_json
 from psrviz.planning.reward_psr import Entry
@@ -36,7 +35,7 @@ class Chosen:
     @property
     def digest(self) -> tuple[str, ...]:
         """Its key in a cache."""
-        return self.key, self.name, self.source, sha256(self.psr.to_json()).hexdigest()
+        return self.key, self.name, self.source, self.psr.digest
 
     def policy(self, run: Plan) -> Policy:
         return run.policies[self.key]

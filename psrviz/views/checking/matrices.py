@@ -22,9 +22,9 @@ from psrviz.player.scene import Answer, Content, Question
 from psrviz.player.text import Node, paragraph, strong
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
-from psrviz.views.cell import Part, cell_panels
 from psrviz.views.checking import screens
 from psrviz.views.checking.screens import LARGEST, Screen, finding_panel, marked
+from psrviz.views.stepping.cell import Part, cell_panels
 from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import combination, listing, number
 

@@ -21,7 +21,7 @@ from psrviz.views.checking.playing import psr_screens
 from psrviz.views.checking.screens import Screen
 from psrviz.views.downloads import z_csv
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.tracking import MAX_STEPS, check_length
+from psrviz.views.tracking.scene import MAX_STEPS, check_length
 from psrviz.views.view import Download, Place, View
 
 WALK = 20

@@ -21,8 +21,8 @@ from psrviz.views.downloads import psr_download
 from psrviz.views.logs import episode, rank
 from psrviz.views.logs.episode import FollowOptions
 from psrviz.views.logs.preview import FIRST_ROWS, WHAT_WAS_READ, Preview, what_was_read
-from psrviz.views.sampled import ESTIMATE, TRIALS, Sampled
 from psrviz.views.snapshots import now_and_then
+from psrviz.views.stepping.sampled import ESTIMATE, TRIALS, Sampled
 from psrviz.views.tables import table_download
 from psrviz.views.view import View
 from psrviz.views.words import number

@@ -1,4 +1,4 @@
-"""The Discovery page: AD step by step, its verdict, and the way from its core to the PSR."""
+"""AD step by step, its verdict, and the way from its core to the PSR."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -16,13 +16,13 @@ from psrviz.figures.theme import Figure
 from psrviz.player.scene import Content, Frame, Scene
 from psrviz.player.text import Node, button, node, paragraph, row, strong
 from psrviz.systems.system import System
-from psrviz.views import derivation, what_if
-from psrviz.views.cell import Parts, cell_panels, prepared_answers
+from psrviz.views.discovery import derivation, what_if
+from psrviz.views.discovery.verdict import describe, verdict_row
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import pictures
 from psrviz.views.snapshots import now_and_then
-from psrviz.views.stepping import STEPS, Stepping
-from psrviz.views.verdict import describe, verdict_row
+from psrviz.views.stepping.cell import Parts, cell_panels, prepared_answers
+from psrviz.views.stepping.frames import STEPS, Stepping
 from psrviz.views.view import View, notice
 
 TABS = ALL, POSSIBLE, CORE = "Matrix Z", "Possible tests", "Core only"

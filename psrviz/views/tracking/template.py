@@ -12,8 +12,8 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import track
 from psrviz.views.pictures import graphs_by_action
-from psrviz.views.tracking import VECTOR, tracking_scene
-from psrviz.views.tracking_panels import TrackingPanels, forecast_bars
+from psrviz.views.tracking.panels import TrackingPanels, forecast_bars
+from psrviz.views.tracking.scene import VECTOR, tracking_scene
 
 MOST_NUMBERS = 300_000
 """In a system's operators."""

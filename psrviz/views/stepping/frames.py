@@ -20,8 +20,8 @@ from psrviz.player.scene import Answer, Content, Frame, Question, Scene
 from psrviz.player.text import Node, block, node, paragraph, span
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
-from psrviz.views.cutoff import UNEXPLAINED, CutoffSlider
 from psrviz.views.pictures import key_of_codes, pictures
+from psrviz.views.stepping.cutoff import UNEXPLAINED, CutoffSlider
 from psrviz.views.view import cell_of, window_of
 from psrviz.views.words import listing, number
 

@@ -11,10 +11,10 @@ from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.player.scene import Answer, Content, Frame, Question, Scene
 from psrviz.player.text import Node, block, paragraph, strong
 from psrviz.systems.sequences import Alphabet, Seq
-from psrviz.views.discovery import ALL, Analytical
+from psrviz.views.discovery.scene import ALL, Analytical
+from psrviz.views.discovery.verdict import describe, verdict_row
 from psrviz.views.downloads import exact_entries, psr_download, z_download
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.verdict import describe, verdict_row
 from psrviz.views.view import View, window_of
 from psrviz.views.words import listing
 

@@ -1,4 +1,4 @@
-"""The Tracking page: a PSR's prediction vector beside the belief, along one history."""
+"""A frame for each time of a history, with its caption and the buttons that act."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import Track, track
 from psrviz.views.pictures import key_of_codes
-from psrviz.views.tracking_panels import LINK, TrackingPanels
+from psrviz.views.tracking.panels import LINK, TrackingPanels
 from psrviz.views.view import View
 from psrviz.views.words import after, is_probability, number, probability, vector
 

@@ -14,7 +14,14 @@ from psrviz.player.text import Node, chooser, node, paragraph, span, strong, sub
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 from psrviz.systems.system import System
-from psrviz.views.arithmetic import Region, Sourced, equation, row_vector, sum_of_products, table
+from psrviz.views.discovery.arithmetic import (
+    Region,
+    Sourced,
+    equation,
+    row_vector,
+    sum_of_products,
+    table,
+)
 from psrviz.views.words import is_probability, number
 
 STEPS = {

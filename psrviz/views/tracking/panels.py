@@ -17,8 +17,8 @@ from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.systems.tracking import Track
 from psrviz.views.pictures import graphs_by_action, pictures
-from psrviz.views.reachable import Reachable
-from psrviz.views.updates import updates
+from psrviz.views.tracking.reachable import Reachable
+from psrviz.views.tracking.updates import updates
 
 LINK = "× U(Q) ="
 

@@ -15,7 +15,7 @@ from psrviz.figures.theme import PURPLES
 from psrviz.learning.core.submatrix import SampledZ
 from psrviz.player.text import Node, paragraph, strong
 from psrviz.views.downloads import z_download
-from psrviz.views.stepping import Stepping
+from psrviz.views.stepping.frames import Stepping
 from psrviz.views.view import Download
 from psrviz.views.words import number
 

@@ -1,0 +1,1 @@
+"""The Discovery page: a run of AD, the way from its core to the PSR, and two runs compared."""

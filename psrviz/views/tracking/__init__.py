@@ -1,0 +1,1 @@
+"""The Tracking page: a PSR beside the belief, along one history."""
