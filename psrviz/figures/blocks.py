@@ -46,8 +46,7 @@ def blocks(psr: Psr, step: Step, z: Floats, shifted: bool, start: bool) -> Figur
     drawn["data"].append(legend_entry("core block", "square-open", ORANGE))
     if shifted:
         layout["shapes"] += [outline(down, s, PURPLE, width=5) for s in ((k, k), (k + 1, 2 * k))]
-        name = "shifted by a o"
-        drawn["data"].append(legend_entry(name, "square-open", PURPLE))
+        drawn["data"].append(legend_entry("shifted by the step", "square-open", PURPLE))
     return with_layout(drawn, showlegend=True, legend=LEGEND_BELOW)
 
 

@@ -26,9 +26,6 @@ from psrviz.systems.sequences import Seq
 FEWEST_ROWS, FEWEST_COLUMNS, MOST = 8, 6, 18
 """In a close-up of a matrix that has that many."""
 
-SPARE = 3
-"""Rows, or columns, of empty space at most, so that an early Z is not drawn tiny."""
-
 OTHERS = 3
 """How many that are in neither core are shown, as examples of the rest."""
 
@@ -76,14 +73,14 @@ class CloseUp:
         height, width = len(rows.shown), len(columns.shown)
         more_rows = len(rows.candidates) - height
         more_columns = len(columns.candidates) - width - self.impossible
-        left_out = f" ({self.impossible:,} impossible, left out)" if self.impossible else ""
+        left_out = f" ({self.impossible:,}\N{NBSP}impossible, left out)" if self.impossible else ""
         titles = "histories: the past", f"tests: what might happen next{left_out}"
         drawn = self.whole.cells(rows, columns, titles)
         layout = drawn["layout"]
         if (self.whole.scale.low, self.whole.scale.high) == (0, 1):  # the numbers say it all
             drawn["data"][0]["showscale"], layout["margin"]["r"] = False, 4
-        _make_room(layout, "yaxis", min(self.room[0], height + SPARE), more_rows)
-        _make_room(layout, "xaxis", min(self.room[1], width + SPARE), more_columns)
+        _make_room(layout, "yaxis", self.room[0], more_rows)
+        _make_room(layout, "xaxis", self.room[1], more_columns)
         bottom, right = height - (more_rows <= 0), width - (more_columns <= 0)
         layout["shapes"] = [
             _backdrop(bottom, right, GRID),
@@ -119,6 +116,7 @@ class CloseUp:
 def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
     """Give an axis space for `room` cells and one more, which stands for those not shown."""
     axis = layout[key]
+    room = min(room, len(axis["tickvals"]) * 4 // 3)  # so that an early Z is not drawn tiny
     # It ends with its cells, so that its title stays beside them.
     used = len(axis["tickvals"]) + (more > 0)
     span, share = [-0.5, used - 0.5], used / (room + 1)

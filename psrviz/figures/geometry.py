@@ -120,7 +120,7 @@ def geometry(
     twins = current[0] | {"marker": hollow, "name": "other beliefs with the same prediction vector"}
     traces = [*rest, twins | {"showlegend": has_twins}, *current]
     meta = {"points": [p.round(6).tolist() for p in points], "groups": groups.tolist()}
-    margin = 8, 8, 8, 50 if planes[1].has_ticks else 28
+    margin = 8, 66 if planes[1].up else 8, 8, 50 if planes[1].has_ticks else 28
     legend = LEGEND | {"x": 0, "xanchor": "left"}
     return figure(traces, margin, meta=meta, legend=legend, plot_bgcolor=NOTHING, **axes)
 
@@ -142,10 +142,10 @@ def _axes(plane: Plane, points: Floats, suffix: str, padding: float) -> dict[str
             title, range=span, showticklabels=ticks, showgrid=ticks, tickvals=marks, **place
         )
 
-    half = [0.56, 1] if suffix else [0, 0.46]
+    half, side = ([0.52, 1], "right") if suffix else ([0, 0.48], "left")
     return {
         f"xaxis{suffix}": along(plane.across, points[:, 0], anchor=f"y{suffix}", domain=half),
-        f"yaxis{suffix}": along(plane.up, points[:, 1], anchor=f"x{suffix}"),
+        f"yaxis{suffix}": along(plane.up, points[:, 1], anchor=f"x{suffix}", side=side),
     }
 
 

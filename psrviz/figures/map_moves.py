@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.figures.domain import maze, places_on_map
+from psrviz.figures.domain import maze, places_on_map, with_belief
 from psrviz.figures.theme import BLUE, MUTED, TEXT, Figure, cell_text
 from psrviz.figures.transitions import emissions, in_brief
 from psrviz.systems.pomdp import Pomdp
@@ -37,7 +37,7 @@ def map_with_moves(pomdp: Pomdp, action: int) -> Figure:
         _texts(places - _LINE, seen, BLUE),
         _texts(places + _LINE, others, MUTED),
     ]
-    drawn = maze(pomdp, side=0.8)
+    drawn = with_belief(maze(pomdp, side=0.8), pomdp.start / 5)  # pale, under all these words
     drawn["layout"]["yaxis"].pop("scaleanchor")  # the words need all the room that there is
     return drawn | {"data": [arrows, *texts, *drawn["data"]]}
 

@@ -67,7 +67,7 @@ def ranks_by_length(found: Sequence[int], known: int, dimension: int) -> Figure:
         yaxis=axis(
             "rank", range=[0, 1.25 * dimension], tickformat="d", nticks=min(5, dimension + 2)
         ),
-        shapes=[rule(dimension, f"linear dimension {dimension}", GREEN, at="start")],
+        shapes=[rule(dimension, f"dimension {dimension}", GREEN, at="start")],
     )
 
 

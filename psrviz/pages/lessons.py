@@ -113,7 +113,8 @@ def note_of(
         return {"fresh": True, "set": {"domain": "", "lesson": lesson, "card": card}}
 
     # The player walks a card's own steps first, and turns it only when there are none left.
-    back = {"walks": -1} | (turn(here - 1) if here else {})
+    # Going back, it opens the card before at the last of them.
+    back = {"walks": -1} | (turn(here - 1) | {"place": {"walked": 1}} if here else {})
     onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
     label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"
     words = card.filled(own.view.facts if own.view else None)

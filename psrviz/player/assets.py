@@ -11,7 +11,7 @@ import orjson
 from psrviz.figures import theme
 from psrviz.player.glossary import GLOSSARY
 
-PLACE = ("iteration", "step", "time", "frame", "tabs", "slide", "cell", "zoom", "play")
+PLACE = ("iteration", "step", "time", "frame", "tabs", "slide", "cell", "zoom", "play", "walked")
 """The keys of a URL that say where the player is. They are no part of a request."""
 
 STICKY = ("present", "embed", "embed_options")

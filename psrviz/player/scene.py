@@ -31,6 +31,8 @@ class Frame:
     """A grid-template for this frame alone. Areas that it does not name are hidden."""
     banner: Content | None = None
     """Text for above all else, unless the page has put a note of its own there."""
+    brief: str = ""
+    """Says where a lesson's card has walked to. By default, the heading and the step do."""
 
 
 @dataclass(frozen=True)

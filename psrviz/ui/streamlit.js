@@ -1,6 +1,7 @@
 // Mounts the explorer in Streamlit's page. All that leans on Streamlit's front end is here.
 
-// The explorer takes the whole window. Of Streamlit's header, only its menu stays.
+// The explorer takes the whole window. Of Streamlit's header, only its menu stays, and on a
+// phone not even that, since it would float over the figures.
 const STYLES = `
   [data-testid="stMainBlockContainer"] { padding: 0; }
   [data-testid="stMainBlockContainer"] > [data-testid="stVerticalBlock"] { gap: 0; }
@@ -11,7 +12,8 @@ const STYLES = `
   [data-testid="stStatusWidget"] { display: none; }
   header[data-testid="stHeader"], [data-testid="stToolbar"] { height: 2.4rem; min-height: 2.4rem; }
   body:has(.psr-shell.presenting) header[data-testid="stHeader"] { display: none; }
-  .psr-shell nav { padding-right: 2.6rem; }`;
+  .psr-shell nav { padding-right: 2.6rem; }
+  @media (max-width: 800px) { header[data-testid="stHeader"] { display: none; } }`;
 
 function attach(tag, properties) {
   return new Promise((onload, onerror) => {

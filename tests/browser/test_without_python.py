@@ -77,7 +77,7 @@ def test_tracking_on_random_histories(call, name):
     for frames, (history, test) in zip(scenes, asked, strict=True):
         expected = frames_of(tracking_view(system, run_of(name).psr, history, test))
         for ours, python in zip(frames, expected, strict=True):
-            assert ours["heading"] == python["heading"]
+            assert (ours["heading"], ours["brief"]) == (python["heading"], python["brief"])
             assert_same_words(ours["caption"], python["caption"])
             for panel in "Updates", "_asked":
                 assert_same_words(ours["panels"][panel], python["panels"][panel])

@@ -37,6 +37,7 @@ export class Area {
     Object.assign(this, { open, content, figure: variant?.layout ? variant : null });
     this.writeTabs(offered);
     this.root.classList.toggle("figure", Boolean(this.figure));
+    this.root.style.setProperty("--rows", this.figure?.layout.meta?.rows?.names.length ?? 0);
     this.root.classList.toggle("draggable", Boolean(content?.heights));
     this.text.write(this.figure ? null : variant);
     this.text.root.tabIndex = this.head.hidden || this.figure ? -1 : 0; // it may scroll

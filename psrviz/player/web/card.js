@@ -20,6 +20,11 @@ export class Card {
     return !this.choosesPanels || this.show.includes(CAPTION);
   }
 
+  /** Where the card's own steps have led, for when the caption is not on show. */
+  briefOf({ brief, heading, step }) {
+    return this.steps && !this.slide ? brief || [heading, step].filter(Boolean).join(": ") : "";
+  }
+
   /**
    * The card's panels side by side. As in the view's own `grid`, a strip of text keeps a row to
    * itself, and the main picture, which is the first, is the widest.
@@ -42,19 +47,20 @@ export class Card {
     };
   }
 
-  /** Take one of the card's own steps, on or back. False if there is none left that way. */
-  walk(player, direction) {
+  /** Take that many of the card's own steps, on or back. False if there is none left that way. */
+  walk(player, by) {
     const slider = [...player.root.querySelectorAll(".slides")].find(({ slides }) => slides[0] === this.slide);
     if (this.slide && !slider) return false;
     const start = slider ? slider.slides[2] : player.frameAt(this.place);
     const last = (slider ? slider.slides[1] : player.scene.frames).length - 1;
     const end = Math.max(0, Math.min(last, start + this.steps));
     const now = slider ? Number(slider.value) : player.transport.index;
-    const target = direction > 0 ? end : start;
-    const way = direction * Math.sign(this.steps);
-    if (!way || (target - now) * way <= 0) return false;
-    if (slider) player.slide(this.slide, now + way);
-    else player.transport.seek(now + way);
+    const way = Math.sign(by * this.steps);
+    const left = ((by > 0 ? end : start) - now) * way;
+    if (left <= 0) return false;
+    const next = now + way * Math.min(Math.abs(by), left);
+    if (slider) player.slide(this.slide, next);
+    else player.transport.seek(next);
     return true;
   }
 }

@@ -5,6 +5,7 @@ import { labelsOf } from "./plotly-internals.js";
 
 const ROW = 1.15; // the least height of a row of labels, in font sizes
 const GAP = 5;
+const FEW_ROWS = 4; // a matrix with no more can give more of its height to the labels above it
 const MARGINS = { left: "l", right: "r", top: "t", bottom: "b" };
 
 /** Change a figure's copy so that its text fits `size`. True if longer labels had to give way. */
@@ -39,9 +40,7 @@ function describe(key, layout, longer) {
   const [from, to] = settings.domain ?? [0, 1];
   const span = settings.range ? Math.abs(settings.range[1] - settings.range[0]) : 1;
   const choices = [longer, settings.ticktext].filter((labels) => labels?.length);
-  // The labels of a second plot's axis lie between the plots, and need no margin.
-  const inset = side === "left" && layout[`xaxis${settings.anchor?.slice(1) ?? ""}`]?.domain?.[0] > 0;
-  return { key, settings, across, side, share: to - from, inset, span, choices };
+  return { key, settings, across, side, share: to - from, span, choices };
 }
 
 function lengthOf({ across, share }, { layout: { margin }, size }) {
@@ -74,8 +73,12 @@ function plan(axis, figure) {
 
 function planTitle(title, length, { family }) {
   if (!title?.text) return { depth: 0, extra: 0 };
-  const size = sizesFrom(title.font.size).find((s) => widthOf(title.text, s, family) <= length) ?? SMALLEST;
-  const lines = wrapped(title.text, length, size, family);
+  // A title may shrink a little to stay on one line, and further only to stay on two.
+  const linesAt = (size) => wrapped(title.text, length, size, family);
+  const sizes = sizesFrom(title.font.size);
+  const inOneLine = sizes.find((each) => each >= 0.75 * title.font.size && linesAt(each).length === 1);
+  const size = inOneLine ?? sizes.find((each) => linesAt(each).length <= 2) ?? SMALLEST;
+  const lines = linesAt(size);
   const changes = { title: { ...title, text: lines.join("<br>"), font: { ...title.font, size } } };
   return { changes, depth: lines.length * size * LINE + GAP, extra: (lines.length - 1) * size * LINE };
 }
@@ -89,18 +92,19 @@ function beside({ choices, side }, slot, { family, largest, size: { width } }) {
     return { labels, size, angle: 0, thickness, depth: widest(labels, size, family), lines };
   };
   const flat = (labels) => labels.map((label) => linesIn(label).join(", "));
-  for (const labels of choices.flatMap((choice) => [choice, flat(choice), stacked(choice, ",")])) {
-    const fitting = sizesFrom(largest)
-      .map((size) => planFor(labels, size))
-      .find(({ depth, thickness, size, lines }) => depth <= room && (thickness <= slot || (size === SMALLEST && lines === 1)));
-    if (fitting) return fitting;
+  const fits = ({ depth, thickness, size, lines }) => depth <= room && (thickness <= slot || (size === SMALLEST && lines === 1));
+  for (const labels of choices) {
+    const best = largestOf([labels, flat(labels), stacked(labels, ",")], planFor, fits, largest);
+    if (best) return best;
   }
   return planFor(flat(choices.at(-1)).map((label) => shortened(label, room, SMALLEST, family)), SMALLEST);
 }
 
 /** Labels above or below the plot: level if they fit, with a line for each word; else upright. */
-function across({ choices }, slot, { family, largest, size: { height } }) {
+function across({ choices }, slot, { family, largest, layout, size: { height } }) {
   const room = 0.26 * height;
+  const [top, bottom] = layout.yaxis?.range ?? [0, 0];
+  const levelRoom = (top > bottom && top - bottom <= FEW_ROWS ? 1.35 : 0.75) * room;
   const level = (labels, size) => {
     const depth = size * LINE * Math.max(...labels.map((label) => linesIn(label).length));
     return { labels, size, angle: 0, thickness: widest(labels, size, family) + GAP, depth };
@@ -110,17 +114,22 @@ function across({ choices }, slot, { family, largest, size: { height } }) {
   };
   const short = choices.at(-1);
   const ways = [
-    ...choices.flatMap((labels) => [labels, stacked(labels, ","), stacked(labels, "")].map((each) => [level, each])),
-    ...choices.map((labels) => [upright, labels]),
+    ...choices.map((labels) => [[labels, stacked(labels, ","), stacked(labels, "")], level, levelRoom]),
+    ...choices.map((labels) => [[labels], upright, room]),
   ];
-  for (const [way, labels] of ways) {
-    const plans = sizesFrom(largest).map((size) => way(labels, size));
-    const fitting = plans.find(({ thickness, depth }) => thickness <= slot && depth <= (way === level ? 0.75 : 1) * room);
-    if (fitting) return fitting;
+  for (const [forms, way, deepest] of ways) {
+    const best = largestOf(forms, way, ({ thickness, depth }) => thickness <= slot && depth <= deepest, largest);
+    if (best) return best;
   }
   const few = level(short, SMALLEST); // some must go, and short ones read best level
   if (few.thickness <= 2 * SMALLEST) return few;
   return upright(short.map((label) => shortened(label, room, SMALLEST, family)), SMALLEST);
+}
+
+/** The plan that fits in the largest type. A later form of the labels has to gain a seventh. */
+function largestOf(forms, planFor, fits, largest) {
+  const plans = forms.flatMap((labels) => sizesFrom(largest).map((size) => planFor(labels, size)).find(fits) ?? []);
+  return plans.reduce((best, plan) => (plan.size >= (8 / 7) * best.size ? plan : best), plans[0]);
 }
 
 /** The labels with a new line for each space that follows `after`. */
@@ -146,7 +155,7 @@ function setMargins(plans, across, data, figure) {
   const legend = across && layout.showlegend ? fitLegend(data, figure) : {};
   for (const side of across ? ["top", "bottom"] : ["left", "right"]) {
     const key = MARGINS[side];
-    const here = plans.filter(({ axis }) => axis.side === side && !axis.inset);
+    const here = plans.filter(({ axis }) => axis.side === side);
     const labels = Math.max(here.some(({ named }) => named) ? 0 : asked[key], ...here.map(({ depth }) => depth));
     const beneath = here.length && legend[side] ? labels : 0;
     layout.margin[key] = Math.max(labels, beneath + (legend[side] ?? 0));

@@ -14,6 +14,7 @@ import { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
 const OFFLINE = { problem: "The server did not answer. Reload the page." };
+const NARROW = matchMedia("(max-width: 800px)");
 const LAST_PLACES = new Map(); // by subject
 
 export class Player {
@@ -46,7 +47,7 @@ export class Player {
   show(given, place) {
     const [before, scene] = [this.scene, unpack(given)];
     const last = LAST_PLACES.get(scene.subject) ?? {};
-    const { tabs = last.tabs, cell, zoom, play, slide, ...named } = place ?? { ...last, cell: null, zoom: null };
+    const { tabs = last.tabs, cell, zoom, play, slide, walked, ...named } = place ?? { ...last, cell: null, zoom: null };
     if (place) LAST_PLACES.set(scene.subject, { tabs, ...named });
     Object.assign(this, { scene, tabs: tabs?.split(",") ?? [], details: {}, cell, zoom });
     this.sliders.text = slide;
@@ -57,6 +58,7 @@ export class Player {
     this.chapter = this.frame.chapter;
     this.inspect({}, { remember: false });
     if (play) this.transport.toggle();
+    if (walked) this.card.walk(this, Infinity);
   }
 
   /** Text from the page, such as a lesson's card, to go above the scene. */
@@ -93,7 +95,8 @@ export class Player {
   }
 
   currentLook() {
-    const isRoomy = this.card.choosesPanels || this.enlarged; // few panels leave room for larger type
+    // Few panels leave room for larger type, but not on a phone.
+    const isRoomy = (this.card.choosesPanels || this.enlarged) && !NARROW.matches;
     return lookOf(this.dark, (parseFloat(getComputedStyle(this.root).fontSize) / 16) * (isRoomy ? 1.25 : 1), this.fonts);
   }
 
@@ -107,8 +110,8 @@ export class Player {
     this.transport.draw();
     this.stage.write(this.frame, { details: { ...this.details.zoom, ...this.details.cell } });
     this.areas.forEach((area) => area.paint(this.look));
-    // Under a card, the key to the codes waits until a figure has had to use them.
-    const isUnneeded = this.card.choosesPanels && !this.areas.some(({ plot }) => plot?.usesCodes);
+    // For a newcomer, the key to the codes waits until a figure has had to use them.
+    const isUnneeded = Boolean(this.card.choosesPanels || this.frame.banner) && !this.areas.some(({ plot }) => plot?.usesCodes);
     this.stage.footnote.classList.toggle("unneeded", isUnneeded);
     this.lookAhead.restart();
     this.pointer.draw();

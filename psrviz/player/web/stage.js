@@ -29,6 +29,7 @@ export class Stage {
       area.root.classList.toggle("at-work", area.name === frame.at_work);
       area.root.classList.toggle("highlighted", card.highlight.includes(area.open?.replace("_", "")));
     }
+    this.grid.style.setProperty("--figures", this.areas.filter(({ figure }) => figure).length);
     sliders.draw(this.root);
     this.areas.forEach((area) => area.measure());
   }
@@ -45,7 +46,8 @@ export class Stage {
     const { card, note, scene, sliders, zoom } = this.player;
     this.root.classList.toggle("bare", !card.showsCaption);
     this.banner.write(note.firstChild ? null : frame.banner);
-    const caption = sliders.variantOf(frame.caption, notches);
+    this.root.classList.toggle("chosen", card.choosesPanels);
+    const caption = card.showsCaption ? sliders.variantOf(frame.caption, notches) : card.briefOf(frame);
     if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
     const prompt = !frame.grid && !card.choosesPanels ? scene.prompt : "";
     const hint = zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;

@@ -29,6 +29,7 @@ export function scene(prepared, query) {
     heading: `Step ${t} of ${history.length}`,
     place: { time: t },
     chapter: Math.floor(t / 10),
+    brief: after(prepared.alphabet, history, t),
   }));
   const grid = `${test.length ? '"asked asked asked asked" auto ' : ""}${prepared.scene.grid}`;
   return { ...prepared.scene, grid, frames, opening: history.length };
@@ -59,7 +60,7 @@ function captionAt({ alphabet, system, isExact, hasBelief }, { history, beliefs,
     const chance = probability(dot(beliefs[stops - 1], system.oneStep[step]));
     return `✕ The PSR has failed: it took step ${stops}, ${spell(alphabet, [step])}, to be impossible, where the system gave it ${chance}, and cannot go on.`;
   }
-  const when = t ? `After ${t > 2 ? "…, " : ""}${spell(alphabet, history.slice(Math.max(0, t - 2), t))}` : "At the start";
+  const when = after(alphabet, history, t);
   const isValid = predictions[t].every(isProbability);
   const state = isValid ? `is ${vector(predictions[t])}` : "has left the range of probabilities, so this PSR is wrong";
   let finding = `agree to within ${number(10 ** Math.ceil(Math.log10(Math.max(gaps[t], 1e-15))))}`;
@@ -68,6 +69,9 @@ function captionAt({ alphabet, system, isExact, hasBelief }, { history, beliefs,
   const own = hasBelief ? "belief" : "system's own state (it has no belief)";
   return `${when}, the prediction vector ${state}. On the next observation, the PSR and the ${own} ${finding}.`;
 }
+
+const after = (alphabet, history, t) =>
+  t ? `After ${t > 2 ? "…, " : ""}${spell(alphabet, history.slice(Math.max(0, t - 2), t))}` : "At the start";
 
 function figuresAt(prepared, { history, test, beliefs, predictions }, t) {
   const { system, psr, graphs, planes, stateName, vectorName } = prepared;

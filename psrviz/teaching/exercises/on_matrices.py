@@ -84,9 +84,10 @@ def next_rank(run: Discovery, seed: int) -> Problem:
         [states + 1, False, "That is too many: more of these columns are combinations of others."],
         [None, False, f"Z = B U, so its rank cannot pass the number of states, {states}."],
     ]
-    last = f" The last iteration found rank {before}." if before else ""
+    last = f" The iteration before had rank {before}." if before else ""
     return Problem(
-        f"This part of iteration {at.number}'s Z holds its core.{last} What is its rank?",
+        f"This is part of iteration {at.number}'s Z, with the core in it.{last} What is the rank "
+        "of this matrix?",
         (
             "Equal rows count once, and so do columns that are multiples of each other.",
             "One action's one-step tests sum to 1. The rank is at most the number of states, "

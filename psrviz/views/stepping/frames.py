@@ -233,7 +233,7 @@ class Stepping(ABC):
             extending = (
                 "Make a table, Z, with a row for each history (what has happened; ∅ is nothing "
                 "yet) and a column for each test (what might happen next). Start with those of up "
-                f"to one step: {size}."
+                f"to one step: {size}. Then press → to fill it in."
             )
         else:
             repair = f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then"

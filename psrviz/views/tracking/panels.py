@@ -133,7 +133,7 @@ class TrackingPanels:
     def _prediction_bars(self) -> Figure:
         psr = self.followed.psr
         labels = Labels.of("core test", psr.alphabet, psr.tests)
-        marks = "from the belief" if self._letter == "b" else "from the system"
+        marks = f"ticks: from the {'belief' if self._letter == 'b' else 'system'}"
         return bars.with_names(
             bars.vector(labels.codes, psr.start, BLUE, (marks, psr.start)), labels
         )

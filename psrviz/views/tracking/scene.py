@@ -84,6 +84,7 @@ def tracking_scene(panels: TrackingPanels, opening: int | None = None) -> Scene:
             f"Step {t} of {len(history)}",
             {"time": t},
             t // 10,
+            brief=after(system.alphabet, history[max(0, t - 3) : t]),
         )
 
     areas = {
