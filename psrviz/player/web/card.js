@@ -55,7 +55,7 @@ export class Card {
     const last = (slider ? slider.slides[1] : player.scene.frames).length - 1;
     const end = Math.max(0, Math.min(last, start + this.steps));
     const now = slider ? Number(slider.value) : player.transport.index;
-    const way = Math.sign(by * this.steps);
+    const way = Math.sign(by) * Math.sign(this.steps);
     const left = ((by > 0 ? end : start) - now) * way;
     if (left <= 0) return false;
     const next = now + way * Math.min(Math.abs(by), left);
