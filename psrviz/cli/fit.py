@@ -1,5 +1,6 @@
 """`psrviz fit`."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,9 @@ from psrviz.learning.logs.fit import Fit, FitOptions, fit_snapshots
 from psrviz.systems.psr import to_json
 
 COLUMNS = tuple(name for name in ColumnOptions.declared() if name != "observation")
+UNEVEN = (
+    "Below the chosen rank the loss is uneven: a search with few states can end in a poor optimum."
+)
 
 
 @click.command("fit")
@@ -79,10 +83,17 @@ def command(
 def _report(run: Fit, against: Comparison | None) -> None:
     click.echo(f"Read {run.log.summary}.")
     print_run(run.log.alphabet, run)
-    losses = {f"PSR of rank {rank}": loss for rank, loss in run.losses.items()} | run.baselines
-    if losses:
-        print_table(["Model", "Log-loss"], ([name, f"{x:.4f}"] for name, x in losses.items()))
-    for line in run.summary, run.lower_bound, *run.notes, *filter(None, [against]):
+    lines = []
+    for rank, each in run.by_rank.items():
+        marks = ["chosen"] * (each is run.chosen) + ["a spectral fit"] * (not each.hidden)
+        lines.append([f"PSR of rank {rank}", f"{each.score.loss:.4f}", ", ".join(marks)])
+    lines += [[name, f"{loss:.4f}", ""] for name, loss in run.baselines.items()]
+    if lines:
+        print_table(["Model", "Log-loss", ""], lines)
+    below = [each for rank, each in run.by_rank.items() if run.chosen and rank < run.chosen.rank]
+    if any(lower.score.beats(higher.score) for lower, higher in pairwise(below)):
+        click.echo(UNEVEN)
+    for line in run.summary, *run.about_z, *run.notes, *filter(None, [against]):
         click.echo(str(line))
 
 

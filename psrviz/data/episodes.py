@@ -1,7 +1,7 @@
 """What was done and seen, step by step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -30,6 +30,12 @@ def check_pairs(alphabet: Alphabet) -> None:
             f"{actions:,} actions and {observations:,} observations are past the limits of "
             f"{MAX_SYMBOLS:,} of each and {MAX_PAIRS:,} pairs. Group some of them."
         )
+
+
+def seen_and_paid(alphabet: Alphabet) -> tuple[Ints, Ints]:
+    """For observations such as "dim/r=-1", a number for what each shows, and one for its reward."""
+    seen, _, paid = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
+    return np.unique(seen, return_inverse=True)[1], np.unique(paid, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +73,8 @@ class Episodes:
     """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
     name: str = "log"
     notes: tuple[str, ...] = ()
+    has_reward_column: bool = False
+    """If so, each observation's name ends in its reward, as in "dim/r=-1"."""
 
     def __repr__(self) -> str:
         actions, observations = self.alphabet.shape
@@ -129,7 +137,7 @@ class Episodes:
     def digest(self) -> str:
         """The same for equal logs, wherever they came from."""
         parts = repr(self.alphabet).encode(), self.symbols.tobytes(), self.bounds.tobytes()
-        return sha256(b"".join(parts)).hexdigest()
+        return sha256(b"".join(parts) + b"r" * self.has_reward_column).hexdigest()
 
     def sequence(self, index: int, most: int | None = None) -> Seq:
         """One episode as indices, or its first `most` steps."""
@@ -148,4 +156,6 @@ class Episodes:
         starts, stops = starts[starts < stops], stops[starts < stops]
         bounds = np.append(0, np.cumsum(stops - starts))
         times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
-        return Episodes(self.alphabet, self.taken[times], self.seen[times], bounds, self.name)
+        return replace(
+            self, taken=self.taken[times], seen=self.seen[times], bounds=bounds, notes=()
+        )

@@ -28,7 +28,7 @@ from psrviz.views.logs.scene import Shown, fit_views, shown_view
 from psrviz.views.view import Download, Place, View
 
 MOST_COLUMNS = 200
-"""On offer in a select box. Others can be typed under Columns."""
+"""On offer in a select box. Others can be typed."""
 
 Views = Iterator[tuple[Shown | None, View]]
 
@@ -136,7 +136,7 @@ def _data_toolbar(request: Request[DataOptions]) -> list[Node | str]:
     """Boxes to type any column's name in, which stay while a log is being read."""
     options = request.options
     boxes = [control_with_help(options, n) for n in ColumnOptions.declared() if options.applies(n)]
-    return [menu("Columns", *boxes)] if boxes else []
+    return [menu("Type columns", *boxes)] if boxes else []
 
 
 def _sample_view(request: Request[SampledLogOptions], context: Context) -> View:

@@ -62,3 +62,12 @@ def test_start_up_loads_neither_numba_nor_pandas():
     code = "import sys, psrviz.cli.fit, psrviz.pages as p; p.menu(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "pandas"} & set(loaded)
+
+
+@pytest.mark.slow
+def test_progress_is_short_and_the_chosen_row_is_marked(monkeypatch):
+    monkeypatch.setattr("psrviz.cli.progress.QUIET_SECONDS", 0)
+    result = run("fit", "geyser")
+    assert 0 < result.stderr.count("Fitting by likelihood") < 8
+    (marked,) = (line for line in result.stdout.splitlines() if line.strip().endswith("chosen"))
+    assert "PSR of rank 2" in marked

@@ -274,3 +274,20 @@ def test_episodes_can_be_sliced_but_not_read_again_with_options():
     assert read_log(log) is log
     with pytest.raises(InputError, match="read already"):
         read_log(log, cuts=2)
+
+
+def test_continuous_rewards_cut_as_advised_carry_their_means():
+    paid = np.random.default_rng(0).normal(size=500)
+    frame = pd.DataFrame({"observation": "a", "pay": paid})
+    with pytest.raises(InputError, match="such as pay=") as refusal:
+        read_log(frame, reward="pay")
+    log = read_log(frame, reward="pay", cuts=str(refusal.value).split("such as ")[1][:-1])
+    means = np.array([float(name.removeprefix("a/r=")) for name in log.observations])
+    assert len(means) == 5
+    assert means[log.seen].mean() == pytest.approx(paid.mean(), abs=1e-3)
+
+
+def test_close_means_stay_apart_and_an_empty_range_has_none(read):
+    log = read("pay\n1000.01\n1000.03\n1000.05\n", reward="pay", cuts="0,1000.02")
+    assert log.observations == ("r=1000.01", "r=1000.04")
+    assert "its mean: 1000.01 for 0..1000.02, 1000.04 for >=1000.02." in log.notes[-1]

@@ -2,12 +2,15 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from psrviz.data.logs.reading import read_log
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError
 from psrviz.learning.evaluation.comparison import compare, in_terms_of
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.training import Trainer
 from psrviz.learning.logs import candidates
 from psrviz.learning.logs.fit import FitOptions, fit, fit_snapshots
 from psrviz.learning.logs.held_out import HeldOut
@@ -136,3 +139,51 @@ def test_a_fit_that_is_stopped_has_the_best_psr_so_far():
     *_, run = islice(fit_snapshots(read_log("geyser"), FitOptions()), 7)
     assert (run.psr, run.interrupted().psr.size) == (None, 2)
     assert "best PSR so far" in run.interrupted().message
+
+
+def paid_for_the_state_left(steps):
+    """Two states, each with its own reward, and a noisy sight of the state entered."""
+    rng = np.random.default_rng(0)
+    actions = rng.integers(2, size=steps)
+    states = np.append(0, np.cumsum(rng.random(steps) < np.where(actions, 0.7, 0.2)) % 2)
+    seen = states[1:] ^ (rng.random(steps) < 0.2)
+    columns = {"action": actions, "observation": seen, "pay": 5 * states[:-1] - actions}
+    return read_log(pd.DataFrame(columns), reward="pay")
+
+
+@slow
+def test_a_reward_from_the_state_left_needs_no_more_states():
+    log = paid_for_the_state_left(4000)
+    run = fit(log)
+    assert run.psr.size == 2
+    np.testing.assert_allclose(run.psr.next_step(run.psr.start[None]).sum(axis=-1), 1)
+    assert not any(
+        each.hidden.payments is not None
+        for each in fit(replace(log.span(0, 200), has_reward_column=False)).candidates
+        if each.hidden
+    )
+
+
+@pytest.mark.parametrize("tables", [1, 2])
+def test_the_counts_with_rewards_apart_are_the_likelihoods_gradient(tables):
+    rng, log = np.random.default_rng(0), paid_for_the_state_left(60)
+    shapes = (3,), (2, 3, 3), (tables, 3, 2), (2, 3, 4)
+    model = HiddenModel.of([rng.random(shape) for shape in shapes])
+    trainer, here = Trainer(log), model.probabilities()
+    likelihood, counts = trainer.expected(here)
+    assert likelihood == pytest.approx(model.system(log.alphabet).log_likelihood(log))
+    for i, table in enumerate(here):
+        change = 1e-6 * rng.normal(size=table.shape)
+        moved = trainer.expected([*here[:i], table * (1 + change), *here[i + 1 :]])[0]
+        assert moved - likelihood == pytest.approx(np.vdot(counts[i], change), rel=1e-3)
+
+
+@slow
+def test_the_message_says_which_histories_z_has_and_why_the_ranks_differ():
+    log = sample(TIGER, SampleOptions(5, 200))
+    assert "are the starts of episodes. Any suffix (reset no)" in fit(log).message
+    run = fit(log, reset="no")
+    assert "are any suffix, not the starts of episodes (reset yes)" in run.message
+    assert "has a held-out log-loss of" in run.message
+    larger = replace(run, psr=run.by_rank[3].psr)
+    assert "The PSR has rank 3 since" in larger.message

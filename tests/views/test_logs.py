@@ -85,3 +85,11 @@ def test_the_error_falls_as_the_log_grows():
     )
     assert [row[0] for row in rows] == ["100", "300", "1000", "3000"]
     assert float(rows[-1][2]) < float(rows[0][2]) / 5
+
+
+def test_columns_found_by_name_are_shown_before_the_log_can_be_read():
+    reply = reply_to("data", TABLE.replace("move", "action"), log="f")
+    (frame,) = frames_of(reply.view)
+    assert "Actionactionnone" in words(reply.note)
+    assert words(frame["panels"]["First rows"]).count("action") == 2
+    assert "use “One episode to a row”" in words(frame["caption"])

@@ -57,17 +57,7 @@ class Roles:
 
     @classmethod
     def of(cls, header: Sequence[str], columns: Columns) -> "Roles":
-        given: dict[str, tuple[str, ...]] = {
-            role: (getattr(columns, role),) for role in ("episode", "action", "reward", "order")
-        }
-        given |= {"observation": columns.observation, "done": ()}
-        places = {role: _places(header, role, tuple(filter(None, given[role]))) for role in given}
-        named = {i for role in given if any(given[role]) for i in places[role]}
-        for role in given:
-            if not any(given[role]):
-                places[role] = [i for i in places[role] if i not in named]
-        if not places["observation"] and len(header) == 1 and not named:
-            places = {role: [] for role in places} | {"observation": [0]}
+        places = places_by_role(header, columns)
         seen = *places["observation"], *places["reward"]
         if not seen:
             raise InputError(
@@ -99,6 +89,22 @@ class Roles:
             hint = f" If one is the {lacking}, name it in that option." if lacking else ""
             notes.append(f"Not read: {listed(rest)}.{hint}")
         return notes
+
+
+def places_by_role(header: Sequence[str], columns: Columns) -> dict[str, list[int]]:
+    """The columns that were named or are found by name, even if they do not yet make a log."""
+    given: dict[str, tuple[str, ...]] = {
+        role: (getattr(columns, role),) for role in ("episode", "action", "reward", "order")
+    }
+    given |= {"observation": columns.observation, "done": ()}
+    places = {role: _places(header, role, tuple(filter(None, given[role]))) for role in given}
+    named = {i for role in given if any(given[role]) for i in places[role]}
+    for role in given:
+        if not any(given[role]):
+            places[role] = [i for i in places[role] if i not in named]
+    if not places["observation"] and len(header) == 1 and not named:
+        return {role: [] for role in places} | {"observation": [0]}
+    return places
 
 
 def plain(name: str) -> str:

@@ -17,6 +17,9 @@ from psrviz.errors import InputError, listed, quoted
 MOST_LEVELS = 20
 """A column with more distinct numbers, not all of them whole, is continuous."""
 
+REWARD_RANGES = 5
+"""Suggested for continuous rewards."""
+
 JOINER = "/"
 
 _GUARDED = re.compile(r"'+[-=+@].*", re.DOTALL)
@@ -86,6 +89,19 @@ def cut(values: Floats, points: Sequence[float]) -> Symbols:
     return Symbols(names, np.searchsorted(points, values, side="right"))
 
 
+def with_means(ranges: Symbols, values: Floats) -> tuple[Symbols, dict[str, str]]:
+    """Each range in use, named by the mean of its numbers; and those names by the ranges'."""
+    used, codes = np.unique(ranges.codes, return_inverse=True)
+    means = _written(np.bincount(codes, values) / np.bincount(codes), 4)
+    return Symbols(means, codes), dict(zip((ranges.names[i] for i in used), means, strict=True))
+
+
+def _written(values: Floats, fewest: int) -> list[str]:
+    """With as many digits as tell them apart."""
+    tries = ([f"{value + 0:.{digits}g}" for value in values] for digits in range(fewest, 18))
+    return next(names for names in tries if len(set(names)) == len(set(values)))
+
+
 def one_hot(header: Sequence[str], columns: Sequence[Symbols]) -> Symbols | None:
     """The name of the column that is set, if every row has exactly one."""
     if len(columns) < 2 or not all(set(each.names) <= SET.keys() for each in columns):
@@ -114,13 +130,17 @@ def doubts(names: Sequence[str]) -> Iterator[str]:
         yield f"Read as a symbol, not as a missing value: {listed(missing)}."
 
 
-def check_discrete(column: str, names: Sequence[str], decimal_comma: bool) -> None:
+def check_discrete(column: str, names: Sequence[str], decimal_comma: bool, is_reward: bool) -> None:
     values = numbers(list(filter(None, names)), decimal_comma)
     if len(values) > MOST_LEVELS and np.isfinite(values).all() and (values % 1).any():
+        # A plan takes the rewards of one range for equal, so two ranges would be too coarse.
+        low, high = np.percentile(values, [1, 99])
+        even = np.linspace(low, high, REWARD_RANGES + 1)[1:-1]
+        points = np.unique(even if is_reward else np.median(values))
         raise InputError(
             f"The column {quoted(column)} holds continuous numbers, from {values.min():g} to "
             f"{values.max():g}. Cut them into ranges with the option cuts, such as "
-            f"{column}={np.median(values):.3g}."
+            f"{column}={','.join(_written(points, 3))}."
         )
     check_symbols(f"The column {quoted(column)} has", len(names))
 

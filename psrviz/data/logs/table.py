@@ -64,11 +64,12 @@ def episodes_of(table: Table, columns: Columns, name: str) -> Episodes:
     order, bounds, notes = _arranged(table, read, np.concatenate(lines))
     nothing = Symbols([TICK], np.zeros(bounds[-1], np.int32))
     actions = read["action"][0].symbols() if read["action"] else nothing
-    observations = _observations(roles, read["observation"], read["reward"])
+    observations = _observations(roles, read["observation"], read["reward"], notes)
     notes += [note for each in (actions, observations) for note in symbols.doubts(each.names)]
     check_pairs(alphabet := Alphabet(tuple(actions.names), tuple(observations.names)))
     taken, seen = (part.codes[order].astype(np.int32) for part in (actions, observations))
-    return Episodes(alphabet, taken, seen, bounds, name, (*table.notes, *roles.notes(), *notes))
+    notes = [*table.notes, *roles.notes(), *notes]
+    return Episodes(alphabet, taken, seen, bounds, name, tuple(notes), bool(read["reward"]))
 
 
 class _Reader:
@@ -106,7 +107,8 @@ class _Reader:
         for i in pd.unique(codes):
             places[i] = self._codes.setdefault(names[i], len(self._codes))
         if self.role != "episode":
-            symbols.check_discrete(self.name, list(self._codes), self.table.decimal_comma)
+            comma, is_reward = self.table.decimal_comma, self.role == "reward"
+            symbols.check_discrete(self.name, list(self._codes), comma, is_reward)
         self._parts.append(places[codes])
 
     def values(self) -> Any:
@@ -159,11 +161,19 @@ def _arranged(
     return order, np.concatenate([[0], np.flatnonzero(ends) + 1, [len(lines)]]), notes
 
 
-def _observations(roles: Roles, seen: list[_Reader], rewards: list[_Reader]) -> Symbols:
+def _observations(
+    roles: Roles, seen: list[_Reader], rewards: list[_Reader], notes: list[str]
+) -> Symbols:
+    """What was seen, joined to the reward. Adds to `notes`."""
     parts = [reader.symbols() for reader in seen]
     if named := symbols.one_hot(roles.names("observation"), parts):
         parts = [named]
-    for reward in (reader.symbols() for reader in rewards):
+    for reader in rewards:
+        reward = reader.symbols()
+        if reader.cuts:  # planning needs a number
+            reward, means = symbols.with_means(reward, reader.values())
+            each = ", ".join(f"{mean} for {span}" for span, mean in means.items())
+            notes.append(f"Each range of {quoted(reader.name)} counts as its mean: {each}.")
         parts.append(Symbols([f"r={name}" for name in reward.names], reward.codes))
     if len(parts) == 1 and not named:
         return parts[0]

@@ -1,11 +1,13 @@
-"""A POMDP without rewards, held as the counts that its probabilities are proportional to."""
+"""A POMDP, held as the counts that its probabilities are proportional to."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.special import xlogy
 
 from psrviz.arrays import Floats, Ints
+from psrviz.data.episodes import seen_and_paid
 from psrviz.learning.hidden.likelihood import Tables, normalised
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
@@ -23,13 +25,16 @@ class HiddenModel:
     """[a, from, to]."""
     emissions: Floats
     """[a, to, o]. There is one table for all actions if what is seen depends on the state alone."""
+    payments: Floats | None = None
+    """[a, from, reward], if the reward comes from the state left. `emissions` is then of the rest
+    of the observation."""
     log_likelihood: float = -np.inf
     converged: bool = False
 
     @classmethod
     def of(cls, tables: Tables, log_likelihood: float = -np.inf) -> "HiddenModel":
-        start, transitions, emissions = tables
-        return cls(start, transitions, emissions, log_likelihood)
+        start, transitions, emissions, *payments = tables
+        return cls(start, transitions, emissions, next(iter(payments), None), log_likelihood)
 
     @property
     def size(self) -> int:
@@ -37,7 +42,8 @@ class HiddenModel:
 
     @property
     def tables(self) -> Tables:
-        return self.start, self.transitions, self.emissions
+        tables = self.start, self.transitions, self.emissions, self.payments
+        return [table for table in tables if table is not None]
 
     @property
     def priors(self) -> list[float]:
@@ -56,14 +62,19 @@ class HiddenModel:
         return normalised([t + p for t, p in zip(self.tables, self.priors, strict=True)])
 
     def system(self, alphabet: Alphabet) -> System:
-        start, transitions, emissions = self.probabilities()
+        start, transitions, emissions, *payments = self.probabilities()
         operators = transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
+        if payments:
+            seen, paid = seen_and_paid(alphabet)
+            operators = operators[:, seen] * payments[0].swapaxes(1, 2)[:, paid, :, None]
+            operators /= operators.sum(axis=(1, 3), keepdims=True)  # not every pair has a name
         return System(alphabet, start, operators)
 
     def mapped(self, shares: Floats) -> "HiddenModel":
         """With each state's counts handed to new states by `shares`, as [old, new]."""
         transitions = shares.T @ self.transitions @ shares
-        return HiddenModel(self.start @ shares, transitions, shares.T @ self.emissions)
+        shown = (shares.T @ table for table in self.tables[2:])
+        return HiddenModel.of([self.start @ shares, transitions, *shown])
 
     def split(self, states: Ints, rng: np.random.Generator) -> "HiddenModel":
         """With a copy of each of these states, and noise on every count to tell them apart."""
@@ -80,7 +91,7 @@ class HiddenModel:
         """Every pair of states, by how little the likelihood of the counts loses if they merge."""
         first, second = np.triu_indices(self.size, 1)
         losses = np.zeros(len(first))
-        for rows in *self.transitions, *self.emissions:
+        for rows in chain(*self.tables[1:]):
             losses += pooling_losses(rows, first, second)
         order = np.argsort(losses, kind="stable")
         return list(zip(first[order].tolist(), second[order].tolist(), strict=True))

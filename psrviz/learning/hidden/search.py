@@ -31,12 +31,13 @@ class Search:
     def steps(self) -> int:
         return min(self.trainer.length, round(sqrt(self.trainer.length * FULL_SEARCH)))
 
-    def one_state(self, shape: tuple[int, int], by_action: bool) -> HiddenModel:
-        n_actions, n_observations = shape
+    def one_state(self, shape: tuple[int, ...], by_action: bool) -> HiddenModel:
+        """`shape` counts the actions, the observations and, if they stand apart, the rewards."""
+        n_actions, n_observations, *n_rewards = shape
         emissions = np.ones((n_actions if by_action else 1, 1, n_observations))
-        return self.trainer.em(
-            HiddenModel(np.ones(1), np.ones((n_actions, 1, 1)), emissions), self.steps, 2
-        )
+        payments = (np.ones((n_actions, 1, n)) for n in n_rewards)
+        model = HiddenModel.of([np.ones(1), np.ones((n_actions, 1, 1)), emissions, *payments])
+        return self.trainer.em(model, self.steps, 2)
 
     def grown(self, model: HiddenModel, size: int) -> HiddenModel:
         """The best of a few ways to split the busiest states, and of starts at random."""
@@ -61,9 +62,11 @@ class Search:
         favours = self.rng.gamma(0.5, 100, (size, len(frequencies)))
         emissions = favours * np.sqrt(frequencies / frequencies.sum())
         transitions = self.rng.gamma(2, 10, (n_actions, size, size))
-        return HiddenModel(
-            np.ones(size), transitions, np.tile(emissions, (len(like.emissions), 1, 1))
+        emissions = np.tile(emissions, (len(like.emissions), 1, 1))
+        payments = (
+            self.rng.gamma(0.5, 100, (n_actions, size, table.shape[2])) for table in like.tables[3:]
         )
+        return HiddenModel.of([np.ones(size), transitions, emissions, *payments])
 
     def _trained(self, model: HiddenModel) -> HiddenModel:
         batch = max(1000, max(250, 10 * model.size) * len(model.transitions))
@@ -80,7 +83,7 @@ class Search:
     def _best_so_far(self, model: HiddenModel) -> HiddenModel:
         """The model after a few more passes, or an earlier one of its shape that is better."""
         model = self.trainer.maximised(model, passes(model, self.steps, 1e9, 25), self.steps)
-        shape = model.emissions.shape
+        shape = len(model.tables), *model.emissions.shape
         self._best[shape] = max(self._best.get(shape, model), model, key=_likelihood)
         return self._best[shape]
 

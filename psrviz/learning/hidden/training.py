@@ -1,11 +1,12 @@
 """Fitting a hidden-state model of a given size to a log."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from psrviz.arrays import Floats
-from psrviz.data.episodes import Episodes
+from psrviz.arrays import Floats, Ints
+from psrviz.data.episodes import Episodes, seen_and_paid
 from psrviz.learning.hidden.likelihood import Tables, maximise
 from psrviz.learning.hidden.model import HiddenModel
 
@@ -25,17 +26,39 @@ class Trainer:
         self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
     ) -> tuple[float, Tables]:
         """The E step on a span of the log, or on all of it. `belief` is moved to its end."""
+        start, transitions, emissions, *payments = probabilities
+        if not payments:
+            return self._pass(probabilities, self.episodes.taken, self.episodes.seen, span, belief)
+        # An action with its reward is one move, whose rows are scaled by that reward's chance.
+        moves = payments[0].swapaxes(1, 2)[..., None] * transitions[:, None]
+        each = emissions.repeat(moves.shape[1], axis=0) if len(emissions) > 1 else emissions
+        model = start, moves.reshape(-1, *moves.shape[2:]), each
+        likelihood, (begun, moved, emitted) = self._pass(model, *self._paid_steps, span, belief)
+        moved = moved.reshape(moves.shape)
+        emitted = emitted.reshape(len(emissions), -1, *emissions.shape[1:]).sum(axis=1)
+        return likelihood, (begun, moved.sum(axis=1), emitted, moved.sum(axis=3).swapaxes(1, 2))
+
+    @cached_property
+    def _paid_steps(self) -> tuple[Ints, Ints]:
+        """[time]: each action with its reward as one number, and the rest of the observation."""
+        log, (seen, paid) = self.episodes, seen_and_paid(self.episodes.alphabet)
+        moves = log.taken * (paid.max() + 1) + paid[log.seen]
+        return moves.astype(np.int32), seen[log.seen].astype(np.int32)
+
+    def _pass(
+        self, tables: Tables, taken: Ints, seen: Ints, span: range | None, belief: Floats | None
+    ) -> tuple[float, Tables]:
         from psrviz.learning.hidden.kernels import forward_backward
 
-        start, transitions, emissions = probabilities
+        start, transitions, emissions = tables
         by_action = np.broadcast_to(emissions, (len(transitions), *emissions.shape[1:]))
         model = start, transitions, by_action.swapaxes(1, 2).copy()
         counts = tuple(map(np.zeros_like, model))
         belief = np.full(len(start), 1 / len(start)) if belief is None else belief
         span, likelihood = span or range(self.length), 0.0
         for first in span[::BLOCK]:
-            log, part = self.episodes, slice(first, min(first + BLOCK, span.stop))
-            block = log.taken[part], log.seen[part], log.begins[part]
+            part = slice(first, min(first + BLOCK, span.stop))
+            block = taken[part], seen[part], self.episodes.begins[part]
             likelihood += forward_backward(model, block, belief, counts)
         emitted = counts[2].swapaxes(1, 2).reshape(-1, *emissions.shape).sum(axis=0)
         return likelihood, (counts[0], counts[1], emitted)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 from math import isqrt
 
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MAX_PAIRS, Episodes, seen_and_paid
 from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.search import SMALL, Search, passes
@@ -70,9 +70,9 @@ def hidden_candidates(
 
     # What is seen depends on the state alone, and then also on the action. That needs no more
     # states, so the second search goes past the first one's best size only while it is ahead.
-    for by_action in (False, True) if len(log.actions) > 1 else (False,):
+    for shape, by_action in product(_shapes(log), (False, True)[: len(log.actions)]):
         rival = choose(tried) if tried else None
-        model = search.one_state(log.alphabet.shape, by_action)
+        model = search.one_state(shape, by_action)
         yield (best := scored(model))
         gaining = True
         while model.size < most and (gaining or model.size < max(LEAST_SEARCHED, rank or 0)):
@@ -82,7 +82,15 @@ def hidden_candidates(
             if rival and model.size >= rival.rank:
                 gaining &= candidate.score.beats(rival.score)
             best = min(best, candidate, key=_loss)
-        if rank or not rival or model.size <= LEAST_SEARCHED or best.score.beats(rival.score):
+        # With the rewards apart, a model that only draws level may do so with far fewer states.
+        level = rival and model.payments is not None and not rival.score.beats(best.score)
+        if (
+            rank
+            or not rival
+            or model.size <= LEAST_SEARCHED
+            or best.score.beats(rival.score)
+            or level
+        ):
             yield from map(scored, search.shrinking(model, rank))
 
     # Merging can end in a poor optimum, so look once more around the size that is ahead.
@@ -92,6 +100,19 @@ def hidden_candidates(
         if size <= min(most, SMALL):
             yield scored(model := search.grown(ahead, size))
             yield from map(scored, islice(search.shrinking(model, None), size - ahead.size))
+
+
+def _shapes(log: Episodes) -> Iterator[tuple[int, ...]]:
+    """The alphabet's and, with rewards, also (actions, what else is seen, rewards).
+
+    A reward often depends on the state left. A model that emits it from the state entered has to
+    remember that state, and so needs up to the square of the states.
+    """
+    yield log.alphabet.shape
+    if log.has_reward_column:
+        seen, paid = (int(part.max()) + 1 for part in seen_and_paid(log.alphabet))
+        if paid > 1 and len(log.actions) * seen * paid <= MAX_PAIRS:
+            yield len(log.actions), seen, paid
 
 
 def choose(candidates: Iterable[Candidate]) -> Candidate:

@@ -156,24 +156,36 @@ class Fit:
         return losses
 
     @property
-    def lower_bound(self) -> str:
-        return (
-            f"Z has rank {max(self.ranks, default=0)} above its noise, which is a lower bound on "
-            "the dimension."
-        )
+    def about_z(self) -> list[str]:
+        """What Z's rank means, why the PSR's differs, and which histories it has."""
+        rank = max(self.ranks, default=0)
+        lines = [f"Z has rank {rank} above its noise, which is a lower bound on the dimension."]
+        if self.psr and self.psr.size > rank and not self.options.rank:
+            lines.append(
+                f"The PSR has rank {self.psr.size} since that predicts better: noise can hide "
+                "part of Z's rank, and a fit can need more states than the dimension."
+            )
+        if self.reset:
+            lines.append(
+                "Z's histories are the starts of episodes. Any suffix (reset no) gives more "
+                "trials, and may show a higher rank."
+            )
+        elif len(self.log) >= MANY_EPISODES:
+            lines.append("Z's histories are any suffix, not the starts of episodes (reset yes).")
+        return lines
 
     @property
     def summary(self) -> str:
         if not (self.psr and self.chosen):
             return "There is no PSR yet."
         return (
-            f"A PSR of rank {self.psr.size}{', as asked,' if self.options.rank else ''} loses "
-            f"{self.chosen.score.loss:.3f} bits a step on what was held out: {self.held_out}."
+            f"A PSR of rank {self.psr.size}{', as asked,' if self.options.rank else ''} has a "
+            f"held-out log-loss of {self.chosen.score.loss:.3f} bits a step, on {self.held_out}."
         )
 
     @property
     def message(self) -> str:
-        return " ".join((self.summary, self.lower_bound, *self.notes))
+        return " ".join((self.summary, *self.about_z, *self.notes))
 
     def interrupted(self) -> "Fit":
         """The best PSR so far, marked as such."""
@@ -237,8 +249,10 @@ def fit_snapshots(episodes: Episodes, options: FitOptions) -> Iterator[Fit]:
         most = min(largest_rank(episodes), max(SPECTRAL_RANKS, options.rank or 0, *run.ranks))
         run = replace(run, candidates=tuple(spectral_candidates(held_out, reset, most)))
         yield (run := replace(run, stage="Fitting by likelihood"))
+        reached = 0
         for candidate in hidden_candidates(held_out, rng, options.rank):
-            stage = f"Fitting by likelihood, at rank {candidate.rank}"
+            reached = max(reached, candidate.rank)
+            stage = f"Fitting by likelihood, up to rank {reached}"
             yield (run := replace(run, candidates=(*run.candidates, candidate), stage=stage))
         chosen = _choice(run)
         yield (run := replace(run, stage="Finishing the chosen fit"))

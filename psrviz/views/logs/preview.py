@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from psrviz.data.episodes import Episodes
-from psrviz.data.logs.columns import Columns, Roles
+from psrviz.data.logs.columns import Columns, places_by_role
+from psrviz.data.logs.options import ColumnOptions
 from psrviz.data.logs.reading import table_of_bytes
 from psrviz.errors import InputError, listed
 from psrviz.player.scene import Frame, Scene
@@ -15,7 +16,6 @@ from psrviz.views.view import View
 
 ROWS, COLUMNS, CHARACTERS = 7, 7, 18
 FIRST_ROWS, WHAT_WAS_READ = "First rows", "What was read"
-PLANNING = "To plan for these rewards, download the fitted PSR and open it on the Act page."
 INVITATION = "To fit a log of your own, open it under “Your files”."
 
 
@@ -36,8 +36,8 @@ class Preview:
         roles = {}
         if not columns.wide:
             with suppress(InputError):  # reading it will say why
-                chosen = Roles.of(found.header, columns)
-                roles = {role: chosen.names(role) for role in chosen.places}
+                places = places_by_role(found.header, columns)
+                roles = {role: [found.header[i] for i in places[role]] for role in places}
         return cls(found.header, [row for row in rows if any(row)][:ROWS], roles, found.has_header)
 
     @classmethod
@@ -55,7 +55,7 @@ class Preview:
         wanted = sorted(range(len(self.header)), key=lambda i: self.header[i] not in role)
         shown = sorted(wanted[:COLUMNS])
         headings = (
-            stacked(_short(name), role.get(name, "") if role.get(name) != name else "", "psr")
+            stacked(_short(name), role.get(name, ""), "psr")
             for name in (self.header[i] for i in shown)
         )
         more = len(self.header) - len(shown)
@@ -71,7 +71,6 @@ def what_was_read(log: Episodes, credit: str) -> Node:
         paragraph(f"Actions: {listed(log.actions, 12)}.") if log.has_actions else None,
         paragraph(f"Observations: {listed(log.observations, 12)}."),
         *(paragraph(note, style="warning") for note in log.notes),
-        paragraph(PLANNING) if all("r=" in name for name in log.observations) else None,
         paragraph(INVITATION, style="muted") if credit else None,
     )
 
@@ -79,7 +78,8 @@ def what_was_read(log: Episodes, credit: str) -> Node:
 def refusal_view(preview: Preview | None, reason: str) -> View:
     """The first rows stay on show, so that the user can say which column is which."""
     panels = {FIRST_ROWS: preview.table() if preview else None}
-    frame = Frame(reason, panels, "Not read")
+    wide = f"“{ColumnOptions.declared()['wide'].label}”"  # other labels are the names
+    frame = Frame(reason.replace("the option wide", wide), panels, "Not read")
     return View.of(Scene("not read", '"rows" 1fr', {"rows": [FIRST_ROWS]}, [frame]))
 
 

@@ -1,5 +1,7 @@
 """The choice of rank: held-out log-loss, with a slider over the PSRs that were tried."""
 
+import re
+
 from psrviz.errors import counted
 from psrviz.figures.losses import at_rank, losses
 from psrviz.figures.theme import Figure
@@ -31,12 +33,13 @@ def rank_frame(run: Fit, figure: Figure, foot: Node, chapter: int) -> Frame:
     tried = list(run.by_rank.values())
     opening = tried.index(run.chosen or min(tried, key=lambda each: each.score.loss))
     control = slider("rank", "Rank", [str(each.rank) for each in tried], opening)
+    about_z = re.sub(r"\(reset \w+\)", "(under Options)", " ".join(run.about_z))
     panels: dict[str, Content] = {
         LOSS: varied("rank", [at_rank(figure, each.rank) for each in tried], opening)
         | {"controls": control},
         AT_RANK: varied("rank", [_core(run, each) for each in tried], opening),
         CAUTIONS: block(
-            *(paragraph(note, style="warning") for note in run.notes), paragraph(run.lower_bound)
+            *(paragraph(note, style="warning") for note in run.notes), paragraph(about_z)
         ),
         "_foot": foot,
     }
@@ -49,8 +52,8 @@ def _caption(run: Fit, tried: Candidate) -> str:
     order, markov = min(enumerate(run.markov), key=lambda pair: pair[1].loss)
     return (
         f"Each model is fitted without {run.held_out}, and then predicts them. Rank "
-        f"{tried.rank} loses {tried.score.loss:.3f} bits a step, and the best Markov model, of "
-        f"order {order}, loses {markov.loss:.3f}."
+        f"{tried.rank} has a log-loss of {tried.score.loss:.3f} bits a step, and the best Markov "
+        f"model, of order {order}, has {markov.loss:.3f}."
     )
 
 
