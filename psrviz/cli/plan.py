@@ -6,11 +6,19 @@ from typing import Any
 
 import click
 
-from psrviz.cli.common import flags, json_flag, load_domain, note, print_table
+from psrviz.cli.common import (
+    check_output,
+    flags,
+    json_flag,
+    load_domain,
+    note,
+    output_flag,
+    print_table,
+)
 from psrviz.cli.progress import followed
 from psrviz.errors import InputError
-from psrviz.planning.files import plan_json
-from psrviz.planning.run import STATES, Plan, PlanOptions, plan_snapshots
+from psrviz.planning.files import plan_json, policy_json
+from psrviz.planning.run import RANDOM, STATES, Plan, PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
 from psrviz.systems.psr import load_psr
 from psrviz.systems.system import System
@@ -22,14 +30,19 @@ SECONDS_BETWEEN_REPORTS = 2
 @click.argument("domain", required=False)
 @click.option("--psr", "path", type=Path, metavar="FILE", help="A saved PSR to plan on as well.")
 @flags(PlanOptions)
+@output_flag("Save the policy: that of --psr, or else the reward-predictive PSR's.", required=False)
 @json_flag
-def command(domain: str | None, path: Path | None, as_json: bool, **options: Any) -> None:
+def command(
+    domain: str | None, path: Path | None, output: Path | None, as_json: bool, **options: Any
+) -> None:
     """Plan on the belief and on PSRs, and judge each policy on DOMAIN.
 
     With no DOMAIN, plan on a PSR that was fitted to a log with rewards. The return is then only
     the PSR's own estimate.
     """
     checked, given = PlanOptions(**options), load_psr(path) if path else None
+    if output:
+        check_output(output, *(each for each in (domain, path) if each))
     if domain:
         system: System = load_domain(domain)
     elif given:
@@ -48,7 +61,12 @@ def command(domain: str | None, path: Path | None, as_json: bool, **options: Any
         note("Interrupted. The returns that were finished are kept.")
     if run.caveat:
         note(run.caveat)
+    if output and (key := "given" if path else "reward_psr") in run.policies:
+        output.write_bytes(policy_json(run, key, given or run.psr))
+        click.echo(f"Wrote {output}: the policy planned on {STATES[key]}", err=True)
     if as_json:
+        if run.advantage:
+            note(run.advantage)
         click.echo(plan_json(run))
     else:
         _report(run)
@@ -65,10 +83,14 @@ def _report(run: Plan) -> None:
     click.echo(f"Returns with discount {run.discount:g}, by {source}:")
     lines = (
         [
-            STATES.get(name, "nothing: random actions"),
+            STATES.get(name, RANDOM),
             f"{round(each.value, 9) + 0:.4g}",
             f"{each.standard_error:.2g}" if each.standard_error else "exact",
         ]
         for name, each in run.judged.items()
     )
-    print_table(["Planned on", "Return", "Standard error"], lines)
+    # An own estimate is off by the PSR's error, of which the standard error says nothing.
+    headings = ["Acts by", "Return", "Standard error"][: 2 if run.own_estimate else 3]
+    print_table(headings, (line[: len(headings)] for line in lines))
+    if run.advantage:
+        click.echo(run.advantage)

@@ -1,6 +1,6 @@
 """Act: plan on a belief and on a PSR, and compare what they earn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from psrviz.errors import InputError, quoted, suggestion
@@ -13,13 +13,17 @@ from psrviz.options import choice, file, flag, whole
 from psrviz.pages.learning import learned
 from psrviz.planning.observed import is_from_another_world
 from psrviz.planning.run import STATES, Plan, PlanOptions, given_snapshots
-from psrviz.player.text import Node
+from psrviz.player.text import Node, paragraph
+from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr, read_psr
+from psrviz.systems.system import System
 from psrviz.views.acting.agents import agents_view, alone_view
 from psrviz.views.acting.common import Chosen, plan_views
 from psrviz.views.acting.samples import samples_views
 from psrviz.views.acting.values import values_view
 from psrviz.views.view import View
+
+USUAL_DISCOUNT = 0.95
 
 VIEWS = {"agents": "Two agents", "values": "Values and actions", "samples": "Return by samples"}
 PSRS = {
@@ -49,12 +53,39 @@ class ActOptions(PlanOptions, LearningOptions):
         return applicable.get(name, True)
 
 
+def _world(request: Request[ActOptions], context: Context) -> tuple[System, Chosen | None]:
+    """The domain or, if it is no model for the user's PSR, that PSR; and the PSR, if any."""
+    options = request.options
+    if options.psr in PSRS or not options.applies("psr"):
+        return request.system, None
+    upload = _uploaded(options.psr, context)
+    alone = options.alone or is_from_another_world(upload.psr, request.system)
+    return upload.psr if alone else request.system, upload
+
+
+def _lacks_discount(system: System, options: ActOptions) -> bool:
+    return options.discount is None and not (
+        isinstance(system, Pomdp) and system.discount is not None
+    )
+
+
+def _note(request: Request[ActOptions], context: Context) -> Node | None:
+    """Where the view departs from what the toolbar says."""
+    (system, _), options, remarks = _world(request, context), request.options, []
+    if system is not request.system and not options.alone:
+        remarks.append(
+            f"{system.name} is no PSR of {request.system.name}, so it acts alone. To judge it, "
+            "choose its domain, or open its model under “Your files”."
+        )
+    if _lacks_discount(system, options):
+        remarks.append(f"{system.name} has no discount, so {USUAL_DISCOUNT} is taken.")
+    return paragraph(" ".join(remarks)) if remarks else None
+
+
 def _view(request: Request[ActOptions], context: Context) -> View:
-    options, upload = request.options, None
-    if options.psr not in PSRS:
-        upload = _uploaded(options.psr, context)
-    alone = upload and (options.alone or is_from_another_world(upload.psr, request.system))
-    system = upload.psr if upload and alone else request.system
+    (system, upload), options = _world(request, context), request.options
+    if _lacks_discount(system, options):
+        options = replace(options, discount=USUAL_DISCOUNT)
     planning = "Planning", plan_views, system, options.part(PlanOptions)
     try:
         run, _ = context.finish(*planning)
@@ -100,8 +131,10 @@ def _read(saved: File) -> Psr:
 def _toolbar(request: Request[ActOptions]) -> list[Node | str]:
     options = request.options
     discounts = ActOptions.declared()["discount"]
+    # The user's PSR may have no true model, and so no second agent.
+    views = VIEWS | ({"agents": "An episode"} if is_reference(options.psr) else {})
     controls: list[Node | str] = [
-        bare_select("show", "View", VIEWS, options.show),
+        bare_select("show", "View", views, options.show),
         bare_select("discount", discounts.label, discounts.offered, options.discount),
     ]
     if options.applies("samples"):
@@ -112,6 +145,13 @@ def _toolbar(request: Request[ActOptions]) -> list[Node | str]:
 
 
 ACT = Page(
-    "act", "Act", ActOptions, _view, _toolbar, example="load-unload", per_domain=("discount",)
+    "act",
+    "Act",
+    ActOptions,
+    _view,
+    _toolbar,
+    example="load-unload",
+    per_domain=("discount",),
+    note=_note,
 )
 ENTRY = MenuEntry(60, "Act", (ACT,))

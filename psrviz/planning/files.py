@@ -1,7 +1,8 @@
 """A plan and its policies as JSON."""
 
+from psrviz.planning.reward_psr import Entry
 from psrviz.planning.run import Plan
-from psrviz.systems.psr import to_json
+from psrviz.systems.psr import Psr, to_json
 
 FORMAT, VERSION = "psrviz-policy", 1
 
@@ -31,8 +32,14 @@ def plan_json(run: Plan) -> bytes:
     return to_json({key: getattr(run, key) for key in keys} | details)
 
 
-def policy_json(run: Plan, name: str, entries: list[str]) -> bytes:
-    """A policy with the model that it was planned on. `entries` names the numbers of its state."""
+def entries_of(run: Plan, name: str, psr: Psr) -> tuple[Entry, ...]:
+    """The numbers in the state of a policy that was planned on `psr`, or on its extension."""
+    extended = run.reward_psr if name == "reward_psr" else None
+    return extended.entries if extended else tuple(map(Entry, psr.tests))
+
+
+def policy_json(run: Plan, name: str, psr: Psr) -> bytes:
+    """A policy with the model that it was planned on."""
     policy = run.policies[name]
     model = policy.model
     return to_json(
@@ -41,7 +48,7 @@ def policy_json(run: Plan, name: str, entries: list[str]) -> bytes:
             "version": VERSION,
             "actions": model.alphabet.actions,
             "observations": model.alphabet.observations,
-            "entries": entries,
+            "entries": [entry.spell(psr.alphabet) for entry in entries_of(run, name, psr)],
             "initial": model.start,
             "predict": model.one_step,
             "update": model.operators,

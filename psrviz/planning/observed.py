@@ -50,12 +50,15 @@ def with_rewards_observed(system: System) -> System:
 def showing_rewards(world: Model, own: Alphabet) -> Model:
     """A POMDP that shows each step's expected reward, under the names that `own` has for them."""
     matches = [match for name in own.observations if (match := _REWARDED.fullmatch(name))]
+    named, shown = np.array([float(match[2]) for match in matches]), world.rewards[..., None]
+    if named.size and not np.isclose(shown, named, rtol=1e-6).any():
+        shown = named[np.abs(shown - named).argmin(axis=-1, keepdims=True)]  # means of ranges
     names, operators = [], []
     for o, seen in enumerate(world.alphabet.observations):
         unnamed = np.ones(world.rewards.shape, bool)
         for match in matches:
             if match[1] == seen:
-                paying = unnamed & np.isclose(world.rewards, float(match[2]), rtol=1e-6)
+                paying = unnamed & np.isclose(shown[..., 0], float(match[2]), rtol=1e-6)
                 names.append(match[0])
                 operators.append(world.operators[:, o] * paying[..., None])
                 unnamed &= ~paying

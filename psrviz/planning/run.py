@@ -33,6 +33,8 @@ STATES = {
 }
 """What a policy can be planned on, by its key in `Plan.returns`."""
 
+RANDOM = "random choice"
+
 
 @dataclass(frozen=True)
 class PlanOptions(Options):
@@ -104,6 +106,14 @@ class Plan:
     @property
     def own_estimate(self) -> bool:
         return isinstance(self.system, Psr)
+
+    @property
+    def advantage(self) -> str:
+        """Why the given PSR's return is not like for like with the others', if it is not."""
+        given = self.policies.get("given")
+        if not (given and _observes_rewards(given.model.alphabet, self.world)):
+            return ""
+        return "Your PSR also sees each reward and the other agents do not, so it can earn more."
 
 
 def plan(

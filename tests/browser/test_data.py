@@ -27,9 +27,9 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     app.page.mouse.click(*app.cell("Estimate", 2, 0))
     app.says("104 successes in 104 trials")
     app.click("See the fit")
-    app.says("Rank 2 loses")
+    app.says("Rank 2 has a log-loss of")
     app.page.get_by_role("slider", name="Rank").fill("2")
-    app.says("Rank 3 loses")
+    app.says("Rank 3 has a log-loss of")
     app.click("Use rank 3")
     app.settled().says("A PSR of rank 3, as asked")
     app.click("Follow an episode")
@@ -49,3 +49,17 @@ def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
     app.click("Stop")
     app.says("The fit is not finished")
     expect(app.plot("Estimate")).to_be_visible()
+
+
+def test_columns_chosen_in_quick_succession_settle_and_the_psr_is_planned_with(visit):
+    app = visit("/data")
+    rows = "a,go,no,1\na,stay,yes,0\nb,go,no,1\nb,go,yes,2\n" * 20
+    app.upload("paid.csv", f"run,action,wall,pay\n{rows}", "Log")
+    app.settled()
+    for role, column in ("Observation", "wall"), ("Episode", "run"), ("Reward", "pay"):
+        app.note.get_by_label(role, exact=True).select_option(column)
+    app.settled().says("2 episodes, 80 steps, 2 actions and 3 observations")
+    app.click("Plan with this PSR")
+    app.settled().says("the PSR's own estimate")
+    app.page.reload()
+    app.settled().says("has no discount, so 0.95 is taken")

@@ -25,7 +25,20 @@ def test_json_has_the_verdict_and_every_return(tmp_path):
 
 def test_with_no_domain_the_return_is_called_an_estimate(tmp_path):
     tiger_showing_rewards().save(tmp_path / "p.json")
-    assert "own estimate" in run("--psr", tmp_path / "p.json", "--discount", 0.75).stdout
+    printed = run("--psr", tmp_path / "p.json", "--discount", 0.75).stdout
+    assert "own estimate" in printed
+    assert "error" not in printed
+    assert "sees each reward" not in printed
+
+
+def test_the_policy_is_saved_and_seeing_rewards_is_pointed_out(tmp_path):
+    given, saved = tmp_path / "p.json", tmp_path / "policy.json"
+    tiger_showing_rewards().save(given)
+    assert "also sees each reward" in run("tiger", "--psr", given, "--output", saved).stdout
+    assert "hear-left/r=-1" in json.loads(saved.read_text())["observations"]
+    assert "sees each reward" not in run("tiger", "--output", saved).stdout
+    assert json.loads(saved.read_text())["observations"] == ["hear-left", "hear-right"]
+    assert "is an input" in run("tiger", "--psr", given, "--output", given).stderr
 
 
 @pytest.mark.parametrize("arguments", [[], ["bridge-repair"], ["tiger", "--discount", "x"]])

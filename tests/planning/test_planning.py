@@ -139,3 +139,13 @@ def test_rewards_are_read_from_the_ends_of_names():
 def test_refusals_say_what_to_give(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+def test_a_psr_that_knows_only_mean_rewards_is_shown_the_nearest(tmp_path):
+    exact = tiger_showing_rewards()
+    text = exact.to_json().decode()
+    for reward in "-100", "-1", "10":
+        text = text.replace(f'r={reward}"', f'r={reward}.01"')
+    (tmp_path / "means.json").write_text(text)
+    earned = plan("tiger", tmp_path / "means.json").returns["given"]
+    assert earned == pytest.approx(plan("tiger", exact).returns["given"])

@@ -11,6 +11,8 @@ from psrviz.explorer.context import File, Immediate
 from psrviz.planning.episodes import episode, first_parting
 from psrviz.planning.run import plan
 from psrviz.systems.catalogue import EXAMPLES
+from tests.planning.test_planning import tiger_showing_rewards
+from tests.views.scenes import frames_of, words
 
 CONTEXT = Immediate(files={"yours-1": File("p.json", psrviz.discover("tiger").psr.to_json())})
 
@@ -72,3 +74,19 @@ def test_the_lessons_words_about_the_cart_hold_in_its_episode():
     belief, psr = (episode(run.world, run.policies[key], 41, 0) for key in ("belief", "psr"))
     assert {run.system.states[state] for state in belief.hidden} >= {"empty1", "full5"}
     assert set(psr.hidden[8:]) == {run.system.states.index("empty5")}
+
+
+@pytest.mark.slow
+def test_a_psr_from_a_log_acts_alone_with_the_usual_discount_or_is_said_to_see_rewards():
+    context = Immediate(files={"yours-2": File("fit.json", tiger_showing_rewards().to_json())})
+    alone = pages.answer("act", {"psr": "yours-2"}, context)
+    assert (alone.problems, alone.view.facts["discount"]) == ((), 0.95)
+    assert "fit.json is no PSR of load-unload" in words(alone.note)
+    assert "no discount, so 0.95 is taken" in words(alone.note)
+    returns = words(frames_of(alone.view)[0]["panels"]["Returns"])
+    assert "random choice" in returns
+    assert "±" not in returns
+    assert b"L listen" not in alone.view.packed
+    judged = pages.answer("act", {"psr": "yours-2", "domain": "tiger"}, context)
+    assert judged.note is None
+    assert "also sees each reward" in words(frames_of(judged.view)[0]["panels"]["Rewards"])

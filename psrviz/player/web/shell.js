@@ -78,6 +78,7 @@ export class Shell {
       if (next) await this.open(this.after(next), { push: true, isUndo: true });
     } else if (message.do) await this.handle(await backend.respond(asked));
     else if (message.stop || message.again) await this.open(here, { stop: message.stop });
+    else if (message.into) await this.handOver(asked);
     else if (message.download) await this.download(asked);
     else if (message.upload) await this.upload(message);
     else if (message.save) await files.get(message.save).then(({ name, blob }) => save(name, blob));
@@ -104,6 +105,15 @@ export class Shell {
     this.chrome.closeMenus();
     if (asked.message.download === "The model" && this.editor.hasDraft) return this.editor.saveDraft();
     save(...(await this.backend.download(this.screen.token, asked)));
+  }
+
+  /** Keep a download as one of the user's files, and open it on a page: `into` is [page, option]. */
+  async handOver(asked) {
+    if (!this.backend.keep) throw new Error("That needs Python. Run “psrviz app”.");
+    const [page, option] = asked.message.into;
+    const [name, blob] = await this.backend.download(this.screen.token, asked);
+    const { reference } = await this.backend.keep({ option, file: new File([blob], name) });
+    await this.open(this.after({ page, fresh: true, set: { [option]: reference } }), { push: true });
   }
 
   async upload({ upload, set }) {

@@ -24,6 +24,8 @@ from psrviz.views.acting.common import (
 from psrviz.views.view import View
 
 STEPS = 40
+LONGEST_NAME = 48
+"""Of a core test, in the wide panel of an agent that is alone. Past it, codes are used."""
 BELIEF, PSR, STATE, EARNED = "Belief agent", "PSR agent", "The PSR agent's state", "Reward so far"
 KEY = "An outline marks the true state, and shading the belief."
 
@@ -82,7 +84,8 @@ def alone_view(run: Plan, chosen: Chosen, seed: int) -> View:
     paid = observed_rewards(alphabet)
     assert paid is not None
     steps = imagined(chosen.policy(run), paid, STEPS + 1, seed)
-    earned, states = earnings({"PSR": steps.rewards}, None), _states(run, chosen, steps)
+    in_full = max(len(alphabet.spell(test)) for test in chosen.psr.tests) <= LONGEST_NAME
+    earned, states = earnings({"PSR": steps.rewards}, None), _states(run, chosen, steps, in_full)
     returns = returns_table(run, chosen)
     warning = (
         f"There is no true model here, so the return of {written(run.returns['given'])} is the "
@@ -100,9 +103,8 @@ def alone_view(run: Plan, chosen: Chosen, seed: int) -> View:
     ]
     areas = {"state": [STATE], "earned": [EARNED], "returns": [RETURNS]}
     grid = '"state earned" 2fr "state returns" 1fr / 1fr 1fr'
-    scene = Scene(
-        "alone", grid, areas, frames, 0, alphabet.legend(), 2, source=chosen.described(run)
-    )
+    footnote = f"Returns have the discount {run.discount:g}. {'' if in_full else alphabet.legend()}"
+    scene = Scene("alone", grid, areas, frames, 0, footnote, 2, source=chosen.described(run))
     return View.of(scene, None, **facts_of(run)).offering(*downloads_of(run, chosen))
 
 
@@ -124,10 +126,10 @@ def _parting(run: Plan, first: Episode, second: Episode, t: int) -> str:
     )
 
 
-def _states(run: Plan, chosen: Chosen, steps: Episode) -> list[Figure]:
+def _states(run: Plan, chosen: Chosen, steps: Episode, in_full: bool = False) -> list[Figure]:
     """The agent's state at each time. Expected rewards stand apart from the predictions."""
     entries, states = chosen.entries(run), steps.states.round(12)
-    names = [entry.code(chosen.psr.alphabet) for entry in entries]
+    names = [(entry.spell if in_full else entry.code)(chosen.psr.alphabet) for entry in entries]
     span = min(0, 1.4 * states.min()), max(1, states.max())
     colours = [BLUE if entry.action is None else ORANGE for entry in entries]
     labels = Labels("entry", names, [entry.spell(chosen.psr.alphabet) for entry in entries])

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from psrviz.planning.files import plan_json, policy_json
+from psrviz.planning.files import entries_of, plan_json, policy_json
 from psrviz.planning.reward_psr import Entry
-from psrviz.planning.run import STATES, Plan, PlanOptions, plan_snapshots
+from psrviz.planning.run import RANDOM, STATES, Plan, PlanOptions, plan_snapshots
 from psrviz.planning.value_iteration import Policy
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
 from psrviz.player.scene import Frame, Scene
@@ -41,8 +41,7 @@ class Chosen:
         return run.policies[self.key]
 
     def entries(self, run: Plan) -> tuple[Entry, ...]:
-        extended = run.reward_psr if self.key == "reward_psr" else None
-        return extended.entries if extended else tuple(map(Entry, self.psr.tests))
+        return entries_of(run, self.key, self.psr)
 
     def described(self, run: Plan) -> str:
         """For a saved figure to name."""
@@ -69,7 +68,8 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
     verdict = strong(linearity(run.reward_is_linear), "good" if run.reward_is_linear else "warning")
     witness = paragraph(witness_in_words(run.witness, run.system.alphabet)) if run.witness else None
     caveat = paragraph(run.caveat, style="warning") if run.caveat else None
-    panels = {REWARDS: block(caveat, paragraph(verdict), witness)}
+    advantage = paragraph(run.advantage, style="psr") if run.advantage else None
+    panels = {REWARDS: block(caveat, advantage, paragraph(verdict), witness)}
     if run.reward_psr:
         panels[ADDED] = block(paragraph(additions_in_words(run.reward_psr)))
     return panels
@@ -77,15 +77,15 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
 
 def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
     """What each policy earns on the true model, beside what its planner expected."""
-    names = STATES | {"random": "nothing (random)"} | ({chosen.key: chosen.name} if chosen else {})
+    names = STATES | {"random": RANDOM} | ({chosen.key: chosen.name} if chosen else {})
     headings = ["Own estimate"] if run.own_estimate else ["Expects", "Earns"]
-    rows = [node("tr", "muted", *(node("th", "", text) for text in ("Planned on", *headings)))]
+    rows = [node("tr", "muted", *(node("th", "", text) for text in ("Acts by", *headings)))]
     for key, judged in run.judged.items():
         error = f" ± {number(judged.standard_error, 1)}" if judged.standard_error else ""
         expects = written(run.policies[key].expected, 3) if key in run.policies else "–"
         cells = [names[key], expects, written(judged.value) + error]
-        if run.own_estimate:
-            del cells[1]
+        if run.own_estimate:  # it is off by the PSR's error, of which the ± says nothing
+            cells[1:] = [written(judged.value)]
         style = "psr" if chosen and key == chosen.key else ""
         rows.append(
             node("tr", style, node("th", "", cells[0]), *(node("td", "", c) for c in cells[1:]))
@@ -116,10 +116,9 @@ def plan_download(run: Plan) -> Download:
 
 
 def downloads_of(run: Plan, chosen: Chosen) -> list[Download]:
-    entries = [entry.spell(chosen.psr.alphabet) for entry in chosen.entries(run)]
     name, make = (
         chosen.name[0].upper() + chosen.name[1:],
-        partial(_policy, run, chosen.key, entries),
+        partial(_policy, run, chosen.key, chosen.psr),
     )
     downloads = [
         plan_download(run),
@@ -132,5 +131,5 @@ def _plan(run: Plan, _: Place) -> bytes:
     return plan_json(run)
 
 
-def _policy(run: Plan, key: str, entries: list[str], _: Place) -> bytes:
-    return policy_json(run, key, entries)
+def _policy(run: Plan, key: str, psr: Psr, _: Place) -> bytes:
+    return policy_json(run, key, psr)

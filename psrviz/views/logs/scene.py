@@ -14,6 +14,7 @@ from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
 from psrviz.learning.evaluation.comparison import Comparison, compare
 from psrviz.learning.logs.fit import Fit, FitOptions, fit_snapshots
+from psrviz.planning.observed import observed_rewards
 from psrviz.player.scene import Answer, Content, Frame, Question, Scene
 from psrviz.player.text import Node, block, button, paragraph, row, span, strong
 from psrviz.systems.system import System
@@ -27,6 +28,7 @@ from psrviz.views.tables import table_download
 from psrviz.views.view import View
 from psrviz.views.words import number
 
+FITTED = "The fitted PSR"
 READ_GRID = '"rows z" auto "read z" 1fr "foot foot" auto / 1fr 1.3fr'
 
 
@@ -71,7 +73,7 @@ def shown_view(shown: Shown, follow: FollowOptions) -> View:
     view = View.of(_scene(shown, stepping, follow), stepping.answer, **_facts(shown))
     view = view.offering(stepping.download("The log's Z", "-log"))
     if psr := run.psr or (run.candidates and run.interrupted().psr):
-        label = "The fitted PSR" if run.psr else "The best PSR so far"
+        label = FITTED if run.psr else "The best PSR so far"
         losses = [(f"rank-{k}", loss) for k, loss in run.losses.items()] + [*run.baselines.items()]
         view = view.offering(
             psr_download(psr, label, "-fitted.psr.json"),
@@ -169,6 +171,10 @@ def _foot(shown: Shown, is_there: bool = False) -> Node:
     cautions = f" {counted(len(run.notes), 'caution')}." if run.notes and not is_there else ""
     unfinished = f"The fit is not finished: {counted(len(run.candidates), 'PSR')} tried so far."
     go = button("See the fit", {"goes": {"iteration": "fit", "step": "rank"}}, "primary")
+    plan = None
+    if run.psr and observed_rewards(run.log.alphabet) is not None:
+        message = {"download": psr_download(run.psr, FITTED).label, "into": ["act", "psr"]}
+        plan = button("Plan with this PSR", message)
     return row(
         paragraph(
             strong(run.summary if run.psr else unfinished, "psr"),
@@ -176,6 +182,7 @@ def _foot(shown: Shown, is_there: bool = False) -> Node:
             span(f" {shown.against}", "system") if shown.against else None,
         ),
         go if run.candidates and not is_there else None,
+        plan,
     )
 
 
