@@ -20,7 +20,8 @@ NO_SLIP = "None of the usual slips accounts for it."
 
 
 class Slip(NamedTuple):
-    cause: Cause
+    cause: Cause | None
+    """None for a slip that only the message names."""
     sentence: str
 
 
@@ -34,6 +35,8 @@ class Finding:
     rules: tuple[str, ...] = ()
     """Rules of probability that are broken, and other remarks."""
     witness: Seq | None = None
+    gross: bool = False
+    """Whether it is too far off for noise or rounding to be the reason."""
 
     @property
     def why(self) -> str:

@@ -1,6 +1,6 @@
 """The systems that a model turns into when its code has one of the usual slips."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,16 +22,29 @@ def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
                 "It is right if the observation comes from the state left. "
                 "In this model it comes from the state entered."
             )
-            yield Slip("state-left", sentence), _like(system, operators=_state_left(system))
+            operators = _rebuilt(system, lambda T, chances: T * chances[:, None])
+            yield Slip("state-left", sentence), _like(system, operators=operators)
         for start, words in (
-            (np.ones(size) / size, "uniform"),
+            (np.ones(size) / size, "a uniform belief"),
             (np.eye(1, size)[0], "the first state"),
         ):
             if not np.allclose(start, system.start):
-                sentence = f"It is right if the start is {words}, which it is not."
+                sentence = f"Your code starts from {words}, and should use the model's start."
                 yield Slip("wrong-start", sentence), from_start(system, start)
     backwards = _like(system, system.closing, transposed(system), system.start)
-    yield Slip("reversed-sequence", "It is right if each sequence is read backwards."), backwards
+    yield Slip("reversed-sequence", read_backwards("each sequence")), backwards
+
+
+def with_moves_transposed(system: System) -> Iterator[tuple[Slip, System]]:
+    """As `misreadings`, for G[a, o] = T[a]ᵀ diag(O[a, :, o])."""
+    if isinstance(system, Pomdp) and not system.tables.on_arcs:
+        sentence = "Your code takes T[a] as [to, from], and should take it as [from, to]."
+        operators = _rebuilt(system, lambda T, chances: T.T * chances)
+        yield Slip(None, sentence), _like(system, operators=operators)
+
+
+def read_backwards(what: str) -> str:
+    return f"Your code reads {what} from its last step to its first, and should begin at the first."
 
 
 def from_start(system: System, start: Floats) -> System:
@@ -75,8 +88,8 @@ def _like(
     return other
 
 
-def _state_left(pomdp: Pomdp) -> dict[Step, Any]:
-    """G[a, o] = diag(O[a, :, o]) T[a]."""
+def _rebuilt(pomdp: Pomdp, operator: Callable[[Any, Floats], Any]) -> dict[Step, Any]:
+    """Each G[a, o] as a function of T[a] and O[a, :, o]."""
     size, moves = pomdp.size, pomdp.tables.transitions
     shape = len(pomdp.actions) * size, size
     T = sparse.csr_array((moves.scaled(), (moves.row, moves.column)), shape=shape)
@@ -85,6 +98,6 @@ def _state_left(pomdp: Pomdp) -> dict[Step, Any]:
         own = T[a * size : (a + 1) * size]
         own = own.toarray() if size <= DENSE_STATES else own
         for o, chances in enumerate(pomdp.emission_probabilities(a).T):
-            scaled = own * chances[:, None]
+            scaled = operator(own, chances)
             operators[a, o] = scaled if size <= DENSE_STATES else scaled.tocsr()
     return operators

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from psrviz.arrays import Bools, Floats
-from psrviz.checking import misreadings
+from psrviz.checking import misreadings, noise
 from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.search import EXACT
@@ -63,10 +63,15 @@ def check_matrix(
             for slip, expected in _slips(system, z, truth)
             if not wrong_against(expected).any()
         }
+        for slip, other in () if slips else misreadings.with_moves_transposed(system):
+            if not wrong_against(other.matrix(z.histories, z.tests)).any():
+                slips[slip.cause] = slip
         rules = tuple(_broken_rules(system, z, accuracy, counts))
         if not slips and not wrong_against(system.matrix(z.tests, z.histories).T).any():
             rules = ("It is right if its rows are the tests, and its columns the histories.",)
-    finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j])
+    # A few trials can give any share from 0 to 1.
+    gross = bool((np.abs(z.values - 0.5) > 0.5 + noise.MOST).any())
+    finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j], gross)
     return MatrixCheck(finding, truth, wrong, (i, j))
 
 
@@ -86,11 +91,13 @@ def _slips(system: System, z: UserZ, truth: Floats) -> Iterator[tuple[Slip, Floa
     """Each slip, with the Z that it would give. Of one cause, the plainest comes last."""
     histories, tests = z.histories, z.tests
     chances = system.outcomes(histories) @ system.start
-    sentence = "It is right if each row is divided by P(h): it holds P(h t), not P(t | h)."
+    sentence = "Your Z holds P(h t), and should hold P(t | h): divide each row by P(h)."
     yield Slip("joint-not-conditional", sentence), truth * chances[:, None]
     others = []
     if (start := _fitted_start(system, z)) is not None:
-        slip = Slip("wrong-start", "It is right for another start than the model's.")
+        slip = Slip(
+            "wrong-start", "Your code starts from another belief, and should use the model's start."
+        )
         others.append((slip, misreadings.from_start(system, start)))
     others += misreadings.misreadings(system)
     slip = Slip("swapped-axes", "It is right if actions and observations change places.")
@@ -105,7 +112,7 @@ def _slips(system: System, z: UserZ, truth: Floats) -> Iterator[tuple[Slip, Floa
         ("each history", _backwards(histories), tests),
         ("each test", histories, _backwards(tests)),
     ):
-        slip = Slip("reversed-sequence", f"It is right if {what} is read backwards.")
+        slip = Slip("reversed-sequence", misreadings.read_backwards(what))
         yield slip, system.matrix(rows, columns)
 
 

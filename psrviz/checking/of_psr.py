@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from psrviz.checking import misreadings
+from psrviz.checking import misreadings, noise
 from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import Cause, Finding, Slip, gives, spelled
 from psrviz.checking.fitting import fitted_closing, fitted_initial
@@ -72,7 +72,7 @@ def check_psr(
         within = within or (" to within its rounding" if accuracy.rounded else "")
         text = f"Your PSR is right: it predicts as the system does{within}."
         return PsrCheck(Finding(True, text), weights)
-    slips: dict[Cause, Slip] = {}
+    slips: dict[Cause | None, Slip] = {}
     misread, close = False, accuracy
     # Almost any change could bring a near miss within the tolerance, so it must do better.
     tolerance = accuracy.tolerance
@@ -88,9 +88,13 @@ def check_psr(
                     slips[slip.cause], misread = slip, True
             if not slips and (own := core()) and (order := _reversed_tests(own, weights, close)):
                 slips[order.cause], misread = order, True
+            if not slips and (other_slip := _other_slip(reference, core(), weights, close)):
+                slips[None] = other_slip
         rules = tuple(_broken_rules(system, weights, witness, accuracy, has_tests))
     text = f"Your PSR is wrong: {disagreement(system.alphabet, witness, 'yours')}"
-    finding = Finding(False, text, tuple(slips.values()), rules, witness.sequence)
+    true, theirs = witness.probabilities
+    gross = not abs(true - theirs) <= noise.MOST
+    finding = Finding(False, text, tuple(slips.values()), rules, witness.sequence, gross)
     return PsrCheck(finding, weights, misread)
 
 
@@ -151,6 +155,25 @@ def _mended(reference: Reference, weights: Weights) -> Iterator[tuple[Slip, Weig
     yield slip, weights._replace(initial=start)
 
 
+def _other_slip(
+    reference: Reference, core: Core | None, weights: Weights, accuracy: Accuracy
+) -> Slip | None:
+    """A slip that has no name among the causes."""
+    for slip, other in misreadings.with_moves_transposed(reference.system):
+        if search(Reference(other), weights, accuracy) is None:
+            return slip
+    if core and core.rank == len(core.tests) == len(core.histories):
+        undo = np.linalg.solve(core.block, core.block.T)
+        mended = Weights(weights.initial, weights.predict @ undo.T, undo @ weights.update)
+        if search(reference, mended, accuracy) is None:
+            return Slip(
+                None,
+                "Your code solves for m and M with the core block transposed. Its rows should be "
+                "the histories, and its columns the tests.",
+            )
+    return None
+
+
 def _reversed_tests(core: Core, weights: Weights, accuracy: Accuracy) -> Slip | None:
     """Whether ADL gives these weights when the steps of a test are in the wrong order."""
     system = core.system
@@ -169,9 +192,12 @@ def _reversed_tests(core: Core, weights: Weights, accuracy: Accuracy) -> Slip | 
 
     if solved_for(core.tests, lambda q, step: (step, *q)):
         return None  # the order is right, and the core is at fault
+    appended = (
+        "To solve for M_ao, your code puts the step a o after each core test. It should go before."
+    )
     for tests, sentence in (
-        (core.tests, "Each M_ao holds the weights of the tests q a o. It should be a o q."),
-        (tuple(q[::-1] for q in core.tests), "It is right if each test is read backwards."),
+        (core.tests, appended),
+        (tuple(q[::-1] for q in core.tests), misreadings.read_backwards("each test")),
     ):
         if solved_for(tests, lambda q, step: (*q, step)):
             return Slip("reversed-sequence", sentence)

@@ -73,7 +73,25 @@ class Report:
 
     @property
     def causes(self) -> list[Cause]:
-        return list(dict.fromkeys(slip.cause for one in self.findings for slip in one.slips))
+        slips = (slip for one in self.findings for slip in one.slips)
+        return list(dict.fromkeys(slip.cause for slip in slips if slip.cause))
+
+    @property
+    def advice(self) -> str:
+        """Where to look, for a fault that no slip accounts for."""
+        hints = []
+        if (
+            self.psr
+            and all(part and part.finding.ok for part in (self.matrix, self.core))
+            and not self.psr.finding.ok
+        ):
+            hints.append("Z and the core are right, so the fault is in solving for p, m and M.")
+        unsampled = self.witness and not self.accuracy.tolerance and self.work.counts is None
+        if unsampled and not any(one.gross for one in self.findings):
+            hints.append(
+                "If it comes from samples or rounded numbers, give a tolerance or its counts."
+            )
+        return " ".join(hints)
 
     @property
     def message(self) -> str:
@@ -82,10 +100,8 @@ class Report:
     @property
     def sentences(self) -> list[str]:
         parts = [(one.where, one.why, *one.rules) for one in self.findings if not one.ok]
-        if not (self.ok or self.causes):
-            unsampled = self.witness and not self.accuracy.tolerance and self.work.counts is None
-            hint = "If it comes from samples or rounded numbers, give a tolerance or its counts."
-            parts.append((NO_SLIP, hint if unsampled else ""))
+        if not (self.ok or any(one.slips for one in self.findings)):
+            parts.append((NO_SLIP, self.advice))
         parts += [(one.where,) for one in self.findings if one.ok]
         if self.work.unread:
             parts.append((f"Not checked: {listed(self.work.unread, 6)}.",))

@@ -202,7 +202,7 @@ class _Checker:
 
         psr = judged()
         # Noise can pass for a wrong start, but not for the other slips.
-        causes = {slip.cause for slip in psr.finding.slips}
+        causes = {slip.cause for slip in psr.finding.slips if slip.cause}
         if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
             like = noise.strongest(self.core or self.our_core, given.size)
             tolerance = noise.simulated_tolerance(like, self.trials) if like.tests else noise.MOST
@@ -210,11 +210,11 @@ class _Checker:
             psr = judged()
             if not psr.finding.ok and (remark := self._on_noise(tolerance)):
                 psr = replace(psr, finding=replace(psr.finding, rules=(*psr.finding.rules, remark)))
-        unexplained = not (psr.finding.ok or psr.finding.slips or has_tests)
+        unexplained = not (psr.finding.ok or any(x.cause for x in psr.finding.slips) or has_tests)
         if unexplained and given.size < self.spans.dimension and not self.accuracy.tolerance:
             size, needed = counted(given.size, "number"), self.spans.dimension
             slip = Slip("missing-test", f"Its state has {size}, and the system needs {needed}.")
-            return replace(psr, finding=replace(psr.finding, slips=(slip,)))
+            return replace(psr, finding=replace(psr.finding, slips=(*psr.finding.slips, slip)))
         return psr
 
     def _on_noise(self, tolerance: float) -> str:

@@ -7,14 +7,17 @@ from typing import Any
 from psrviz.checking.examples import EXAMPLES, example_fields
 from psrviz.checking.formats import read_fields
 from psrviz.checking.run import CheckOptions, check_work
-from psrviz.checking.work import work_from
+from psrviz.checking.work import Work, work_from
 from psrviz.discovery.analytical import Discovery
+from psrviz.errors import InputError
 from psrviz.explorer.context import Context, File, is_light
+from psrviz.explorer.domains import RefusedFile
 from psrviz.explorer.page import MenuEntry, Page, Request
 from psrviz.options import Options, file, text
 from psrviz.pages.discovery import REPAIRED, discovered
 from psrviz.player.text import Node, button
 from psrviz.systems.psr import to_json
+from psrviz.systems.system import System
 from psrviz.views.checking.own_core import own_core_view
 from psrviz.views.checking.report import report_view
 from psrviz.views.view import Download, Place, View
@@ -56,20 +59,35 @@ def _view(request: Request[CheckPageOptions], context: Context) -> View:
         picked = options.tests, options.histories
         return context.compute("Checking", own_core_view, run, *picked, light=light)
     light &= isinstance(given, str) or len(given.data) < LIGHT_BYTES
-    accuracy = options.part(CheckOptions)
-    return context.compute("Checking", _checked, run, given, accuracy, options.history, light=light)
+    how = options.part(CheckOptions), options.history
+    if isinstance(given, str):
+        return context.compute("Checking", _example_checked, run, given, *how, light=light)
+    try:
+        work = context.compute("Reading", _read, request.system, given, light=light)
+    except InputError as error:
+        raise RefusedFile(options.work, given, error) from None
+    return context.compute("Checking", _checked, run, work, *how, light=light)
 
 
-def _checked(run: Discovery, given: File | str, accuracy: CheckOptions, history: str) -> View:
-    system = run.system
-    fields = example_fields(given, run) if isinstance(given, str) else read_fields(given.data)
-    report = check_work(system, work_from(system.alphabet, fields), accuracy)
-    view = report_view(report, run, history)
-    if isinstance(given, File):
-        return view
-    return view.offering(
-        Download("This example, as JSON", f"-{given}.json", partial(_json, fields))
-    )
+def _read(system: System, given: File) -> Work:
+    try:
+        return work_from(system.alphabet, read_fields(given.data))
+    except InputError as error:
+        where = (
+            f"Your work is checked against {system.name}. A model of your own goes under "
+            "“Your files”, Model: open it there first."
+        )
+        raise InputError(f"{error.reason} {where}", error.line) from None
+
+
+def _checked(run: Discovery, work: Work, accuracy: CheckOptions, history: str) -> View:
+    return report_view(check_work(run.system, work, accuracy), run, history)
+
+
+def _example_checked(run: Discovery, name: str, accuracy: CheckOptions, history: str) -> View:
+    fields = example_fields(name, run)
+    view = _checked(run, work_from(run.system.alphabet, fields), accuracy, history)
+    return view.offering(Download("This example, as JSON", f"-{name}.json", partial(_json, fields)))
 
 
 def _json(fields: dict[str, Any], _: Place) -> bytes:

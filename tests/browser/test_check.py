@@ -26,6 +26,7 @@ def test_a_file_is_checked_played_and_kept(visit):
     app.at("Your PSR, step 3 of 3")
     app.page.reload()
     app.settled().at("Your PSR, step 3 of 3")
+    expect(app.control("Your work")).not_to_contain_text("short.json")
     assert json.loads(app.download("The finding").read_text())["causes"] == ["transposed-update"]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import psrviz
 from psrviz.systems.catalogue import EXAMPLES
+from psrviz.systems.pomdp import DENSE_STATES
 from tests.checking.theirs import SEEDS, Theirs, weights
 
 
@@ -152,3 +153,44 @@ def test_vectors_are_fitted_through_long_sequences():
 def test_a_z_with_tests_as_rows_is_recognised():
     turned = psrviz.discover("paint").iterations[-1].to_frame().T
     assert "if its rows are the tests" in psrviz.check("paint", turned).message
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_two_more_slips_are_named_in_the_message_alone(seed):
+    moves, block = Theirs(seed, "transposed-moves"), Theirs(seed, "transposed-block")
+    for report, sentence in (
+        (moves.check(**moves.labelled_Z()), "takes T[a] as [to, from]"),
+        (moves.check(**moves.psr()), "takes T[a] as [to, from]"),
+        (block.check(**block.psr(), **block.core()), "with the core block transposed"),
+    ):
+        assert (report.ok, report.causes) == (False, [])
+        assert sentence in report.message
+        assert "None of the usual" not in report.message
+
+
+def test_transposed_moves_are_named_in_a_sparse_model():
+    rng, size = np.random.default_rng(0), DENSE_STATES + 1
+    T, O = rng.dirichlet([0.1] * size, (1, size)), rng.dirichlet([1, 1], (1, size))
+    start = rng.dirichlet([1] * size)
+    work = {"Z": [start @ T[0].T @ O[0]], "histories": [()], "tests": [[(0, 0)], [(0, 1)]]}
+    assert "[to, from]" in psrviz.check(psrviz.from_arrays(T, O, start), work).message
+
+
+@pytest.mark.parametrize(("error", "is_gross"), [(0.01, False), (40, True)])
+def test_only_a_small_fault_is_put_down_to_noise_and_the_solving_is_pointed_at(error, is_gross):
+    theirs = Theirs(0)
+    work = theirs.psr()
+    work["predict"][0, 0] += error
+    assert "fault is in solving" not in theirs.check(**work).message
+    message = theirs.check(**work, **theirs.core(), **theirs.labelled_Z()).message
+    assert "Z and the core are right, so the fault is in solving" in message
+    assert ("give a tolerance" in message) != is_gross
+
+
+def test_a_step_put_after_each_test_is_said_plainly():
+    theirs = Theirs(0)
+    block = theirs.Z(theirs.histories, theirs.tests)
+    later = [theirs.Z(theirs.histories, [(*q, x) for q in theirs.tests]) for x in theirs.steps]
+    work = theirs.psr()
+    work["update"] = np.linalg.solve(block, np.array(later)).reshape(work["update"].shape)
+    assert "puts the step a o after each core test" in theirs.check(**work, **theirs.core()).message

@@ -20,6 +20,7 @@ class Theirs:
             self.rng.dirichlet([0.5] * n, x) for n, x in ((s, (a, s)), (o, (a, s)), (s, ()))
         )
         self.system = psrviz.from_arrays(T, O, start)
+        T = T.swapaxes(1, 2) if slip == "transposed-moves" else T
         self.G = np.einsum("ast,aso->aost" if slip == "state-left" else "ast,ato->aost", T, O)
         self.start = self.rng.dirichlet([1] * s) if slip == "wrong-start" else start
         self.steps = list(product(range(a), range(o)))
@@ -49,9 +50,9 @@ class Theirs:
 
     def psr(self):
         def weights(tests):
-            return np.linalg.solve(
-                self.Z(self.histories, self.tests), self.Z(self.histories, tests)
-            )
+            block = self.Z(self.histories, self.tests)
+            block = block.T if self.slip == "transposed-block" else block
+            return np.linalg.solve(block, self.Z(self.histories, tests))
 
         shape, k = self.G.shape[:2], len(self.tests)
         predict = weights([(step,) for step in self.steps]).T.reshape(*shape, k)

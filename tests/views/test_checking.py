@@ -12,6 +12,7 @@ from psrviz.checking.examples import EXAMPLES
 from psrviz.explorer.context import File, Immediate
 from psrviz.systems import catalogue
 from psrviz.systems.psr import to_json
+from tests.views.scenes import frames_of, words
 
 CONTEXT = Immediate()
 TIGER = psrviz.discover("tiger")
@@ -107,3 +108,19 @@ def test_a_click_adds_to_the_histories_that_stand_in():
 
 def test_a_list_with_commas_gets_a_hint():
     assert "semicolons" in text_of(view_of(tests="reset 1, float 0 reset 1"))
+
+
+@pytest.mark.parametrize("data", [b"states: 2\nactions: 1\n", b'{"core_tests": ["run quiet"]}'])
+def test_a_file_that_cannot_be_read_is_refused_with_the_model_named(data):
+    reply = pages.answer("check", {"work": "mine"}, Immediate(files={"mine": File("mine", data)}))
+    assert reply.refused.reference == "mine"
+    assert "checked against float-reset. A model of your own goes under" in reply.problems[0]
+
+
+def test_the_fault_and_its_cause_are_each_said_once_and_not_as_a_success():
+    frames = frames_of(view_of(domain="float-reset", work="transposed"))
+    frame = next(each for each in frames if "Your PSR is wrong" in words(each["caption"]))
+    panels = [frame["panels"][name] for name in ("Finding", "_foot")]
+    shown = " ".join(map(words, [frame["caption"], *panels]))
+    assert shown.count("Your PSR is wrong") == shown.count("is transposed") == 1
+    assert "good" not in str(panels)

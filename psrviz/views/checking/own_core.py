@@ -32,8 +32,8 @@ CANDIDATES = "Click a cell to add its test and its history"
 SPECTRUM, FILES, PICKING = "Singular values of your block", "Check a file", "Pick a core"
 
 ABOUT_FILES = (
-    "Have you written your own discovery? Open its Z, core or PSR under “Your files”, and see "
-    "where it first goes wrong, and why.",
+    "Have you written your own discovery? Under “Your files”, open your model if it is no "
+    "built-in, and then your Z, core or PSR. See where it first goes wrong, and why.",
     "It takes JSON, .npz, or a Z as CSV. Choose an example above to try it, and download that "
     "example to see the layout.",
 )

@@ -56,10 +56,13 @@ def psr_screens(
         np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at
     )
     weights_at = cache(lambda step: _weights(psr, names, step))
-    panel = finding_panel(found.finding, paragraph(found.finding.where, style="muted"))
+    verdict = paragraph(found.finding.where, style="muted")
+
+    def is_fault(t: int) -> bool:
+        return not found.finding.ok and t == len(witness) - 1 and history[:t] == witness[:t]
 
     def caption(t: int) -> str:
-        if not found.finding.ok and t == len(witness) - 1 and history[:t] == witness[:t]:
+        if is_fault(t):
             return marked(found.finding)
         if trace.rounded_at is not None and t >= trace.rounded_at:
             return str(RoundingWarning(trace.rounded_at))
@@ -81,7 +84,7 @@ def psr_screens(
             screens.STATE: bars.with_values(state_bars, states[t], *([wanted[t]] if ticks else [])),
             screens.GAPS: difference | {"cursor": t},
             screens.YOUR_WEIGHTS: weights_at(history[t - 1] if t else alphabet.steps[0]),
-            screens.FINDING: panel,
+            screens.FINDING: finding_panel(found.finding, *([] if is_fault(t) else [verdict])),
         }
         yield Screen(
             f"Your PSR, step {t} of {len(history)}", caption(t), screens.THREE_ABOVE, panels

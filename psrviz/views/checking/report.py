@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from psrviz.checking.finding import NO_SLIP
+from psrviz.checking.finding import Finding
 from psrviz.checking.report import Report
 from psrviz.checking.work import UserCore
 from psrviz.discovery.analytical import Discovery
@@ -33,11 +33,11 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
     """`run` is AD's, whose core stands in where the user has none. `typed` is a history to play."""
     system, history = report.system, _history(report, typed)
     parts = dict(_parts(report, run, history))
-    foot = _foot(report, parts, history)
+    feet = {part: _foot(report, part, history) for part in parts}
     frames = [
         Frame(
             screen.caption,
-            {**screen.panels, "_foot": foot},
+            {**screen.panels, "_foot": feet[part]},
             screen.heading,
             {"step": part, "frame": i},
             chapter=list(parts).index(part) * (MAX_STEPS + 1) + (0 if part == "psr" else i),
@@ -100,10 +100,10 @@ def _history(report: Report, typed: str) -> Seq:
     return system.walk(WALK, np.random.default_rng(0))
 
 
-def _checks(report: Report) -> dict[str, bool]:
-    """Whether each part that was given is right."""
+def _findings(report: Report) -> dict[str, Finding]:
+    """Of each part that was given."""
     found = report.matrix, report.iterations, report.core, report.psr
-    return {part: one.finding.ok for part, one in zip(PARTS, found, strict=True) if one}
+    return {part: one.finding for part, one in zip(PARTS, found, strict=True) if one}
 
 
 def _place(report: Report, part: str, history: Seq) -> dict[str, object]:
@@ -117,23 +117,26 @@ def _place(report: Report, part: str, history: Seq) -> dict[str, object]:
 
 
 def _fault(report: Report, history: Seq) -> dict[str, object]:
-    checks = _checks(report)
-    return _place(report, min(checks, key=checks.__getitem__), history)
+    findings = _findings(report)
+    return _place(report, min(findings, key=lambda part: findings[part].ok), history)
 
 
-def _foot(report: Report, parts: dict[str, list[Screen]], history: Seq) -> Node:
-    system, checks = report.system, _checks(report)
+def _foot(report: Report, shown: str, history: Seq) -> Node:
+    """The verdict on the whole. It repeats nothing that the part on show says."""
+    system, findings = report.system, _findings(report)
     first = report.findings[0]
     if report.ok:
-        words = strong("✓ All that you gave is right. ", "good"), first.where
+        words = strong("✓ All that you gave is right.", "good"), ""
     else:
         of_iterations = report.iterations and first is report.iterations.finding
         lead = first.where.split(". ")[0].rstrip(".") + "." if of_iterations else ""
-        words = strong("✕ Something is wrong. ", "warning"), lead or first.why or NO_SLIP
+        why = "" if first.why == findings[shown].why else first.why
+        advice = "" if first.slips else report.advice
+        words = strong("✕ Something is wrong. ", "warning"), lead or why or advice
     buttons = [
-        button(f"{'✓' if ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
-        for part, ok in checks.items()
-        if len(parts) > 1
+        button(f"{'✓' if one.ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
+        for part, one in findings.items()
+        if len(findings) > 1
     ]
     if report.psr:
         rng = np.random.default_rng(crc32(repr(history).encode()))

@@ -46,7 +46,7 @@ class Screen:
 
 def finding_panel(finding: Finding, *more: Node) -> Node:
     """Why, and the rules that are broken. The caption has said where."""
-    slips = [paragraph(strong(slip.sentence, "good")) for slip in finding.slips]
+    slips = [paragraph(strong(slip.sentence, "warning")) for slip in finding.slips]
     if not (finding.ok or slips):
         slips = [paragraph(strong(NO_SLIP))]
     right = paragraph(strong("✓ Nothing is wrong here.", "good")) if finding.ok else None
