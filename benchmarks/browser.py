@@ -52,7 +52,7 @@ def main() -> None:
         with streamlit_run(Path(__file__).parent / "fragment_app.py") as server:
             baselines = []
             for tab, by in CASES:
-                page = opened(browser, f"{server.url}/?by={by}&tab={tab}", ".hm")
+                page = opened(browser, f"{server.url}/?by={by}&tab={tab}", ".xtick")
                 baselines.append(milliseconds(page, by, PAUSE, CLICK, SHOWN)[1])
         with explorer() as server:
             print("| On bridge-repair | Fragment | Seen before | New | New, with no pause |")
