@@ -24,7 +24,7 @@ class Accuracy:
     def of_numbers(self, arrays: Iterable[Floats | None]) -> "Accuracy":
         """Allows these numbers the rounding that their digits show."""
         x = np.abs(np.concatenate([array.ravel() for array in arrays if array is not None]))
-        x = x[(x > 1e-300) & (x < np.inf)]
+        x = x[(x > 1e-300) & (x < 1e290)]  # rounding multiplies them, and would overflow
         decimals, digits = _last_place(x), _last_place(x / 10 ** np.ceil(np.log10(x)))
         if decimals and digits and digits > decimals:
             digits = None

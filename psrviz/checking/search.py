@@ -112,9 +112,9 @@ class _Search:
         self.excused = MOST_DROPPED if accuracy.rounded else max(MOST_ROUNDING, 100 * noise)
 
         def errors(magnitudes: Floats) -> Floats:
-            return noise * magnitudes + LAST_PLACES * accuracy.rounding(magnitudes)
+            # A test's weights are solved for together, so each is only as accurate as the largest.
+            return noise * magnitudes.max(axis=0) + LAST_PLACES * accuracy.rounding(magnitudes)
 
-        # A small weight may be a difference of large terms, and is then only as accurate.
         self.update_errors = errors(np.abs(weights.update).max(axis=(0, 1)))
         self.predict_errors = errors(np.abs(self.predict).max(axis=1))
         draws = DRAWS if accuracy.rounded else 1

@@ -17,6 +17,15 @@ def test_rounding_is_not_called_a_bug(name):
     assert psrviz.check(public(name), psrviz.discover(public(name)).psr)
 
 
+@needs_models
+@pytest.mark.parametrize("seed", range(5))
+def test_a_weight_near_0_may_have_the_rounding_error_of_the_largest(seed):
+    system = public("../hard/complete-negative.pomdp")
+    work = weights(psrviz.discover(system).psr)
+    work["update"] = work["update"] + np.random.default_rng(seed).normal(0, 2e-16, (3, 4, 9, 9))
+    assert psrviz.check(system, **work)
+
+
 def test_huge_weights_do_not_excuse_a_wrong_prediction():
     work = weights(psrviz.discover("tiger").psr)
     work["predict"] = work["predict"] + [1e15, -1e15]
