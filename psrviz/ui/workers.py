@@ -7,7 +7,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import psutil
@@ -60,6 +60,10 @@ class Worker:
         if isinstance(message, Exception):
             raise message
 
+    def has_died(self) -> bool:
+        """For an idle worker. Its connection closes before the process is known to have ended."""
+        return bool(wait([self._connection], 0))
+
     def give_way(self) -> None:
         """Take the lowest priority, so that pages and short jobs come first."""
         with suppress(psutil.Error):
@@ -94,7 +98,7 @@ class Pool:
     def _take(self) -> Worker | None:
         with self._lock:
             while self._idle:
-                if (worker := self._idle.pop()).process.is_alive():
+                if not (worker := self._idle.pop()).has_died():
                     return worker
                 worker.close()
         return None
