@@ -43,19 +43,22 @@ def psr_screens(
     last = [alphabet.steps.index(step) for step in witness[-1:]]
     interest = np.nan_to_num(gaps).max(axis=0) + 1e-3 * truth.max(axis=0)
     shown = np.union1d(np.argsort(-interest, kind="stable")[:MOST_BARS], last).astype(int)
-    steps = [alphabet.code((alphabet.steps[i],)) for i in shown]
-    next_bars = _spanning(bars.paired(steps, BLUE, "your PSR", "true", 30), predicted[:, shown])
+    steps = Labels.of("test", alphabet, [(alphabet.steps[i],) for i in shown])
+    next_bars = bars.with_names(bars.paired(steps.codes, BLUE, "your PSR", "true", 30), steps)
+    next_bars = _spanning(next_bars, predicted[:, shown])
     belief_bars = bars.vector(system.states, beliefs[0], GREEN, span=_span(beliefs))
     # Only in the basis of the core tests does the state have a true value.
     wanted = beliefs @ system.outcomes(tests).T
     ticks = ("true p(Q | h)", wanted[0]) if tests and not found.finding.ok else None
-    names = [alphabet.code(test) for test in tests] or [str(i + 1) for i in range(psr.size)]
-    state_bars = bars.vector(names, states[0], BLUE, ticks, _span(states))
+    numbers = [str(i + 1) for i in range(psr.size)]
+    entries = Labels.of("test", alphabet, tests) if tests else Labels("entry", numbers, numbers)
+    state_bars = bars.vector(entries.codes, states[0], BLUE, ticks, _span(states))
+    state_bars = bars.with_names(state_bars, entries)
     worst = gaps.max(axis=1)
     difference = timeline.difference(
         np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at
     )
-    weights_at = cache(lambda step: _weights(psr, names, step))
+    weights_at = cache(lambda step: _weights(psr, entries, step))
     verdict = paragraph(found.finding.where, style="muted")
 
     def is_fault(t: int) -> bool:
@@ -108,13 +111,14 @@ def _spanning(figure: Figure, values: Floats) -> Figure:
     return with_layout(figure, yaxis=axis | reach)
 
 
-def _weights(psr: Psr, names: list[str], step: Step) -> Figure:
+def _weights(psr: Psr, entries: Labels, step: Step) -> Figure:
     k = min(psr.size, MOST_WEIGHTS)
     values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
     values = np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST).round(12)
-    title = f"ao = {label(psr.alphabet.code((step,)))}"
+    title = f"ao = {label(psr.alphabet.spell((step,)))}"
     title += f" (the first {k} of {psr.size})" if k < psr.size else ""
     heads = ["m_ao", *(str(j + 1) for j in range(k))]
     columns = Labels("weights", heads, ["m_ao", *(f"M_ao {j}" for j in heads[1:])], title=title)
     scale = Scale.signed(values, "Your {column} gives {row} the weight {value}")
-    return heatmap(values, Labels("coordinate", names[:k], names[:k]), columns, scale)
+    rows = Labels(entries.kind, entries.codes[:k], entries.names[:k], entries.lengths[:k])
+    return heatmap(values, rows, columns, scale)
