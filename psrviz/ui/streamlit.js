@@ -11,7 +11,7 @@ const STYLES = `
   header[data-testid="stHeader"] [data-testid="stMainMenu"] * { pointer-events: auto; }
   [data-testid="stStatusWidget"] { display: none; }
   header[data-testid="stHeader"], [data-testid="stToolbar"] { height: 2.4rem; min-height: 2.4rem; }
-  body:has(.psr-shell.presenting) header[data-testid="stHeader"] { display: none; }
+  .presenting header[data-testid="stHeader"] { display: none; }
   .psr-shell nav { padding-right: 2.6rem; }
   @media (max-width: 800px) { header[data-testid="stHeader"] { display: none; } }`;
 

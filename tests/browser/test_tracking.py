@@ -50,6 +50,18 @@ def test_playback_ends_on_the_figures_that_a_link_draws(visit):
     assert played == pytest.approx(app.page.evaluate(MARKS), abs=1.5)
 
 
+def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(visit):
+    app = visit("/track?domain=network&walk=40&time=0")
+    app.page.get_by_label("Steps a second").select_option("60")
+    app.click("Play")
+    app.at("Step 40 of 40")
+    graphs = app.player.get_by_role("group", name="Graph").locator(".canvas")
+    expect(graphs.and_(app.page.locator(":not(.waiting)"))).to_have_count(1)
+    app.press("ArrowLeft")
+    expect(graphs).to_have_count(1)
+    expect(graphs).to_have_css("opacity", "1")
+
+
 def test_keys_and_the_pointer_reach_u_and_light_the_bars(visit):
     app = visit("/track?domain=tiger")
     app.press("d", "s")

@@ -54,7 +54,7 @@ export class Area {
   }
 
   paint(look) {
-    if (this.canPaint) this.plots.show(this.figure, look, this.size);
+    if (this.canPaint) this.plots.show(this.figure, look, this.size, this.player.transport.isFast);
   }
 
   writeTabs(offered) {

@@ -58,14 +58,17 @@ export class Plots {
     Object.assign(this, { parent, Plotly, onZoom, drawn: [] });
   }
 
-  show(figure, look, size) {
+  /** In fast playback, figures wait in the page for their next turn, which saves styling them again. */
+  show(figure, look, size, isFast) {
     const { plot, move } = this.find(figure, look, size) ?? { plot: this.add(figure, look, size) };
     if (plot !== this.current) {
-      this.current?.canvas.remove();
-      this.parent.prepend(plot.canvas);
+      this.current?.canvas.classList.add("waiting");
+      plot.canvas.classList.remove("waiting");
+      if (!isFast || !plot.canvas.isConnected) this.parent.prepend(plot.canvas);
       this.drawn = [...this.drawn.filter((other) => other !== plot), plot];
       this.current = plot;
     }
+    if (!isFast) this.putAway();
     plot.figure = figure;
     if (move) {
       move();
@@ -108,15 +111,19 @@ export class Plots {
     oldest?.remove(); // drawn over, it would keep some of its old measurements
     const plot = new Plot(this.Plotly, this.onZoom);
     this.drawn = [...this.drawn.filter((other) => other !== oldest), plot];
-    parent.append(plot.canvas); // text can only be measured in the page
+    parent.prepend(plot.canvas); // text can only be measured in the page
     plot.draw(figure, look, size);
     return plot;
   }
 
   hide() {
     clearTimeout(this.settling);
-    this.current?.canvas.remove();
     this.current = this.settling = null;
+    this.putAway();
+  }
+
+  putAway() {
+    for (const plot of this.drawn) if (plot !== this.current) plot.canvas.remove();
   }
 
   clear() {

@@ -41,7 +41,7 @@ export class Shell {
   /** On loading, and after Back or Forward. */
   openLocation() {
     const address = this.address.read();
-    this.root.classList.toggle("presenting", this.address.presenting);
+    document.body.classList.toggle("presenting", this.address.presenting);
     this.undo.forget();
     this.visit = null; // an answer that is on its way is for the address that the user has left
     this.enqueue(() => this.open(address));
@@ -205,7 +205,7 @@ export class Shell {
 
   present(on) {
     this.address.presenting = on;
-    this.root.classList.toggle("presenting", on);
+    document.body.classList.toggle("presenting", on);
     this.address.replace(this.here);
   }
 }
