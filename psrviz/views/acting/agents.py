@@ -110,7 +110,7 @@ def alone_view(run: Plan, chosen: Chosen, seed: int) -> View:
 
 def _outcome(alphabet: Alphabet, steps: Episode, t: int) -> str:
     action, seen = alphabet.actions[steps.actions[t]], alphabet.observations[steps.observations[t]]
-    return f"{action}, for a reward of {written(steps.rewards[t])}, and sees {seen}"
+    return f"{action}, for a reward of {written(steps.rewards[t])} and the observation {seen}"
 
 
 def _parting(run: Plan, first: Episode, second: Episode, t: int) -> str:
