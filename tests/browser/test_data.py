@@ -59,6 +59,7 @@ def test_columns_chosen_in_quick_succession_settle_and_the_psr_is_planned_with(v
     for role, column in ("Observation", "wall"), ("Episode", "run"), ("Reward", "pay"):
         app.note.get_by_label(role, exact=True).select_option(column)
     app.settled().says("2 episodes, 80 steps, 2 actions and 3 observations")
+    app.click("See the fit")
     app.click("Plan with this PSR")
     app.settled().says("the PSR's own estimate")
     app.page.reload()

@@ -65,6 +65,7 @@ export class Player {
   annotate(note) {
     render(this.note, note ? [note] : [], (message) => this.send(message));
     this.note.hidden = !note;
+    this.note.classList.toggle("of-lesson", Boolean(note?.[1].card));
     this.card = new Card(note?.[1].card);
   }
 
