@@ -32,7 +32,7 @@ def check_pairs(alphabet: Alphabet) -> None:
         )
 
 
-def seen_and_paid(alphabet: Alphabet) -> tuple[Ints, Ints]:
+def split_rewards(alphabet: Alphabet) -> tuple[Ints, Ints]:
     """For observations such as "dim/r=-1", a number for what each shows, and one for its reward."""
     seen, _, paid = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
     return np.unique(seen, return_inverse=True)[1], np.unique(paid, return_inverse=True)[1]

@@ -158,7 +158,7 @@ def test_a_reward_from_the_state_left_needs_no_more_states():
     assert run.psr.size == 2
     np.testing.assert_allclose(run.psr.next_step(run.psr.start[None]).sum(axis=-1), 1)
     assert not any(
-        each.hidden.payments is not None
+        each.hidden.rewards is not None
         for each in fit(replace(log.span(0, 200), has_reward_column=False)).candidates
         if each.hidden
     )
@@ -181,9 +181,9 @@ def test_the_counts_with_rewards_apart_are_the_likelihoods_gradient(tables):
 @slow
 def test_the_message_says_which_histories_z_has_and_why_the_ranks_differ():
     log = sample(TIGER, SampleOptions(5, 200))
-    assert "are the starts of episodes. Any suffix (reset no)" in fit(log).message
+    assert "are the starts of episodes. The option reset" in fit(log).message
     run = fit(log, reset="no")
-    assert "are any suffix, not the starts of episodes (reset yes)" in run.message
+    assert "are any suffix, unless the option reset" in run.message
     assert "has a held-out log-loss of" in run.message
     larger = replace(run, psr=run.by_rank[3].psr)
     assert "The PSR has rank 3 since" in larger.message

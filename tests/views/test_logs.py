@@ -92,4 +92,5 @@ def test_columns_found_by_name_are_shown_before_the_log_can_be_read():
     (frame,) = frames_of(reply.view)
     assert "Actionactionnone" in words(reply.note)
     assert words(frame["panels"]["First rows"]).count("action") == 2
-    assert "use “One episode to a row”" in words(frame["caption"])
+    assert "the option wide" in words(frame["caption"])
+    assert "Wide: an episode to a row" in words(reply.note)

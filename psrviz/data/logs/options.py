@@ -17,7 +17,7 @@ class ColumnOptions(Options):
         "Cuts, such as 2,4",
         "Where to cut continuous numbers: 3, or 2,4, or duration=3.",
     )
-    wide: bool = flag("One episode to a row", "Each row is a whole episode, perhaps padded.")
+    wide: bool = flag("Wide: an episode to a row", "Each row is a whole episode, perhaps padded.")
 
     def columns(self) -> Columns:
         """Several observation columns have commas between them."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from psrviz.arrays import Floats, Ints
-from psrviz.data.episodes import seen_and_paid
+from psrviz.data.episodes import split_rewards
 from psrviz.learning.hidden.likelihood import Tables, normalised
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
@@ -25,7 +25,7 @@ class HiddenModel:
     """[a, from, to]."""
     emissions: Floats
     """[a, to, o]. There is one table for all actions if what is seen depends on the state alone."""
-    payments: Floats | None = None
+    rewards: Floats | None = None
     """[a, from, reward], if the reward comes from the state left. `emissions` is then of the rest
     of the observation."""
     log_likelihood: float = -np.inf
@@ -33,8 +33,8 @@ class HiddenModel:
 
     @classmethod
     def of(cls, tables: Tables, log_likelihood: float = -np.inf) -> "HiddenModel":
-        start, transitions, emissions, *payments = tables
-        return cls(start, transitions, emissions, next(iter(payments), None), log_likelihood)
+        start, transitions, emissions, *rewards = tables
+        return cls(start, transitions, emissions, next(iter(rewards), None), log_likelihood)
 
     @property
     def size(self) -> int:
@@ -42,7 +42,7 @@ class HiddenModel:
 
     @property
     def tables(self) -> Tables:
-        tables = self.start, self.transitions, self.emissions, self.payments
+        tables = self.start, self.transitions, self.emissions, self.rewards
         return [table for table in tables if table is not None]
 
     @property
@@ -62,11 +62,11 @@ class HiddenModel:
         return normalised([t + p for t, p in zip(self.tables, self.priors, strict=True)])
 
     def system(self, alphabet: Alphabet) -> System:
-        start, transitions, emissions, *payments = self.probabilities()
+        start, transitions, emissions, *rewards = self.probabilities()
         operators = transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
-        if payments:
-            seen, paid = seen_and_paid(alphabet)
-            operators = operators[:, seen] * payments[0].swapaxes(1, 2)[:, paid, :, None]
+        if rewards:
+            seen, paid = split_rewards(alphabet)
+            operators = operators[:, seen] * rewards[0].swapaxes(1, 2)[:, paid, :, None]
             operators /= operators.sum(axis=(1, 3), keepdims=True)  # not every pair has a name
         return System(alphabet, start, operators)
 

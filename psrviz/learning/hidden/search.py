@@ -35,8 +35,8 @@ class Search:
         """`shape` counts the actions, the observations and, if they stand apart, the rewards."""
         n_actions, n_observations, *n_rewards = shape
         emissions = np.ones((n_actions if by_action else 1, 1, n_observations))
-        payments = (np.ones((n_actions, 1, n)) for n in n_rewards)
-        model = HiddenModel.of([np.ones(1), np.ones((n_actions, 1, 1)), emissions, *payments])
+        rewards = (np.ones((n_actions, 1, n)) for n in n_rewards)
+        model = HiddenModel.of([np.ones(1), np.ones((n_actions, 1, 1)), emissions, *rewards])
         return self.trainer.em(model, self.steps, 2)
 
     def grown(self, model: HiddenModel, size: int) -> HiddenModel:
@@ -63,10 +63,10 @@ class Search:
         emissions = favours * np.sqrt(frequencies / frequencies.sum())
         transitions = self.rng.gamma(2, 10, (n_actions, size, size))
         emissions = np.tile(emissions, (len(like.emissions), 1, 1))
-        payments = (
+        rewards = (
             self.rng.gamma(0.5, 100, (n_actions, size, table.shape[2])) for table in like.tables[3:]
         )
-        return HiddenModel.of([np.ones(size), transitions, emissions, *payments])
+        return HiddenModel.of([np.ones(size), transitions, emissions, *rewards])
 
     def _trained(self, model: HiddenModel) -> HiddenModel:
         batch = max(1000, max(250, 10 * model.size) * len(model.transitions))

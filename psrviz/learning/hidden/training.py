@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
-from psrviz.data.episodes import Episodes, seen_and_paid
+from psrviz.data.episodes import Episodes, split_rewards
 from psrviz.learning.hidden.likelihood import Tables, maximise
 from psrviz.learning.hidden.model import HiddenModel
 
@@ -26,22 +26,22 @@ class Trainer:
         self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
     ) -> tuple[float, Tables]:
         """The E step on a span of the log, or on all of it. `belief` is moved to its end."""
-        start, transitions, emissions, *payments = probabilities
-        if not payments:
+        start, transitions, emissions, *rewards = probabilities
+        if not rewards:
             return self._pass(probabilities, self.episodes.taken, self.episodes.seen, span, belief)
         # An action with its reward is one move, whose rows are scaled by that reward's chance.
-        moves = payments[0].swapaxes(1, 2)[..., None] * transitions[:, None]
+        moves = rewards[0].swapaxes(1, 2)[..., None] * transitions[:, None]
         each = emissions.repeat(moves.shape[1], axis=0) if len(emissions) > 1 else emissions
         model = start, moves.reshape(-1, *moves.shape[2:]), each
-        likelihood, (begun, moved, emitted) = self._pass(model, *self._paid_steps, span, belief)
+        likelihood, (begun, moved, emitted) = self._pass(model, *self._rewarded_steps, span, belief)
         moved = moved.reshape(moves.shape)
         emitted = emitted.reshape(len(emissions), -1, *emissions.shape[1:]).sum(axis=1)
         return likelihood, (begun, moved.sum(axis=1), emitted, moved.sum(axis=3).swapaxes(1, 2))
 
     @cached_property
-    def _paid_steps(self) -> tuple[Ints, Ints]:
+    def _rewarded_steps(self) -> tuple[Ints, Ints]:
         """[time]: each action with its reward as one number, and the rest of the observation."""
-        log, (seen, paid) = self.episodes, seen_and_paid(self.episodes.alphabet)
+        log, (seen, paid) = self.episodes, split_rewards(self.episodes.alphabet)
         moves = log.taken * (paid.max() + 1) + paid[log.seen]
         return moves.astype(np.int32), seen[log.seen].astype(np.int32)
 

@@ -8,7 +8,7 @@ from math import isqrt
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.data.episodes import MAX_PAIRS, Episodes, seen_and_paid
+from psrviz.data.episodes import MAX_PAIRS, Episodes, split_rewards
 from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.search import SMALL, Search, passes
@@ -82,15 +82,7 @@ def hidden_candidates(
             if rival and model.size >= rival.rank:
                 gaining &= candidate.score.beats(rival.score)
             best = min(best, candidate, key=_loss)
-        # With the rewards apart, a model that only draws level may do so with far fewer states.
-        level = rival and model.payments is not None and not rival.score.beats(best.score)
-        if (
-            rank
-            or not rival
-            or model.size <= LEAST_SEARCHED
-            or best.score.beats(rival.score)
-            or level
-        ):
+        if rank or not rival or model.size <= LEAST_SEARCHED or _may_win(best, rival):
             yield from map(scored, search.shrinking(model, rank))
 
     # Merging can end in a poor optimum, so look once more around the size that is ahead.
@@ -102,6 +94,13 @@ def hidden_candidates(
             yield from map(scored, islice(search.shrinking(model, None), size - ahead.size))
 
 
+def _may_win(best: Candidate, rival: Candidate) -> bool:
+    """A model with a table of rewards that only draws level may do so with far fewer states."""
+    if best.hidden and best.hidden.rewards is not None:
+        return not rival.score.beats(best.score)
+    return best.score.beats(rival.score)
+
+
 def _shapes(log: Episodes) -> Iterator[tuple[int, ...]]:
     """The alphabet's and, with rewards, also (actions, what else is seen, rewards).
 
@@ -110,7 +109,7 @@ def _shapes(log: Episodes) -> Iterator[tuple[int, ...]]:
     """
     yield log.alphabet.shape
     if log.has_reward_column:
-        seen, paid = (int(part.max()) + 1 for part in seen_and_paid(log.alphabet))
+        seen, paid = (int(part.max()) + 1 for part in split_rewards(log.alphabet))
         if paid > 1 and len(log.actions) * seen * paid <= MAX_PAIRS:
             yield len(log.actions), seen, paid
 

@@ -34,7 +34,11 @@ MIN_STEPS = 2
 MANY_EPISODES = 50
 SPECTRAL_RANKS = 16
 
-RESETS = {"auto": "By the number of episodes", "yes": "Starts of episodes", "no": "Any suffix"}
+RESETS = {
+    "auto": "By the number of episodes",
+    "yes": "Yes: starts of episodes",
+    "no": "No: any suffix",
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class FitOptions(Options):
     )
     seed: int = random_seed()
     reset: str = choice(
-        "auto", RESETS, "Histories", "Whether Z's histories are starts of episodes, or any suffix."
+        "auto", RESETS, "Reset", "Whether Z's histories are starts of episodes, or any suffix."
     )
 
 
@@ -167,11 +171,11 @@ class Fit:
             )
         if self.reset:
             lines.append(
-                "Z's histories are the starts of episodes. Any suffix (reset no) gives more "
-                "trials, and may show a higher rank."
+                "Z's histories are the starts of episodes. The option reset can make them any "
+                "suffix, which gives more trials and may show a higher rank."
             )
         elif len(self.log) >= MANY_EPISODES:
-            lines.append("Z's histories are any suffix, not the starts of episodes (reset yes).")
+            lines.append("Z's histories are any suffix, unless the option reset says otherwise.")
         return lines
 
     @property

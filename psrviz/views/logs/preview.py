@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from psrviz.data.episodes import Episodes
 from psrviz.data.logs.columns import Columns, places_by_role
-from psrviz.data.logs.options import ColumnOptions
 from psrviz.data.logs.reading import table_of_bytes
 from psrviz.errors import InputError, listed
 from psrviz.player.scene import Frame, Scene
@@ -78,8 +77,7 @@ def what_was_read(log: Episodes, credit: str) -> Node:
 def refusal_view(preview: Preview | None, reason: str) -> View:
     """The first rows stay on show, so that the user can say which column is which."""
     panels = {FIRST_ROWS: preview.table() if preview else None}
-    wide = f"“{ColumnOptions.declared()['wide'].label}”"  # other labels are the names
-    frame = Frame(reason.replace("the option wide", wide), panels, "Not read")
+    frame = Frame(reason, panels, "Not read")
     return View.of(Scene("not read", '"rows" 1fr', {"rows": [FIRST_ROWS]}, [frame]))
 
 

@@ -1,7 +1,5 @@
 """The choice of rank: held-out log-loss, with a slider over the PSRs that were tried."""
 
-import re
-
 from psrviz.errors import counted
 from psrviz.figures.losses import at_rank, losses
 from psrviz.figures.theme import Figure
@@ -33,13 +31,13 @@ def rank_frame(run: Fit, figure: Figure, foot: Node, chapter: int) -> Frame:
     tried = list(run.by_rank.values())
     opening = tried.index(run.chosen or min(tried, key=lambda each: each.score.loss))
     control = slider("rank", "Rank", [str(each.rank) for each in tried], opening)
-    about_z = re.sub(r"\(reset \w+\)", "(under Options)", " ".join(run.about_z))
     panels: dict[str, Content] = {
         LOSS: varied("rank", [at_rank(figure, each.rank) for each in tried], opening)
         | {"controls": control},
         AT_RANK: varied("rank", [_core(run, each) for each in tried], opening),
         CAUTIONS: block(
-            *(paragraph(note, style="warning") for note in run.notes), paragraph(about_z)
+            *(paragraph(note, style="warning") for note in run.notes),
+            paragraph(" ".join(run.about_z)),
         ),
         "_foot": foot,
     }
