@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import psrviz
-from psrviz.player.assets import web_file
+from psrviz.player.assets import import_map
 from psrviz.player.packing import pack
 from psrviz.teaching.exercises import TASKS, ExerciseOptions, exercise, pose
 
@@ -31,10 +31,9 @@ def test_the_keyboard_reaches_other_columns(visit):
     app.url_has("answer=Lhr")
 
 
-WITHOUT_PYTHON = """async ([sources, packed, query]) => {
-    const url = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
-    const { unpack } = await import(url(sources.unpack));
-    const page = await import(url(sources.exercises.replace("./marking.js", url(sources.marking))));
+WITHOUT_PYTHON = """async ([packed, query]) => {
+    const { unpack } = await import("psrviz/unpack.js");
+    const page = await import("psrviz/exercises.js");
     const prepared = unpack(JSON.parse(packed));
     const { panels } = page.scene(prepared, query).frames[0];
     const shapes = Object.values(panels)[0].layout.shapes ?? [];
@@ -45,12 +44,12 @@ WITHOUT_PYTHON = """async ([sources, packed, query]) => {
 @pytest.mark.parametrize("task", TASKS)
 def test_the_browser_alone_makes_the_note_and_the_marks_that_python_does(visit, task):
     page, run = visit("about:blank", ready=False).page, psrviz.discover("float-reset")
-    sources = {name: web_file(f"{name}.js") for name in ("unpack", "marking", "exercises")}
+    page.set_content(import_map())
     packed = pack(exercise(run, ExerciseOptions(task)).view.prepared()).decode()
     problem = pose(run, task, 0)
     for answer, hints in ("", 0), ("abc", 1), ("7", 3), (problem.solution, 2):
         options = ExerciseOptions(task, 0, answer, hints)
-        note, names, shapes = page.evaluate(WITHOUT_PYTHON, [sources, packed, options.query()])
+        note, names, shapes = page.evaluate(WITHOUT_PYTHON, [packed, options.query()])
         panels = problem.draw(answer, hints > 1).panels
         assert (note, names) == (exercise(run, options).note, list(panels))
         expected = panels[names[0]]["layout"].get("shapes", [])
