@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 import psrviz
-from psrviz.player.assets import web_file
+from psrviz.player.assets import import_map
 from psrviz.teaching.exercises import TASKS, pose
 from psrviz.teaching.exercises.marking import mark, toggled
 
 SCRAPS = [*"0123.,;/%-−+e ()[]\t", "0,5", "abc", "1e99", "٣", "constructor", "__proto__", "😀"]
 
-IN_BROWSER = """async ([source, key, answers]) => {
-    const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-    const { mark, toggled } = await import(url);
+IN_BROWSER = """async ([key, answers]) => {
+    const { mark, toggled } = await import("psrviz/marking.js");
     return answers.map((answer) => {
         const { correct, feedback } = mark(key, answer);
         return [correct, feedback, key.kind === "columns" ? toggled(key, answer, 0) : null];
@@ -40,6 +39,7 @@ def random_answers(problem, rng):
 @pytest.mark.parametrize("name", ["tiger", "float-reset", "4x3", "network", "probability-clock"])
 def test_random_answers(visit, name):
     page, rng = visit("about:blank", ready=False).page, np.random.default_rng(0)
+    page.set_content(import_map())
     run = psrviz.discover(name, repair=True)
     for task in TASKS:
         problem = pose(run, task, 1)
@@ -48,5 +48,5 @@ def test_random_answers(visit, name):
             [*mark(key, answer), toggled(key, answer, 0) if task == "columns" else None]
             for answer in answers
         ]
-        assert page.evaluate(IN_BROWSER, [web_file("marking.js"), key, answers]) == expected
+        assert page.evaluate(IN_BROWSER, [key, answers]) == expected
         assert {correct for correct, *_ in expected} == {True, False, None}
