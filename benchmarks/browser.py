@@ -1,11 +1,15 @@
-"""Stepping and playback in Chromium: python -m benchmarks.browser"""
+"""Stepping and playback in Chromium, and the size of scenes: python -m benchmarks.browser"""
 
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 from playwright.sync_api import Page
 
-from benchmarks.harness import chromium, explorer, opened, streamlit_run
+import psrviz
+from benchmarks.harness import MODELS, chromium, explorer, opened, streamlit_run
+from psrviz.views.discovery.scene import discovery_view
+from psrviz.views.tracking.scene import tracking_view
 
 FRAMES, ITERATION = 12, 6
 CASES = ("Matrix Z", 1), ("Whole Z", 1), ("Whole Z", ITERATION)
@@ -47,6 +51,20 @@ def milliseconds(page: Page, by: int, pause: int, act: str, done: str) -> tuple[
     return float(mean(times[: FRAMES // by - 1])), float(mean(times[FRAMES // by :]))
 
 
+def scene_sizes() -> None:
+    print("\n| MB as sent (unpacked) | Discovery | Tracking 200 steps | Tracking 1,200 steps |")
+    print("|---|---|---|---|")
+    mit = MODELS / "files" / "mit.POMDP"
+    for domain in "tiger", "bridge-repair", *([str(mit)] if mit.exists() else []):
+        run = psrviz.discover(domain)
+        assert run.psr
+        walk = run.system.walk(1_200, np.random.default_rng(1))
+        tracked = (tracking_view(run.system, run.psr, walk[:steps]) for steps in (200, 1_200))
+        views = discovery_view(run), *tracked
+        sizes = (f"{len(v.compressed) / 1e6:.2f} ({len(v.packed) / 1e6:.2f})" for v in views)
+        print(f"| {run.system.name} | {' | '.join(sizes)} |")
+
+
 def main() -> None:
     with chromium() as browser:
         with streamlit_run(Path(__file__).parent / "fragment_app.py") as server:
@@ -72,6 +90,7 @@ def main() -> None:
                 page = opened(browser, f"{server.url}/track?domain={domain}&walk=200&time=0")
                 print(f"| {domain} | {page.evaluate(PLAYBACK):.0f} |")
                 page.close()
+    scene_sizes()
 
 
 if __name__ == "__main__":
