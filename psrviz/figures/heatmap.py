@@ -129,14 +129,15 @@ def add_colour_bar(drawn: Figure, scale: Scale) -> None:
     marks = np.array([scale.low, (scale.low + scale.high) / 2, scale.high])
     if scale.logarithmic:
         marks[1] = 10 ** np.round(np.log10(max(scale.low, 1) * scale.high) / 2)
+    text = [cell_text(m) if abs(m) >= 1 else f"{m:.2g}".replace("-", "−") for m in marks.tolist()]
     ticks = {
         "tickvals": scale.shades(marks).tolist(),
-        "ticktext": [cell_text(m) if abs(m) >= 1 else f"{m:.2g}" for m in marks.tolist()],
+        "ticktext": text,
         "tickfont": {"color": MUTED, "size": 14},
     }
     bar = {"thickness": 10, "len": 0.6, "outlinewidth": 0, "xpad": 4, "x": 1}
     drawn["data"][0] |= {"showscale": True, "colorbar": bar | ticks}
-    drawn["layout"]["margin"]["r"] = 64
+    drawn["layout"]["margin"]["r"] = max(64, room_for(text))
 
 
 def _axis(labels: Labels, most: int, down: bool) -> tuple[dict[str, Any], list[float]]:
