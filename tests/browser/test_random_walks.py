@@ -80,9 +80,11 @@ def test_the_caption_the_link_and_the_download_name_one_run(visit, seed, tmp_pat
     twin.settled()
     for _ in range(20):
         (move,) = rng.choices(list(MOVES), list(MOVES.values()))
+        app.page.bring_to_front()  # a tab at the back is painted only once a second
         move(app, rng)
         link = app.settled().link()
         shown = on_show(app)
+        twin.page.bring_to_front()
         assert shown == on_show(twin.jump(link)), link
         address = urlsplit(link)
         query = dict(parse_qsl(address.query))
