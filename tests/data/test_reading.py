@@ -45,7 +45,7 @@ def seen(log):
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("2,go,b", "episode,action,observation\n2,go,b"),
         "observation,time,episode,action\na,0.1,1,go\nb,0.2,1,stay\nb,0.3,2,go\nc,0.4,2,go\n",
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 def test_a_log_as_it_is_really_saved(read, content):
@@ -165,7 +165,7 @@ def test_continuous_numbers_are_cut_where_the_user_says(read):
         ("episode,action,observation\n", {}, "no steps"),
         ("\n\n", {}, "empty"),
         (CLEAN.encode("utf-16"), {}, "not UTF-8"),
-        (gzip.compress(CLEAN.encode())[:20], {}, "gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:20], {}, "gzip"),
         ("observation\n" + "\n".join(map(str, range(1001))), {}, "more than 1,000 distinct"),
     ],
 )
