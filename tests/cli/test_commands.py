@@ -51,6 +51,7 @@ def test_predict():
     }
 
 
+@pytest.mark.slow
 def test_learn_is_seeded():
     one, same, other = (answer("learn", "tiger", "--samples", "1e3", "--seed", s) for s in "112")
     assert one == same != other
@@ -59,6 +60,7 @@ def test_learn_is_seeded():
     assert one["steps"] > one["resets"] > 1000
 
 
+@pytest.mark.slow
 def test_domains_and_reproduce(monkeypatch):
     assert all(
         name in run("domains").stdout for name in ("4x3", "cycle-N", "rotate-register-K", "io-oom")
@@ -128,6 +130,7 @@ def test_bad_input_exits_with_2(command, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_commands_that_draw_nothing_import_no_drawing():
     code = """
 import sys

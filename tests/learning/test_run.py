@@ -70,6 +70,7 @@ def test_there_is_a_snapshot_for_each_iteration_and_then_the_result():
     assert 0 < going[0].resets < going[-1].resets <= last.resets < last.steps
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_run_and_it_survives_a_pickle_and_a_file(tmp_path):
     first, again, other = (learn(built_in("tiger"), seed=seed) for seed in (5, 5, 6))
     assert pickle.loads(pickle.dumps(first)).psr.to_json() == again.psr.to_json()

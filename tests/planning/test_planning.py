@@ -37,6 +37,7 @@ def test_reference_returns(name):
         assert planned.standard_errors[key] < 0.01 * best
 
 
+@pytest.mark.slow
 def test_exact_predictions_and_still_the_wrong_action():
     planned = plan("load-unload")
     assert planned.returns["reward_psr"] == pytest.approx(4.563, abs=1e-3)

@@ -39,6 +39,7 @@ def test_every_system_has_a_sound_scene(name):
     assert "95% interval" in words(cell)
 
 
+@pytest.mark.slow
 def test_the_downloads_are_the_run_on_show():
     view = view_of("learn", domain="tiger", estimator="inverse", seed="4")
     run = psrviz.learn("tiger", estimator="inverse", seed=4)
