@@ -8,8 +8,8 @@ from playwright.sync_api import Page
 
 import psrviz
 from benchmarks.harness import MODELS, chromium, explorer, opened, streamlit_run
-from psrviz.views.discovery.scene import discovery_view
-from psrviz.views.tracking.scene import tracking_view
+from psrviz.pages.discovery.scene import discovery_view
+from psrviz.pages.tracking.scene import tracking_view
 
 FRAMES, ITERATION = 12, 6
 CASES = ("Matrix Z", 1), ("Whole Z", 1), ("Whole Z", ITERATION)

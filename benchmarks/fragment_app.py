@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit import config
 
 import psrviz
-from psrviz.views.discovery.scene import ALL, Analytical
+from psrviz.pages.discovery.scene import ALL, Analytical
 
 config.set_option("browser.gatherUsageStats", False)
 st.set_page_config(layout="wide")

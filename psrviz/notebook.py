@@ -12,20 +12,24 @@ from psrviz.checking.report import Report
 from psrviz.discovery.analytical import Discovery, discover
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, RoundingWarning, quoted
-from psrviz.explorer.context import Immediate
-from psrviz.explorer.domains import YOURS
-from psrviz.explorer.page import Request
-from psrviz.explorer.reply import Reply
 from psrviz.figures import domain, ranks, timeline
 from psrviz.figures.matrix import Matrix, matrix_axes
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PAPER, Figure
 from psrviz.learning.logs.fit import Fit
 from psrviz.learning.run import Learning
-from psrviz.pages.check import CHECK
-from psrviz.pages.data import DATA
-from psrviz.pages.discovery import DISCOVERY
-from psrviz.pages.learning import LEARNING
+from psrviz.pages.base.context import Immediate
+from psrviz.pages.base.domains import YOURS
+from psrviz.pages.base.page import Request
+from psrviz.pages.base.reply import Reply
+from psrviz.pages.check.page import CHECK
+from psrviz.pages.check.report import report_view
+from psrviz.pages.data.page import DATA
+from psrviz.pages.data.scene import fit_view
+from psrviz.pages.discovery.page import DISCOVERY
+from psrviz.pages.discovery.scene import discovery_view
+from psrviz.pages.learning.page import LEARNING
+from psrviz.pages.learning.scene import learning_view
 from psrviz.site import documents
 from psrviz.site.downloads import export
 from psrviz.systems.catalogue import Domain, load
@@ -34,10 +38,6 @@ from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Written
 from psrviz.systems.tracking import track
-from psrviz.views.checking.report import report_view
-from psrviz.views.discovery.scene import discovery_view
-from psrviz.views.learning import learning_view
-from psrviz.views.logs.scene import fit_view
 
 Run = Discovery | Learning | Fit
 

@@ -15,9 +15,9 @@ import pytest
 from click.testing import CliRunner
 
 import psrviz
-from psrviz import pages
 from psrviz.cli import main
-from psrviz.explorer.context import Immediate, Launch
+from psrviz.pages import menu
+from psrviz.pages.base.context import Immediate, Launch
 from psrviz.site import course
 
 ROOT = Path(__file__).parents[1]
@@ -73,9 +73,9 @@ show = ["Matrix Z"]
 PAGE = """
 from dataclasses import dataclass
 
-from psrviz.explorer.page import MenuEntry, Page
+from psrviz.pages.base.page import MenuEntry, Page
 from psrviz.options import Options, whole
-from psrviz.views.view import View, notice
+from psrviz.pages.base.view import View, notice
 
 @dataclass(frozen=True)
 class SizeOptions(Options):
@@ -91,7 +91,7 @@ COMMAND = '''
 import click
 
 from psrviz.cli.common import flags, load_domain
-from psrviz.pages.size import SizeOptions
+from psrviz.pages.size.page import SizeOptions
 
 @click.command("size")
 @click.argument("domain")
@@ -108,7 +108,7 @@ ADDED = {
     "psrviz/learning/estimators/amnesic.py": ESTIMATOR,
     "psrviz/learning/estimators/__init__.py": ESTIMATOR_LISTED,
     "psrviz/teaching/lessons/95-coins.toml": LESSON,
-    "psrviz/pages/size.py": PAGE,
+    "psrviz/pages/size/page.py": PAGE,
     "psrviz/site/course.py": 'PAGES.append("size")\n',
     "psrviz/cli/size.py": COMMAND,
 }
@@ -118,6 +118,7 @@ def follow_recipes(folder):
     for name in "psrviz", "domains":
         shutil.copytree(ROOT / name, folder / name)
     for name, text in ADDED.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         with (folder / name).open("a", encoding="utf-8") as file:
             file.write(text)
 
@@ -138,10 +139,10 @@ def printed(command):
 def shown(path, **query):
     """The facts of a page's view, and its menu and controls as text."""
     context = Immediate()
-    reply = pages.answer(path, query, context)
+    reply = menu.answer(path, query, context)
     assert not reply.problems, reply.problems
     assert query.items() <= reply.query().items()
-    return reply.view.facts, repr(pages.screen(path, reply, context.launch, (), ()))
+    return reply.view.facts, repr(menu.screen(path, reply, context.launch, (), ()))
 
 
 def check():

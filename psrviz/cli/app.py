@@ -3,8 +3,8 @@
 import click
 
 from psrviz.cli.common import load_domain
-from psrviz.explorer.context import Launch
-from psrviz.explorer.domains import YOURS
+from psrviz.pages.base.context import Launch
+from psrviz.pages.base.domains import YOURS
 from psrviz.systems.catalogue import is_built_in
 
 
@@ -20,7 +20,7 @@ def command(
     domain: str | None, host: str, port: int | None, no_browser: bool, lessons: tuple[str, ...]
 ) -> None:
     """Start the explorer."""
-    from psrviz.pages.lessons import lessons_with
+    from psrviz.pages.lessons.cards import lessons_with
     from psrviz.ui.server import serve
 
     models = {YOURS: load_domain(domain)} if domain else {}

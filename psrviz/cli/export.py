@@ -21,9 +21,9 @@ from psrviz.systems.files import write_file
 @flags(DiscoveryOptions)
 def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) -> None:
     """Write one HTML file that plays discovery and a tracked walk, with no Python or network."""
-    from psrviz import pages
-    from psrviz.explorer.context import Immediate, Launch
-    from psrviz.explorer.domains import YOURS
+    from psrviz.pages import menu
+    from psrviz.pages.base.context import Immediate, Launch
+    from psrviz.pages.base.domains import YOURS
     from psrviz.site import documents
     from psrviz.site.downloads import export
 
@@ -33,7 +33,7 @@ def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) 
     sampling = LearningOptions(samples or LearningOptions.samples, seed)
     context = Immediate(Launch(name, {name: system}))
     with spinner("Exporting"):
-        bundle = export(pages.answer("", query, context), context, sampling.seed)
+        bundle = export(menu.answer("", query, context), context, sampling.seed)
         if samples:
             bundle.add("learn", sampling.query(), context)
     page = documents.single_file(bundle, context, system.name, documents.address("", query))

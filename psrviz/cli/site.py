@@ -19,9 +19,9 @@ def command(folder: Path, domains: tuple[str, ...], lessons: tuple[str, ...]) ->
 
     In a lesson, `domain=yours` is the first DOMAIN that is a file, `yours2` the second, and so on.
     """
-    from psrviz.explorer.context import Launch
-    from psrviz.explorer.domains import YOURS
-    from psrviz.pages.lessons import lessons_with
+    from psrviz.pages.base.context import Launch
+    from psrviz.pages.base.domains import YOURS
+    from psrviz.pages.lessons.cards import lessons_with
     from psrviz.site import course, documents
     from psrviz.site.bundle import Bundle
 

@@ -8,6 +8,7 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.figures.heatmap import Labels
 from psrviz.figures.theme import (
+    BLUE,
     GREEN,
     LEGEND,
     ORANGE,
@@ -23,7 +24,7 @@ from psrviz.figures.theme import (
     room_for,
     with_layout,
 )
-from psrviz.systems.psr import OUT_OF_RANGE
+from psrviz.systems.psr import OUT_OF_RANGE, Psr
 
 LABELLED = 20
 """Bars, past which no screen has room for their numbers."""
@@ -92,6 +93,12 @@ def with_values(base: Figure, values: Floats, *marks: Floats) -> Figure:
     """The figure of `vector` with other values."""
     text = [f" {cell_text(v, 3)}" for v in values.tolist()] if len(values) <= LABELLED else ""
     return restyled(base, {"x": values, "text": text}, *({"x": each} for each in marks))
+
+
+def prediction_bars(psr: Psr, values: Floats) -> Figure:
+    """A prediction vector, labelled with the PSR's core tests."""
+    tests = Labels.of("core test", psr.alphabet, psr.tests)
+    return with_names(vector(tests.codes, values, BLUE), tests)
 
 
 def paired(names: Sequence[str], colour: str, bars: str, marks: str, most: int = 24) -> Figure:

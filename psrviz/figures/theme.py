@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 Figure = dict[str, Any]
-"""Plotly's `data` and `layout`. See `psrviz.player.scene.Content` for what the player adds."""
+"""Plotly's `data` and `layout`. See `psrviz.web.scene.Content` for what the player adds."""
 
 DARK: dict[str, str] = {}
 """What the player puts in place of each colour on a dark page."""

@@ -10,14 +10,14 @@ from typing import Any
 
 import orjson
 
-from psrviz import pages
-from psrviz.explorer.context import Context
-from psrviz.explorer.reply import Query, Reply, blank
 from psrviz.options import as_text
-from psrviz.pages import lessons
-from psrviz.player.packing import pack
-from psrviz.player.scene import Answer
-from psrviz.views.view import Place, View
+from psrviz.pages import menu
+from psrviz.pages.base.context import Context
+from psrviz.pages.base.reply import Query, Reply, blank
+from psrviz.pages.base.view import Place, View
+from psrviz.pages.lessons import cards
+from psrviz.web.packing import pack
+from psrviz.web.scene import Answer
 
 MOST_ANSWERS = 1500
 """Cells whose explanations are prepared one by one, for a view that cannot work them out itself."""
@@ -31,14 +31,14 @@ class Bundle:
     catalogue: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, path: str, query: Query, context: Context) -> Reply:
-        reply = pages.answer(path, query, context)
+        reply = menu.answer(path, query, context)
         self.add_reply(path, reply, context)
         return reply
 
     def add_reply(self, path: str, reply: Reply, context: Context) -> None:
         view = reply.view or blank("")
         prepared = view.prepared() if view.prepared else None
-        screen = pages.screen(path, reply, context.launch, (), ())
+        screen = menu.screen(path, reply, context.launch, (), ())
         screen |= {
             "files": None,
             "downloads": None,
@@ -53,9 +53,7 @@ class Bundle:
         if reply.keys:
             changed = replace(reply, request=replace(reply.request, domain=""))
             position = reply.keys["lesson"], int(reply.keys["card"])
-            screen["changedNote"] = lessons.note_of(
-                context.launch.lessons, *position, reply, changed
-            )
+            screen["changedNote"] = cards.note_of(context.launch.lessons, *position, reply, changed)
         content = orjson.dumps(screen, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
         entry = {"path": screen["path"], "query": reply.query(), "screen": self._store(content)}
         self.catalogue.append(entry | {"live": prepared["live"] if prepared else []})
@@ -76,7 +74,7 @@ class Bundle:
                     name: as_text(getattr(page.options, name)) for name in page.options.declared()
                 },
             }
-            for path, page in pages.by_path().items()
+            for path, page in menu.by_path().items()
         }
         return {"pages": known, "catalogue": self.catalogue}
 

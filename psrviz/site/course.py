@@ -9,15 +9,15 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from psrviz import pages
-from psrviz.explorer.context import Context, Immediate, Launch
-from psrviz.explorer.reply import Query, Reply
-from psrviz.pages import theory
-from psrviz.player import assets
+from psrviz.pages import menu
+from psrviz.pages.base.context import Context, Immediate, Launch
+from psrviz.pages.base.reply import Query, Reply
+from psrviz.pages.theory import page as theory
 from psrviz.site import documents
 from psrviz.site.bundle import Bundle
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.exercises import TASKS
+from psrviz.web import assets
 
 PAGES = [page.path for page in theory.ENTRY.pages]
 """Prepared on every domain, besides Discovery, Tracking and Your turn."""
@@ -107,7 +107,7 @@ def _contents(launch: Launch) -> dict[str, dict[str, str]]:
     def link(path: str, **query: str) -> str:
         return documents.address(path, query)
 
-    explored = (pages.by_path()[path] for path in ("track", "your-turn"))
+    explored = (menu.by_path()[path] for path in ("track", "your-turn"))
     return {
         "Lessons": {
             link("lessons", lesson=name): each.title for name, each in launch.lessons.items()

@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 
 import orjson
 
-from psrviz.explorer.context import Context
-from psrviz.explorer.reply import Query
-from psrviz.player import assets
+from psrviz.pages.base.context import Context
+from psrviz.pages.base.reply import Query
 from psrviz.site.bundle import Bundle
+from psrviz.web import assets
 
 EXPLORER, PLOTLY, PARTS = "explorer.html", "plotly.min.js", "views"
 """What a site's folder holds, besides its index."""

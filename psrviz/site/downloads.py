@@ -4,15 +4,15 @@ import re
 from functools import partial
 from typing import Any
 
-from psrviz.explorer.context import Context
-from psrviz.explorer.page import Request
-from psrviz.explorer.reply import Reply
-from psrviz.pages.discovery import DISCOVERY
-from psrviz.pages.tracking import TRACKING
+from psrviz.pages.base.context import Context
+from psrviz.pages.base.page import Request
+from psrviz.pages.base.reply import Reply
+from psrviz.pages.base.view import Download, Place
+from psrviz.pages.discovery.page import DISCOVERY
+from psrviz.pages.tracking.page import TRACKING
 from psrviz.site import documents
 from psrviz.site.bundle import Bundle
 from psrviz.systems.pomdp import Pomdp
-from psrviz.views.view import Download, Place
 
 EXPORTED_STEPS = 100
 """Of the random walk that goes along with an export of Discovery."""

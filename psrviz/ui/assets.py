@@ -7,7 +7,7 @@ from hashlib import sha256
 from starlette.requests import Request
 from starlette.responses import Response
 
-from psrviz.player import assets
+from psrviz.web import assets
 
 
 @cache

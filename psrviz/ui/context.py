@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from psrviz.errors import InputError
-from psrviz.explorer.context import Context, File, Immediate, Launch, Pending, Task
+from psrviz.pages.base.context import Context, File, Immediate, Launch, Pending, Task
 from psrviz.ui.jobs import Job, Jobs
 from psrviz.ui.store import Store
 

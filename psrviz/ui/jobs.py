@@ -10,7 +10,7 @@ from typing import Any
 
 from cachetools import LRUCache, TTLCache
 
-from psrviz.explorer.context import Task
+from psrviz.pages.base.context import Task
 from psrviz.ui.scheduler import Scheduler
 from psrviz.ui.workers import explained
 

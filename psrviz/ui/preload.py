@@ -2,4 +2,4 @@
 
 from psrviz.pages import menu
 
-menu()
+menu.entries()

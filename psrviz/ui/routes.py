@@ -16,11 +16,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
-from psrviz import pages
 from psrviz.errors import InputError, OverBudget
-from psrviz.explorer.context import File, Launch
-from psrviz.explorer.reply import Reply, blank
-from psrviz.player.packing import pack
+from psrviz.pages import menu
+from psrviz.pages.base.context import File, Launch
+from psrviz.pages.base.reply import Reply, blank
+from psrviz.pages.base.view import Download, View
 from psrviz.site.downloads import downloads_of, file_name
 from psrviz.systems.catalogue import MAX_MEGABYTES
 from psrviz.ui.assets import asset
@@ -28,7 +28,7 @@ from psrviz.ui.context import Blocking, ServerContext
 from psrviz.ui.jobs import Jobs
 from psrviz.ui.store import Store, carrying
 from psrviz.ui.visit import Visit, body_of, user_of
-from psrviz.views.view import Download, View
+from psrviz.web.packing import pack
 
 HEAVY_BYTES = 500_000
 """A scene larger than this is of a model whose answers and downloads take a while."""
@@ -147,7 +147,7 @@ class Api:
 
     def _reply(self, visit: Visit, context: ServerContext) -> Reply:
         context.unfinished = []
-        return pages.answer(visit.path, visit.query, context, visit.before)
+        return menu.answer(visit.path, visit.query, context, visit.before)
 
     def _screen(self, visit: Visit, context: ServerContext, reply: Reply) -> Response:
         state, progress = "ready", ""
@@ -164,7 +164,7 @@ class Api:
         view = reply.view or blank(words[state])
         self._on_show[visit.user] = view
         downloads = self._downloads(reply)
-        screen = pages.screen(visit.path, reply, self.launch, visit.stored, downloads)
+        screen = menu.screen(visit.path, reply, self.launch, visit.stored, downloads)
         return _json(screen | {"token": view.token, "state": state, "progress": progress})
 
     def _downloads(self, reply: Reply) -> list[Download]:

@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from typing import Any
 
-from psrviz.explorer.context import Task
+from psrviz.pages.base.context import Task
 from psrviz.ui.workers import Pool, WorkFailed
 
 QUICK_JOBS, SLOW_JOBS = 4, 6

@@ -8,7 +8,7 @@ import psutil
 import streamlit as st
 
 from psrviz.errors import InputError
-from psrviz.explorer.context import Launch
+from psrviz.pages.base.context import Launch
 from psrviz.ui.streamlit_app import app_arguments
 
 

@@ -7,8 +7,8 @@ import zlib
 from cachetools import TTLCache
 
 from psrviz.errors import InputError
-from psrviz.explorer.context import File, MissingFile
-from psrviz.explorer.domains import CARRIED, STORED
+from psrviz.pages.base.context import File, MissingFile
+from psrviz.pages.base.domains import CARRIED, STORED
 
 HELD_BYTES, HELD_SECONDS = 1 << 30, 3600
 MAX_CARRIED = 4000

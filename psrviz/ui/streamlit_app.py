@@ -20,12 +20,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit import config
 
-from psrviz import pages
-from psrviz.explorer.context import Launch
 from psrviz.figures.theme import BLUE, DARK, NOTHING, PAPER
-from psrviz.player import assets
+from psrviz.pages import menu
+from psrviz.pages.base.context import Launch
 from psrviz.systems.catalogue import MAX_MEGABYTES
 from psrviz.ui.routes import Api
+from psrviz.web import assets
 
 OPTIONS = {
     "browser.gatherUsageStats": False,
@@ -58,7 +58,7 @@ def app_arguments(
         for name, value in OPTIONS.items():  # here, since an installed package has no config.toml
             config.set_option(name, value)
         _allow_open_files()
-        pages.menu()
+        menu.entries()
         threading.Thread(target=api.jobs.scheduler.pool.fill, daemon=True).start()
         on_start()
         yield
@@ -74,7 +74,7 @@ def app_arguments(
 
 def _script() -> None:
     st.set_page_config(page_title="psrviz", page_icon="🔮", layout="wide")
-    paths = list(pages.by_path())
+    paths = list(menu.by_path())
     # Streamlit has to know every path, or it would say that there is no such page.
     known = [
         st.Page(_mount, title=path or "psrviz", url_path=path or None, default=not path)
@@ -85,7 +85,7 @@ def _script() -> None:
 
 def _mount() -> None:
     facts = {
-        "paths": list(pages.by_path()),
+        "paths": list(menu.by_path()),
         "modules": list(assets.modules()),
         "megabytes": MAX_MEGABYTES,
     }

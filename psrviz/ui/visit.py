@@ -7,7 +7,7 @@ import orjson
 from starlette.requests import Request
 
 from psrviz.errors import InputError
-from psrviz.explorer.toolbar import Stored
+from psrviz.pages.base.toolbar import Stored
 
 MAX_VISIT_MEGABYTES = 4
 FIRST_PATIENCE, PATIENCE = 0.6, 1.0

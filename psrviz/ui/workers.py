@@ -14,7 +14,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from psrviz.errors import InputError, OverBudget
-from psrviz.explorer.context import Task
+from psrviz.pages.base.context import Task
 
 MAX_GIGABYTES = 4
 IDLE = 2

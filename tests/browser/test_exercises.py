@@ -2,9 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 import psrviz
-from psrviz.player.assets import import_map
-from psrviz.player.packing import pack
 from psrviz.teaching.exercises import TASKS, ExerciseOptions, exercise, pose
+from psrviz.web.assets import import_map
+from psrviz.web.packing import pack
 
 COLUMNS = "Matrix Z: click a column to pick it"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import psrviz
-from psrviz import pages
+from psrviz.pages import menu
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.lesson import built_in_lessons
 from tests.browser.driver import PATIENCE
@@ -18,7 +18,7 @@ QUERIES = {"track": "&walk=12", "learn": "&estimator=inverse", "sample": "&steps
 EXPERIMENTS = {"figure-2": "estimator=inverse", "sample-curve": "most=3000"}
 """Dozens of runs each. They are measured at their end on one domain, and at their start on all."""
 
-PAGES = [page for entry in pages.menu() for page in entry.pages if page.path not in EXPERIMENTS]
+PAGES = [page for entry in menu.entries() for page in entry.pages if page.path not in EXPERIMENTS]
 WITH_A_DOMAIN = [page.path for page in PAGES if page.example]
 ONCE = [
     *(f"/{path}?{query}" for path, query in EXPERIMENTS.items()),

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import psrviz
-from psrviz.player.assets import import_map
 from psrviz.teaching.exercises import TASKS, pose
 from psrviz.teaching.exercises.marking import mark, toggled
+from psrviz.web.assets import import_map
 
 SCRAPS = [*"0123.,;/%-−+e ()[]\t", "0,5", "abc", "1e99", "٣", "constructor", "__proto__", "😀"]
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from psrviz import InputError
-from psrviz.player.packing import pack
-from psrviz.views.discovery.scene import discovery_view
-from psrviz.views.tracking.scene import tracking_view
-from psrviz.views.tracking.template import prepared_tracking
-from tests.views.scenes import SYSTEMS, frames_of, run_of, unpack, words
+from psrviz.pages.discovery.scene import discovery_view
+from psrviz.pages.tracking.scene import tracking_view
+from psrviz.pages.tracking.template import prepared_tracking
+from psrviz.web.packing import pack
+from tests.pages.scenes import SYSTEMS, frames_of, run_of, unpack, words
 
 CALL = """async ([file, name, packed, given]) => {
     const [module, { unpack }] = await Promise.all([import(`./${file}`), import("./unpack.js")]);

@@ -12,7 +12,7 @@ import psrviz
 from psrviz import InputError
 from psrviz.checking.formats import read_fields
 from psrviz.cli import main
-from psrviz.views.downloads import z_csv
+from psrviz.pages.shared.downloads import z_csv
 
 RUN = psrviz.discover("tiger")
 AT = RUN.iterations[0]

@@ -8,10 +8,10 @@ from psrviz.figures.heatmap import Labels, Scale, add_colour_bar, heatmap
 from psrviz.figures.spectrum import Extent
 from psrviz.figures.theme import PURPLES, cell_text
 from psrviz.figures.transitions import transitions
-from psrviz.views.discovery.comparison import comparison_view
-from psrviz.views.discovery.scene import discovery_view
-from psrviz.views.tracking.scene import tracking_view
-from tests.views.scenes import SYSTEMS, frames_of, run_of, variants
+from psrviz.pages.discovery.comparison import comparison_view
+from psrviz.pages.discovery.scene import discovery_view
+from psrviz.pages.tracking.scene import tracking_view
+from tests.pages.scenes import SYSTEMS, frames_of, run_of, variants
 
 
 @pytest.mark.slow

@@ -11,10 +11,10 @@ import pytest
 from click.testing import CliRunner
 
 import psrviz
-from psrviz import pages
 from psrviz.cli import main
-from psrviz.explorer.context import Immediate, Launch
-from psrviz.pages.lessons import lessons_with
+from psrviz.pages import menu
+from psrviz.pages.base.context import Immediate, Launch
+from psrviz.pages.lessons.cards import lessons_with
 from tests.released.links import LESSONS, LINKS
 
 HERE = Path(__file__).parent
@@ -58,7 +58,7 @@ def test_a_command_keeps_its_flags_and_keys(command):
 def test_a_link_keeps_its_options_and_its_place(link):
     address = urlsplit(link)
     query = dict(parse_qsl(address.query))
-    reply = pages.answer(address.path.strip("/"), query, CONTEXT)
+    reply = menu.answer(address.path.strip("/"), query, CONTEXT)
     assert reply.problems == ()
     assert reply.view.problems_with(query) == []
     declared = reply.request.options.declared()
@@ -71,7 +71,7 @@ def test_a_lesson_file_keeps_its_cards_and_numbers():
     cards = CONTEXT.launch.lessons["lesson"].cards
     texts = []
     for number, card in enumerate(cards, 1):
-        reply = pages.answer("lessons", {"lesson": "lesson", "card": str(number)}, CONTEXT)
+        reply = menu.answer("lessons", {"lesson": "lesson", "card": str(number)}, CONTEXT)
         assert reply.problems == (), number
         assert reply.view.problems_with(reply.place) == []
         texts.append(card.filled(reply.view.facts))

@@ -2,11 +2,12 @@ import re
 
 import pytest
 
-from psrviz import InputError, pages
-from psrviz.explorer.context import Immediate, Launch
-from psrviz.pages.lessons import lessons_with
+from psrviz import InputError
+from psrviz.pages import menu
+from psrviz.pages.base.context import Immediate, Launch
+from psrviz.pages.lessons.cards import lessons_with
 from psrviz.teaching.lesson import built_in_lessons, read_lesson
-from tests.views.scenes import frames_of, words
+from tests.pages.scenes import frames_of, words
 
 CARD = 'title = "T"\n[[card]]\ntext = "Rank {rank}."\nview = "%s"\n'
 LESSONS = built_in_lessons()
@@ -33,7 +34,7 @@ def lesson_file(tmp_path, text):
 
 def opened(path, **query):
     context = Immediate(Launch(lessons=lessons_with([path])))
-    return pages.answer("lessons", {"lesson": "mine", **query}, context)
+    return menu.answer("lessons", {"lesson": "mine", **query}, context)
 
 
 def test_a_card_of_the_first_form_takes_a_copied_link(tmp_path):
@@ -91,7 +92,7 @@ def test_a_card_says_when_its_view_has_changed_but_not_for_an_answer(tmp_path):
 def test_every_built_in_card_has_its_numbers_and_its_panels(name):
     context = Immediate()
     for number, card in enumerate(LESSONS[name].cards, 1):
-        reply = pages.answer("lessons", {"lesson": name, "card": str(number)}, context)
+        reply = menu.answer("lessons", {"lesson": name, "card": str(number)}, context)
         assert (number, reply.problems, reply.view.problems_with(reply.place)) == (number, (), [])
         assert not re.search(r"[{}]|Lemma|\de-1\d", words(reply.note))
         drawn = {

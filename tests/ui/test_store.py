@@ -5,8 +5,8 @@ import zlib
 import pytest
 
 from psrviz import InputError
-from psrviz.explorer.context import File, MissingFile
-from psrviz.explorer.domains import CARRIED
+from psrviz.pages.base.context import File, MissingFile
+from psrviz.pages.base.domains import CARRIED
 from psrviz.ui.store import Store, carrying
 
 FILE = File("é (edit 1)", b"states: 2\0\xff")

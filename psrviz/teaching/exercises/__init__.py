@@ -8,15 +8,15 @@ from typing import NamedTuple
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 from psrviz.options import Options, choice, random_seed, text, whole
-from psrviz.player.scene import Frame, Scene
-from psrviz.player.text import Child, Node, button, node, paragraph, span, strong
+from psrviz.pages.base.view import View
+from psrviz.pages.shared.pictures import key_of_codes
 from psrviz.systems.system import System
 from psrviz.teaching.exercises.marking import Mark, mark
 from psrviz.teaching.exercises.on_matrices import independent_columns, next_rank
 from psrviz.teaching.exercises.on_numbers import next_prediction, place_cutoff
 from psrviz.teaching.exercises.problem import Picture, Problem
-from psrviz.views.pictures import key_of_codes
-from psrviz.views.view import View
+from psrviz.web.scene import Frame, Scene
+from psrviz.web.text import Child, Node, button, node, paragraph, span, strong
 
 MAX_RANK, MAX_STEPS = 16, 64
 UNANSWERED = {"answer": "", "hints": 0}

@@ -12,11 +12,11 @@ from psrviz.errors import InputError, counted
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import ORANGE, Figure, cell_text, outline, with_shapes
-from psrviz.player.scene import Answer, Question
+from psrviz.pages.base.view import numbers_in
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.teaching.exercises.marking import Key, read_columns, toggled
 from psrviz.teaching.exercises.problem import Picture, Problem, Table
-from psrviz.views.view import numbers_in
+from psrviz.web.scene import Answer, Question
 
 MATRIX = "Matrix Z"
 SPARE_LINES, CHOICE_OF_COLUMNS = 3, 15

@@ -7,15 +7,15 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError, counted
+from psrviz.figures.bars import prediction_bars
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import cell_text, rule
+from psrviz.figures.words import number, vector
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
 from psrviz.teaching.exercises.marking import read_numbers
 from psrviz.teaching.exercises.problem import Picture, Problem, Table
-from psrviz.views.theory.common import prediction_bars
-from psrviz.views.words import number, vector
 
 TRIALS = 10_000, 1_000, 100_000
 MOST_VALUES, VALUES_IN_A_ROW = 20, 10

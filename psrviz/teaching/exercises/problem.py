@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from psrviz.figures.theme import Figure
-from psrviz.player.scene import Content
+from psrviz.pages.base.view import Answerer
 from psrviz.teaching.exercises.marking import Key
-from psrviz.views.view import Answerer
+from psrviz.web.scene import Content
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,81 @@
+"""A page, declared once, and the request that names one run on it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from psrviz.options import Options
+from psrviz.pages.base.context import Context
+from psrviz.pages.base.view import View
+from psrviz.systems.system import System
+from psrviz.web.text import Node
+
+O = TypeVar("O", bound=Options)
+
+Message = Mapping[str, Any]
+"""From a button or a control: the options to `set`, and the `page` and `place` to go to.
+
+With `fresh`, the options on show are not carried along. One with `do` is for the page's `respond`
+to turn into those, and says in `from` where the player was.
+"""
+
+
+@dataclass(frozen=True)
+class Request(Generic[O]):
+    """All that decides what is on show. Its caption, downloads and link come from this alone."""
+
+    page: "Page[O]"
+    options: O
+    domain: str = ""
+    """As the URL has it: a built-in's name, or a reference to one of the user's models."""
+    model: System | None = None
+
+    @property
+    def system(self) -> System:
+        """The domain's system, on a page that has a domain."""
+        assert self.model
+        return self.model
+
+    def query(self) -> dict[str, str]:
+        return ({"domain": self.domain} if self.domain else {}) | self.options.query()
+
+
+@dataclass(frozen=True, eq=False)
+class Page(Generic[O]):
+    """Its URL keys are its options. Each is in the toolbar, or else under Options."""
+
+    path: str
+    title: str
+    options: type[O]
+    view: Callable[[Request[O], Context], View] | None = None
+    """Called for every reply, so it leaves real work to the context. It may raise InputError."""
+    toolbar: Callable[[Request[O]], Sequence[Node | str]] = lambda _: ()
+    """Controls and buttons. An option's name stands for its usual control."""
+    example: str = "tiger"
+    """The domain to open on. A page without one has no domain."""
+    per_domain: tuple[str, ...] = ()
+    """Options that mean nothing in another domain. Those that are free text never do."""
+    note: Callable[[Request[O], Context], Node | None] = lambda *_: None
+    """Text for above the player."""
+    respond: Callable[[Request[O], Message], Message] = lambda *_: {}
+    undoable: tuple[str, ...] = ()
+    """The options whose changes the messages `undo` and `redo` walk through."""
+    former_paths: tuple[str, ...] = ()
+    """Where released links expect it."""
+    editor: Callable[[Request[O]], Mapping[str, str] | None] = lambda _: None
+    """The `name` and `text` of a model to edit beside the player, or a `refusal`."""
+
+    @property
+    def domain_options(self) -> tuple[str, ...]:
+        """The options that go back to their defaults when the domain changes."""
+        typed = (name for name, option in self.options.declared().items() if option.kind == "text")
+        return *typed, *self.per_domain
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    """Each page's folder has one, as its ENTRY. Several pages become its chapters."""
+
+    position: int
+    title: str
+    pages: tuple[Page[Any], ...]

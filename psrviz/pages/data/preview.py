@@ -1,0 +1,85 @@
+"""The first rows of a log, and what was made of them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from psrviz.data.episodes import Episodes
+from psrviz.data.logs.columns import Columns, places_by_role
+from psrviz.data.logs.reading import table_of_bytes
+from psrviz.errors import InputError, listed
+from psrviz.pages.base.view import View
+from psrviz.pages.shared.tables import stacked, table
+from psrviz.web.scene import Frame, Scene
+from psrviz.web.text import Node, block, paragraph
+
+ROWS, COLUMNS, CHARACTERS = 7, 7, 18
+FIRST_ROWS, WHAT_WAS_READ = "First rows", "What was read"
+INVITATION = "To fit a log of your own, open it under “Your files”."
+
+
+@dataclass(frozen=True)
+class Preview:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the columns in each role."""
+    has_header: bool = False
+    """Whether there are columns to choose among."""
+
+    @classmethod
+    def of_file(cls, data: bytes, columns: Columns) -> "Preview":
+        found = table_of_bytes(data, columns)
+        chunk = next(iter(found.chunks()), None)
+        rows = [] if chunk is None else chunk.head(10 * ROWS).astype(str).to_numpy().tolist()
+        roles = {}
+        if not columns.wide:
+            with suppress(InputError):  # reading it will say why
+                places = places_by_role(found.header, columns)
+                roles = {role: [found.header[i] for i in places[role]] for role in places}
+        return cls(found.header, [row for row in rows if any(row)][:ROWS], roles, found.has_header)
+
+    @classmethod
+    def of_episodes(cls, log: Episodes) -> "Preview":
+        rows = [
+            [str(i + 1), *pair]
+            for i in range(min(ROWS, len(log)))
+            for pair in log.alphabet.pairs(log.sequence(i, ROWS))
+        ]
+        return cls(("episode", "action", "observation"), rows[:ROWS])
+
+    def table(self) -> Node:
+        """With each column's role under its name. Columns with a role are never left out."""
+        role = {name: role for role, names in self.roles.items() for name in names}
+        wanted = sorted(range(len(self.header)), key=lambda i: self.header[i] not in role)
+        shown = sorted(wanted[:COLUMNS])
+        headings = (
+            stacked(_short(name), role.get(name, ""), "psr")
+            for name in (self.header[i] for i in shown)
+        )
+        more = len(self.header) - len(shown)
+        return block(
+            table(headings, ([_short(row[i]) for i in shown] for row in self.rows)),
+            paragraph(f"And {more:,} more columns.", style="muted") if more else None,
+        )
+
+
+def what_was_read(log: Episodes, credit: str) -> Node:
+    return block(
+        paragraph(credit) if credit else None,
+        paragraph(f"Actions: {listed(log.actions, 12)}.") if log.has_actions else None,
+        paragraph(f"Observations: {listed(log.observations, 12)}."),
+        *(paragraph(note, style="warning") for note in log.notes),
+        paragraph(INVITATION, style="muted") if credit else None,
+    )
+
+
+def refusal_view(preview: Preview | None, reason: str) -> View:
+    """The first rows stay on show, so that the user can say which column is which."""
+    panels = {FIRST_ROWS: preview.table() if preview else None}
+    frame = Frame(reason, panels, "Not read")
+    return View.of(Scene("not read", '"rows" 1fr', {"rows": [FIRST_ROWS]}, [frame]))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= CHARACTERS else f"{text[: CHARACTERS - 1]}…"

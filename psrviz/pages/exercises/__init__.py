@@ -1,0 +1,1 @@
+"""The Your turn page."""

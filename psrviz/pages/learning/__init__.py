@@ -1,0 +1,1 @@
+"""The Learning page: DL(n), step by step."""

@@ -1,0 +1,1 @@
+"""The Lessons page, whose cards show the views of the other pages."""

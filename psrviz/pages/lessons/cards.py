@@ -1,0 +1,151 @@
+"""Lessons: cards, each of which shows another page's view under its own words."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from psrviz.errors import InputError, quoted, suggestion
+from psrviz.options import Options, text, whole
+from psrviz.pages import catalogue
+from psrviz.pages.base.context import Context
+from psrviz.pages.base.controls import bare_select, control
+from psrviz.pages.base.domains import YOURS, is_reference
+from psrviz.pages.base.page import MenuEntry, Page
+from psrviz.pages.base.reply import Query, Reply, reply_to
+from psrviz.systems.catalogue import built_in
+from psrviz.teaching.lesson import Card, Lesson, built_in_lessons, read_lesson
+from psrviz.web.assets import PLACE, STICKY
+from psrviz.web.text import Child, Node, button, node, paragraph, row, span, strong
+
+ANSWER = "answer"
+"""The option that makes a page an exercise. Its box goes on the card."""
+
+
+@dataclass(frozen=True)
+class LessonOptions(Options):
+    lesson: str = text("Lesson", "Its name.")
+    card: int = whole(1, 1, 1000, "Card", "Its number within the lesson.")
+
+
+def reply(query: Query, context: Context, before: Query | None) -> Reply:
+    """A link that names a lesson and a domain holds the student's changes to the card's view."""
+    lessons = context.launch.lessons
+    name, number, problems = _position(query, lessons)
+    card, keys = lessons[name].cards[number - 1], {"lesson": name, "card": str(number)}
+    page = page_of(card)
+    own = shown = reply_to(page, card.query, context)
+    if "lesson" in query and "domain" in query:
+        same_card = before is not None and keys.items() <= before.items()
+        shown = reply_to(page, query, context, before if same_card else None)
+    else:
+        shown = own.at({"tabs": ""} | _place(card.query))
+    if own.view and context.is_finished:  # a snapshot may lack some names
+        problems += card.problems_with(own.view.facts, own.view.places.get("tabs", ()))
+    note = note_of(lessons, name, number, own, shown)
+    titles = {key: f"{i}. {each.title}" for i, (key, each) in enumerate(lessons.items(), 1)}
+    picker = bare_select("lesson", "Lesson", titles, name, {"fresh": True, "set": {"domain": ""}})
+    return replace(shown, note=note, toolbar=[picker], keys=keys).saying(*problems)
+
+
+def page_of(card: Card) -> Page[Any]:
+    """The last part of the path names the page, since a server's base path may come before it."""
+    known = catalogue.by_path()
+    last = card.path.rstrip("/").rpartition("/")[2]
+    if last in known or card.path.endswith("/"):
+        return known.get(last, known[""])
+    raise InputError(f"A card cannot show the page {quoted(last)}. {suggestion(last, known)}")
+
+
+def lessons_with(paths: Iterable[str]) -> dict[str, Lesson]:
+    """The lessons in these files, named by their stems, and then the built-in ones."""
+    own = {Path(path).stem: read_lesson(path) for path in paths}
+    for lesson in own.values():
+        check_lesson(lesson)
+    return own | {name: each for name, each in built_in_lessons().items() if name not in own}
+
+
+def check_lesson(lesson: Lesson) -> None:
+    """Refuse a lesson whose addresses are wrong, before a class sees it."""
+    pages = LESSONS, *catalogue.by_path().values()
+    declared = (name for page in pages for name in page.options.declared())
+    known = {"domain", *PLACE, *STICKY, *declared}
+    for number, card in enumerate(lesson.cards, 1):
+        try:
+            for problem in page_of(card).options.from_query(card.query)[1]:
+                raise InputError(problem)
+            for key in sorted(card.query.keys() - known):
+                raise InputError(f"Unknown key {quoted(key)}. {suggestion(key, known)}")
+            domain = card.query.get("domain", YOURS)
+            if domain != YOURS and not is_reference(domain):
+                built_in(domain)
+        except InputError as error:
+            raise InputError(
+                f"In the lesson {quoted(lesson.title)}, card {number}: {error}"
+            ) from None
+
+
+def _position(query: Query, lessons: Mapping[str, Lesson]) -> tuple[str, int, list[str]]:
+    options, problems = LessonOptions.from_query(query)
+    name, number = options.lesson or next(iter(lessons)), options.card
+    if name not in lessons:
+        problems.append(f"There is no lesson {quoted(name)}. {suggestion(name, lessons)}")
+        name = next(iter(lessons))
+    if number > (total := len(lessons[name].cards)):
+        problems.append(f"There is no card {number}: this lesson has {total}.")
+        number = 1
+    return name, number, problems
+
+
+def _place(query: Query) -> dict[str, str]:
+    return {key: query[key] for key in PLACE if key in query}
+
+
+def note_of(
+    lessons: Mapping[str, Lesson], name: str, number: int, own: Reply, shown: Reply
+) -> Node:
+    """The card's words and buttons. `own` is its view, and `shown` that with any changes."""
+    cards = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.cards))]
+    here, total = cards.index((name, number)), len(lessons[name].cards)
+    card = lessons[name].cards[number - 1]
+
+    def turn(index: int) -> dict[str, Any]:
+        lesson, card = cards[index]
+        return {"fresh": True, "set": {"domain": "", "lesson": lesson, "card": card}}
+
+    # The player walks a card's own steps first, and turns it only when there are none left.
+    # Going back, it opens the card before at the last of them.
+    back = {"walks": -1} | (turn(here - 1) | {"place": {"walked": 1}} if here else {})
+    onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
+    label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"
+    words = card.filled(own.view.facts if own.view else None)
+    parts: list[Child] = [words]
+    if changed := _subject(shown) != _subject(own):
+        warning = "You have changed the view, so this may no longer hold: "
+        parts = [strong(warning, "warning"), span(words, "muted")]
+    is_exercise = ANSWER in shown.request.options.declared()
+    layout = {key: getattr(card, key) for key in ("show", "highlight", "steps", "slide")}
+    return node(
+        "div",
+        "prose",
+        row(
+            paragraph(strong(f"{number}/{total} "), *parts, style="explained"),
+            button("Back to the card", turn(here)) if changed else span(""),
+            button("Previous", back, key="PageUp"),
+            button(label, onward, "primary", "PageDown"),
+        ),
+        shown.note if is_exercise else None,
+        row(control(shown.request.options, ANSWER)) if is_exercise else None,
+        card=layout | {"place": _place(card.query)},
+    )
+
+
+def _subject(reply: Reply) -> dict[str, str]:
+    """What a card's words are about. Working on an exercise does not change that."""
+    query = reply.request.query()
+    working = (ANSWER, "hints", "seed") if ANSWER in reply.request.options.declared() else ()
+    return {key: value for key, value in query.items() if key not in working}
+
+
+LESSONS = Page("lessons", "Lessons", LessonOptions, example="")
+ENTRY = MenuEntry(10, "Lessons", (LESSONS,))

@@ -1,0 +1,1 @@
+"""The discovery paper's experiments, recomputed."""

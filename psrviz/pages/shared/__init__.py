@@ -1,0 +1,1 @@
+"""Panels, frames and downloads that several pages show."""

@@ -1,0 +1,63 @@
+"""The panels that show a domain itself: its model, its map and what its author says of it."""
+
+from psrviz.errors import counted
+from psrviz.figures import domain
+from psrviz.figures.map_moves import map_with_moves
+from psrviz.figures.theme import Figure
+from psrviz.figures.transitions import MOST_STATES, transitions
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.system import System
+from psrviz.web.scene import Content, varied
+from psrviz.web.text import Node, block, chooser, paragraph
+
+MOST_ACTIONS = 40
+LONGEST_KEY = 330
+"""Characters in a key of codes that fits on two lines under the pictures."""
+
+
+def pictures(system: System) -> dict[str, Content]:
+    """The panels Graph and Map, where the system has them, and About. A grid comes first."""
+    if not isinstance(system, Pomdp):
+        return {"About": about(system)}
+    graphs = graphs_by_action(system)
+    choice = chooser("action", "Action", system.actions)
+
+    def by_action(figures: list[Figure]) -> Content:
+        return figures[0] if len(figures) == 1 else varied("action", figures) | {"controls": choice}
+
+    panels = {"Graph": by_action(graphs)}
+    if len(system.map) > 1 and system.size <= MOST_STATES:
+        maps = [map_with_moves(system, action) for action in range(len(graphs))]
+        panels = {"Map": by_action(maps)} | panels
+    elif system.map:
+        maze: dict[str, Content] = {"Map": domain.maze(system)}
+        panels = maze | panels if len(system.map) > 1 else panels | maze
+    return panels | {"About": about(system)}
+
+
+def graphs_by_action(pomdp: Pomdp) -> list[Figure]:
+    """A picture for each action or, for a model too large to label, one of them all."""
+    if pomdp.size > MOST_STATES or len(pomdp.actions) > MOST_ACTIONS:
+        return [domain.graph(pomdp)]
+    return [transitions(pomdp, action) for action in range(len(pomdp.actions))]
+
+
+def about(system: System) -> Node:
+    """The description, the sizes, the key of codes, and any notes from reading the file."""
+    sizes = (
+        (system.size, "state"),
+        *zip(system.alphabet.shape, ("action", "observation"), strict=True),
+    )
+    notes = system.notes if isinstance(system, Pomdp) else ()
+    return block(
+        *(paragraph(note, style="warning") for note in notes),
+        *(paragraph(text) for text in system.description.split("\n\n") if text),
+        paragraph(f"{system.name}: {', '.join(counted(*size) for size in sizes)}.", style="muted"),
+        paragraph(system.alphabet.legend()[:20_000], style="muted"),
+    )
+
+
+def key_of_codes(system: System) -> str:
+    """What the codes on the axes stand for, or where to find that if it is too long."""
+    key = system.alphabet.legend()
+    return key if len(key) <= LONGEST_KEY else "The About tab spells out the codes."

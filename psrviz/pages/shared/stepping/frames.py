@@ -1,0 +1,282 @@
+"""The frames of a discovery run, six to an iteration. AD and DL(n) both play through these."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from psrviz.arrays import Bools
+from psrviz.discovery.loop import Iteration
+from psrviz.errors import InputError, counted
+from psrviz.figures.close_up import FEWEST_COLUMNS, FEWEST_ROWS, CloseUp, close_up_order
+from psrviz.figures.matrix import MOST_LINES, Matrix
+from psrviz.figures.ranks import conditioning, ranks
+from psrviz.figures.spectrum import Extent, spectrum
+from psrviz.figures.theme import Figure
+from psrviz.figures.words import listing, number
+from psrviz.pages.base.view import cell_of, window_of
+from psrviz.pages.shared.pictures import key_of_codes, pictures
+from psrviz.pages.shared.stepping.cutoff import UNEXPLAINED, CutoffSlider
+from psrviz.systems.sequences import Seq
+from psrviz.systems.system import System
+from psrviz.web.scene import Answer, Content, Frame, Question, Scene
+from psrviz.web.text import Node, block, node, paragraph, span
+
+STEPS = ("Extend", "Fill", "Singular values", "Cut", "Select", "Compare ranks")
+EXTEND, FILL, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
+AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "")
+
+WHOLE = "Whole Z"
+
+MOST_CELLS = 70_000
+"""In one tab's heatmaps, over a whole run. A larger run gets overviews, which can be zoomed."""
+
+MOST_STOPS, MOST_VARIANTS = 12, 100
+"""Of the cutoff's slider: in one iteration, and over a whole run."""
+
+MOST_LISTED = 60
+
+GRID = '"z spectrum" 1.1fr "z side" 1fr "foot foot" auto / 1.6fr 1fr'
+SIDE = ("Cell", "Why", UNEXPLAINED, "Core tests", "Rank", "Condition")
+
+
+@dataclass(frozen=True)
+class Stepping(ABC):
+    """Builds a run's scene. A subclass says where Z's entries come from, and how to word them."""
+
+    system: System
+    iterations: tuple[Iteration, ...]
+    dimension: int | None
+    finished: bool
+
+    main_tab: ClassVar[str] = "Estimate"
+    """The matrix that discovery works on. The tab Whole Z shows all of it."""
+
+    @abstractmethod
+    def matrix(self, at: Iteration, tab: str) -> Matrix | None:
+        """What one tab of the main picture shows, with all its rows and columns."""
+
+    @abstractmethod
+    def spectrum(self, at: Iteration, cut: bool) -> Figure:
+        """The singular values, before or after the cutoff is applied."""
+
+    @abstractmethod
+    def filling(self, at: Iteration) -> str:
+        """The caption of the step that fills Z."""
+
+    @abstractmethod
+    def foot(self, at: Iteration) -> Node:
+        """The line under the pictures."""
+
+    @abstractmethod
+    def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
+        """The panels that explain a selected cell."""
+
+    def about(self) -> dict[str, Content]:
+        """The panels on the domain."""
+        return pictures(self.system)
+
+    def possible(self, at: Iteration) -> Bools | None:
+        """Which tests can succeed after some history, if that is known."""
+        return None
+
+    def is_close_up(self, tab: str) -> bool:
+        """Whether a tab shows only the part of its matrix that matters."""
+        return tab != WHOLE
+
+    @cached_property
+    def extent(self) -> Extent:
+        """The axes of every spectrum of the run."""
+        return Extent.of_run(self.iterations)
+
+    @cached_property
+    def most_lines(self) -> int:
+        """The most rows, or columns, that keep the run's matrices within MOST_CELLS."""
+        sizes = np.array([(at.rows, at.columns) for at in self.iterations])
+        budget = MOST_CELLS if self.finished else MOST_CELLS // 4
+        limits = range(MOST_LINES, 16, -8)
+        return next((n for n in limits if np.minimum(sizes, n).prod(axis=1).sum() <= budget), 16)
+
+    def scene(self, subject: str, tabs: tuple[str, ...], at_end: bool, source: str = "") -> Scene:
+        """`tabs` name the matrices. Whole Z is added after the first."""
+        tabs = (tabs[0], WHOLE, *tabs[1:])
+        about, close_ups = self.about(), self.close_ups()
+        frames = [
+            frame
+            for at, close_up in zip(self.iterations, close_ups, strict=True)
+            for frame in self._frames(at, close_up, tabs, about)
+        ]
+        areas = {
+            "z": tabs,
+            "spectrum": ("Factors", "Singular values"),
+            "side": (*SIDE, *dict.fromkeys([*about, "Graph", "Map"])),  # a link may name either
+            "foot": ("_foot",),
+        }
+        return Scene(
+            subject,
+            GRID,
+            areas,
+            frames,
+            opening=len(frames) - 1 if at_end else 0,
+            footnote=key_of_codes(self.system),
+            prompt="Click a cell to explain it.",
+            source=source or self.system.name,
+        )
+
+    def answer(self, question: Question) -> Answer:
+        """The explanation of a cell, or the part of a matrix that is zoomed to."""
+        index, step = divmod(question["frame"], len(STEPS))
+        tab = question["panel"]
+        matrix = self._whole(self.iterations[index], tab) if index < len(self.iterations) else None
+        if matrix is None:
+            raise InputError("There is no such matrix.")
+        if "cell" in question:
+            return {"panels": self.cell(self.iterations[index], *cell_of(matrix, question))}
+        return {"panels": {tab: _at_step(window_of(matrix, question), step)}}
+
+    def _whole(self, at: Iteration, tab: str) -> Matrix | None:
+        return self.matrix(at, self.main_tab if tab == WHOLE else tab)
+
+    def close_ups(self) -> list[CloseUp]:
+        """The readable part of each iteration's Z."""
+        found: list[CloseUp] = []
+        before: tuple[list[Seq], ...] = [], []
+        for at in self.iterations:
+            whole, possible = self.matrix(at, self.main_tab), self.possible(at)
+            assert whole
+            rows = whole.rows.only(close_up_order(whole.rows, before[0], FEWEST_ROWS))
+            columns = whole.columns.only(
+                close_up_order(whole.columns, before[1], FEWEST_COLUMNS, possible)
+            )
+            before = tuple(list(side.candidates.subset(side.shown)) for side in (rows, columns))
+            impossible = 0 if possible is None else int(np.sum(~possible))
+            found.append(CloseUp(whole, rows, columns, (0, 0), impossible))
+        room = max(len(c.rows.shown) for c in found), max(len(c.columns.shown) for c in found)
+        return [replace(close_up, room=room) for close_up in found]
+
+    def _frames(
+        self, at: Iteration, close_up: CloseUp, tabs: tuple[str, ...], about: dict[str, Content]
+    ) -> Iterator[Frame]:
+        matrices = {
+            tab: replace(close_up, whole=matrix) if self.is_close_up(tab) else matrix
+            for tab in tabs
+            if (matrix := self._whole(at, tab))
+        }
+        stops = min(MOST_STOPS, MOST_VARIANTS // len(self.iterations)) if self.finished else 0
+        cutoff = CutoffSlider.of(at, self.extent, stops)
+        empty, cut = spectrum(np.zeros(0), self.extent), self.spectrum(at, True)
+        sliding = cutoff.spectrum(cut, self.extent)
+        # The slider's row is kept in every step, so that the bars do not jump.
+        still = [
+            each | {"controls": node("div", "slider")}
+            for each in (empty, self.spectrum(at, False), cut)
+        ]
+        spectra = still[0], still[0], still[1], sliding, still[2], still[2]
+        before, after = self._progress(at.number - 1), self._progress(at.number)
+        total = f"{len(self.iterations)}{'' if self.finished else ' so far'}"
+        foot = self.foot(at)
+        for step, caption in enumerate(self._captions(at, cutoff)):
+            yield Frame(
+                caption,
+                {
+                    **{tab: _at_step(matrix, step) for tab, matrix in matrices.items()},
+                    "Singular values": spectra[step],
+                    UNEXPLAINED: cutoff.unexplained(close_up) if step == CUT and stops else None,
+                    **(after if step == COMPARE else before),
+                    "Core tests": (after if step >= SELECT else before)["Core tests"],
+                    **about,
+                    "_foot": foot,
+                },
+                heading=f"Iteration {at.number} of {total}{' · repair' if at.repairing else ''}",
+                place={"iteration": at.number, "step": STEPS[step].split()[0].lower()},
+                chapter=at.number,
+                step=STEPS[step],
+                at_work=AT_WORK[step],
+            )
+
+    def _progress(self, known: int) -> dict[str, Content | None]:
+        """What the first `known` iterations have found. The dimension waits for the last."""
+        if not known:
+            return {"Core tests": None}
+        dimension = self.dimension if known == len(self.iterations) else None
+        return {
+            "Core tests": self._core_tests(self.iterations[known - 1]),
+            "Rank": ranks(self.iterations, known, dimension, self.dimension or 1),
+            "Condition": conditioning(self.iterations, known),
+        }
+
+    def _core_tests(self, at: Iteration) -> Node:
+        alphabet, tests = self.system.alphabet, at.core_tests
+        items = (
+            node(
+                "li",
+                "",
+                alphabet.spell(test),
+                span(alphabet.code(test), "muted") if len(tests) > 2 else None,
+                points={"test": alphabet.spell(test)},
+            )
+            for test in tests[:MOST_LISTED]
+        )
+        more = f"And {len(tests) - MOST_LISTED} more." if len(tests) > MOST_LISTED else ""
+        return block(
+            node("ol", "listed" if len(tests) <= 6 else "listed long", *items),
+            paragraph(more if tests else "None.", style="muted"),
+        )
+
+    def _captions(self, at: Iteration, cutoff: CutoffSlider) -> list[str | Content]:
+        alphabet, values = self.system.alphabet, at.singular_values
+        size = f"{counted(at.rows, 'history', 'histories')} by {counted(at.columns, 'test')}"
+        if at.previous_rank is None:
+            extending = (
+                "Make a table, Z, with a row for each history (what has happened; ∅ is nothing "
+                "yet) and a column for each test (what might happen next). Start with those of up "
+                f"to one step: {size}. Then press → to fill it in."
+            )
+        else:
+            repair = f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then"
+            extending = (
+                f"{repair + ' extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} "
+                f"by one step, each history at the back and each test at the {at.tests.side}: "
+                f"{size}."
+            )
+        selecting = (
+            f"Keep {counted(at.rank, 'independent row' if at.invertible else 'row')} and as many "
+            f"columns: the core. Its tests are {listing(alphabet, at.core_tests)}."
+        )
+        return [
+            extending,
+            self.filling(at),
+            "How many of Z's columns are independent? Its singular values tell: one for each "
+            f"direction, from {number(values[0], 3)} down to {number(values[-1], 2)}.",
+            cutoff.caption(),
+            selecting if at.rank else "With rank 0 there is nothing to select.",
+            _comparing(at, at is self.iterations[-1] and self.finished),
+        ]
+
+
+def _comparing(at: Iteration, is_last: bool) -> str:
+    if not at.invertible:
+        fault = "its core block is singular" if at.rank else "nothing is above the cutoff"
+        return f"The rank is {at.rank}, but {fault}, so discovery ends here with no PSR."
+    onward = "discovery should go on, but it was stopped" if is_last else "discovery goes on"
+    if at.previous_rank is None:
+        return (
+            f"This first Z has rank {at.rank}, which gives {counted(at.rank, 'core test')}. "
+            f"Longer histories and tests may add more, so {onward}."
+        )
+    if at.grew:
+        return f"The rank grew from {at.previous_rank} to {at.rank}, so {onward}."
+    change = "stayed at" if at.rank == at.previous_rank else f"fell from {at.previous_rank} to"
+    return (
+        f"The rank {change} {at.rank}, so the stopping rule ends with "
+        f"{counted(at.rank, 'core test')}."
+    )
+
+
+def _at_step(matrix: Matrix | CloseUp, step: int) -> Figure:
+    if step == EXTEND:
+        return matrix.unfilled
+    return matrix.drawn if step >= SELECT else matrix.unselected

@@ -1,0 +1,1 @@
+"""The Theory page: a chapter for each claim of the theory paper."""

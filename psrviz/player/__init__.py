@@ -1,1 +1,0 @@
-"""One browser component that steps through prepared frames, in the app and in exports."""

@@ -1,0 +1,1 @@
+"""The browser's half of the explorer, and the Python that declares what is sent to it."""
