@@ -43,7 +43,8 @@ class Episodes:
     """Sequences of actions and observations: several from one start, or one long trajectory.
 
     `read_log` and `record` make them. ``len`` counts the episodes, and indexing or iterating gives
-    each as a list of ``[action, observation]`` names.
+    each as a list of ``[action, observation]`` names. If the first observation varies, each
+    episode begins with a step whose action is ``reset``.
 
     Attributes
     ----------
@@ -106,7 +107,7 @@ class Episodes:
 
     @property
     def has_actions(self) -> bool:
-        return self.actions != (TICK,)
+        return self.alphabet.choices != (TICK,)
 
     @property
     def summary(self) -> str:

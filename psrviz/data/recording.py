@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from psrviz.data.episodes import MAX_SYMBOLS, Episodes, check_pairs
+from psrviz.data.boundaries import with_boundaries
+from psrviz.data.episodes import MAX_SYMBOLS, Episodes
 from psrviz.data.sampling import SampleOptions
 from psrviz.errors import InputError, quoted
+from psrviz.systems.observations import name_of, with_reward
 from psrviz.systems.sequences import Alphabet
 
 
@@ -28,7 +30,7 @@ def record(
     env : gymnasium.Env
         With discrete actions.
     steps : int
-        How many steps to take in all.
+        How many actions to take in all.
     seed : int
         Fixes the environment and the random actions.
     policy : callable, optional
@@ -41,7 +43,9 @@ def record(
     Returns
     -------
     Episodes
-        It has every action of the environment, tried or not. What `reset` shows is not logged.
+        It has every action of the environment, tried or not, and it knows which observations
+        terminate an episode. If what `reset` shows varies, each episode begins with one more
+        step, whose action is ``reset``.
 
     Examples
     --------
@@ -65,25 +69,38 @@ def record(
     taken = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
     seen, bounds = np.empty(options.steps, np.int32), [0]
     codes: dict[str, int] = {}
+    first, ends = list[str](), list[bool]()
+
+    def named(shown: Any) -> str:
+        return name_of(observe(shown) if observe else shown) or "None"
+
     shown, _ = env.reset(seed=options.seed)
     for time in range(options.steps):
+        if time == bounds[-1]:
+            first.append(named(shown))
         if policy:
             if np.ndim(action := policy(shown)) or action not in actions:
                 raise InputError(f"The policy gave {quoted(str(action))}, which is not an action.")
             taken[time] = actions.index(action)
         shown, gain, terminated, truncated, _ = env.step(actions[taken[time]])
-        name = symbols.text_of(observe(shown) if observe else shown) or "None"
-        name += f"{symbols.JOINER}r={float(gain) + 0:.12g}" if reward else ""
+        name = with_reward(named(shown), gain) if reward else named(shown)
         if name not in codes:
             _check_discrete(codes, name)
         seen[time] = codes.setdefault(name, len(codes))
         if terminated or truncated or time + 1 == options.steps:
             bounds.append(time + 1)
+            ends.append(bool(terminated))
             shown, _ = env.reset()
     observations = symbols.Symbols(list(codes), seen).sorted()
-    check_pairs(alphabet := Alphabet(tuple(map(str, actions)), tuple(observations.names)))
-    name = getattr(getattr(env, "spec", None), "id", "log")
-    return Episodes(alphabet, taken.astype(np.int32), observations.codes, np.array(bounds), name)
+    log = Episodes(
+        Alphabet(tuple(map(str, actions)), tuple(observations.names)),
+        taken.astype(np.int32),
+        observations.codes,
+        np.array(bounds),
+        getattr(getattr(env, "spec", None), "id", "log"),
+        has_reward_column=bool(reward),
+    )
+    return with_boundaries(log, first=first, terminated=np.array(ends))
 
 
 def _check_discrete(known: dict[str, int], name: str) -> None:

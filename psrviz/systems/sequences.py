@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, product
 
@@ -23,6 +23,8 @@ Written = str | Iterable[Iterable[object]] | None
 NULL = "∅"
 TICK = "tick"
 """The one action of a system that has none."""
+RESET = "reset"
+"""The action of the step that shows an episode's first observation."""
 
 MAX_REPEATED = 1_000_000
 """Words in a sequence once its runs, such as ×4, are written out."""
@@ -67,10 +69,39 @@ class Names:
 
 @dataclass(frozen=True)
 class Alphabet:
-    """A system's actions and observations."""
+    """A system's actions and observations, and which of them begin and end an episode.
+
+    A log hands its alphabet to the PSR that is fitted to it, and a model to the PSR that is
+    discovered in it, so both know where an episode begins and ends. Two alphabets are equal if
+    their names are, because a sequence then means the same in both.
+    """
 
     actions: tuple[str, ...]
     observations: tuple[str, ...]
+    terminal: tuple[int, ...] = field(default=(), compare=False)
+    """The observations that end an episode, as indices. Nothing is earned after one."""
+    has_reset: bool = field(default=False, compare=False)
+    """Whether the last action stands for Gymnasium's `reset`, which begins an episode and shows
+    its first observation. An agent never chooses it. It earns nothing and is not discounted."""
+    assumption: str = field(default="", compare=False)
+    """What was assumed about the ends of episodes, if the log did not say."""
+
+    @property
+    def reset(self) -> int | None:
+        """The index of the action that begins an episode, if there is one."""
+        return len(self.actions) - 1 if self.has_reset else None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The actions that an agent can choose."""
+        return self.actions[: self.reset]
+
+    def with_reset(self) -> "Alphabet":
+        """This alphabet with one more action, which begins an episode."""
+        name = RESET
+        while name in self.actions:
+            name = f"env-{name}"
+        return replace(self, actions=(*self.actions, name), has_reset=True)
 
     @property
     def shape(self) -> tuple[int, int]:

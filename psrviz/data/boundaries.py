@@ -1,0 +1,180 @@
+"""How the episodes of a log begin and end, in Gymnasium's terms.
+
+An episode is *terminated* if it has reached an end, after which nothing is earned. It is
+*truncated* if only the recording stopped. Its first observation is the one that `reset` shows.
+All three are written into the log's steps and alphabet, so every learner carries them along.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from psrviz.arrays import Bools, Ints
+from psrviz.data.episodes import Episodes, check_pairs
+from psrviz.errors import counted, listed
+from psrviz.systems.observations import as_ending, observed_rewards, with_reward
+from psrviz.systems.sequences import RESET
+
+ENOUGH_ENDINGS = 5
+"""In a log that does not mark its ends, an observation is taken for an end if it comes last in at
+least this many episodes and nowhere else. With fewer, that could well be chance."""
+
+
+def with_boundaries(
+    log: Episodes,
+    *,
+    first: Sequence[str] | None = None,
+    terminated: Bools | None = None,
+    truncated: Bools | None = None,
+    done: Bools | None = None,
+) -> Episodes:
+    """The log with its first observations and its ends. Every argument has one item per episode.
+
+    Parameters
+    ----------
+    log : Episodes
+        The steps that the agent took.
+    first : list of str, optional
+        What was seen before the first action, named without a reward.
+    terminated, truncated, done : array of bool, optional
+        The flags of each episode's last step. `done` means terminated or truncated.
+    """
+    assumption = ""
+    if terminated is None:
+        terminated, assumption = _assumed_ends(log, truncated, done)
+    if assumption:
+        alphabet = replace(log.alphabet, assumption=assumption)
+        log = replace(log, alphabet=alphabet, notes=(*log.notes, assumption))
+    if _begins_with_reset(log):
+        log = _with_reset_last(log)
+    elif first is not None and len(set(first)) > 1:
+        log = _with_first_steps(log, first)
+    return _with_ends(log, terminated)
+
+
+def _last_observations(log: Episodes) -> Ints:
+    return log.seen[log.bounds[1:] - 1]
+
+
+def _times_continued(log: Episodes) -> Ints:
+    """[observation]: how often another step of the same episode followed it."""
+    count = len(log.observations)
+    return np.bincount(log.seen, minlength=count) - np.bincount(
+        _last_observations(log), minlength=count
+    )
+
+
+def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) -> tuple[Bools, str]:
+    """Which episodes are taken to have terminated, and a sentence that says so."""
+    if done is not None and truncated is not None:
+        return done & ~truncated, ""
+    last, continued = _last_observations(log), _times_continued(log)
+    advice = "Columns named terminated and truncated would settle it."
+    if done is not None:
+        # A time limit stops episodes at one length, on observations that elsewhere do not end.
+        timed_out = done & (log.lengths == log.lengths.max()) & (continued[last] > 0)
+        exception = ""
+        if timed_out.sum() > 1:
+            done = done & ~timed_out
+            exception = (
+                f", except for {counted(int(timed_out.sum()), 'episode')} that a time limit seems "
+                f"to have truncated at {counted(int(log.lengths.max()), 'step')}"
+            )
+        return done, (
+            "It is assumed that an episode marked done was terminated, so that nothing is earned "
+            f"after it{exception}. {advice}"
+        )
+    if len(log) == 1 or observed_rewards(log.alphabet) is None:
+        return np.zeros(len(log), bool), ""
+    if truncated is not None:
+        ended = ~truncated
+        ended[-1] &= continued[last[-1]] == 0  # The recording may have stopped in the middle.
+        return ended, f"It is assumed that an episode not marked truncated was terminated. {advice}"
+    is_end = (np.bincount(last, minlength=len(continued)) >= ENOUGH_ENDINGS) & (continued == 0)
+    if not is_end.any():
+        return is_end[last], (
+            "The log does not say how its episodes stopped. It is assumed that they were "
+            f"truncated, so that rewards would have gone on. {advice}"
+        )
+    names = listed(log.observations[o] for o in np.flatnonzero(is_end))
+    return is_end[last], (
+        "The log does not say how its episodes stopped. It is assumed that an episode is "
+        f"terminated by {names}, which nothing ever follows, and is otherwise truncated. {advice}"
+    )
+
+
+def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
+    """Mark the observations that end an episode.
+
+    One that does so only sometimes gets a second name for those times, but only in a log with
+    rewards: without rewards nothing is planned, and an end changes no prediction before it.
+    """
+    times = (log.bounds[1:] - 1)[terminated]
+    count = len(log.observations)
+    endings = np.bincount(log.seen[times], minlength=count)
+    always = endings == np.bincount(log.seen, minlength=count)
+    terminal = np.flatnonzero((endings > 0) & always).tolist()
+    sometimes = np.flatnonzero((endings > 0) & ~always)
+    names, seen, notes = list(log.observations), log.seen, log.notes
+    if sometimes.size and observed_rewards(log.alphabet) is not None:
+        renumbered = np.arange(count)
+        for observation in sometimes:
+            ending = as_ending(names[observation])
+            while ending in names:
+                ending = as_ending(ending)
+            renumbered[observation] = len(names)
+            terminal.append(len(names))
+            names.append(ending)
+        seen = seen.copy()
+        seen[times] = renumbered[seen[times]]
+        note = "Some observations end an episode only at times, and are then named"
+        notes = (*notes, f"{note} {listed(names[count:])}.")
+    alphabet = replace(log.alphabet, observations=tuple(names), terminal=tuple(terminal))
+    check_pairs(alphabet)
+    return replace(log, alphabet=alphabet, seen=seen, notes=notes)
+
+
+def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
+    """Put a step before each episode, in which the action `reset` shows its first observation."""
+    has_rewards = observed_rewards(log.alphabet) is not None
+    indices = {name: index for index, name in enumerate(log.observations)}
+    shown = {}
+    for seen in sorted(set(first)):
+        name = with_reward(seen, 0) if has_rewards else seen
+        shown[seen] = indices.setdefault(name, len(indices))
+    alphabet = replace(log.alphabet, observations=tuple(indices)).with_reset()
+    starts, reset = log.bounds[:-1], len(log.actions)
+    note = (
+        "The first observation varies, so each episode begins with one more step, in which the "
+        f"action {alphabet.actions[reset]} shows it."
+    )
+    return replace(
+        log,
+        alphabet=alphabet,
+        taken=np.insert(log.taken, starts, reset),
+        seen=np.insert(log.seen, starts, [shown[seen] for seen in first]),
+        bounds=log.bounds + np.arange(len(log.bounds)),
+        notes=(*log.notes, note),
+    )
+
+
+def _begins_with_reset(log: Episodes) -> bool:
+    """Whether the log already has first steps, as one that `record` made and was then saved."""
+    if RESET not in log.actions or len(log.actions) == 1 or len(log) == 1:
+        return False
+    return np.array_equal(log.taken == log.actions.index(RESET), log.begins)
+
+
+def _with_reset_last(log: Episodes) -> Episodes:
+    reset = log.actions.index(RESET)
+    choices = log.actions[:reset] + log.actions[reset + 1 :]
+    taken = np.where(log.begins, len(choices), log.taken - (log.taken > reset))
+    note = (
+        f"The action {RESET} comes first in every episode and nowhere else, so it is taken to "
+        "show the first observation. A plan never chooses it."
+    )
+    alphabet = replace(log.alphabet, actions=choices).with_reset()
+    return replace(
+        log, alphabet=alphabet, taken=taken.astype(log.taken.dtype), notes=(*log.notes, note)
+    )
