@@ -1,7 +1,7 @@
 """A page, declared once, and the request that names one run on it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from psrviz.options import Options
@@ -55,6 +55,11 @@ class Page(Generic[O]):
     """The domain to open on. A page without one has no domain."""
     per_domain: tuple[str, ...] = ()
     """Options that mean nothing in another domain. Those that are free text never do."""
+    per_file: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For an option that names a file, the options that belong to that file.
+
+    The browser remembers them with the file, and never carries them over to another.
+    """
     note: Callable[[Request[O], Context], Node | None] = lambda *_: None
     """Text for above the player."""
     respond: Callable[[Request[O], Message], Message] = lambda *_: {}
