@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     )
     from psrviz.planning.run import Plan, plan
     from psrviz.systems.catalogue import load
-    from psrviz.systems.converters import from_gymnasium, from_hmm
+    from psrviz.systems.converters import from_hmm
+    from psrviz.systems.environments import from_gymnasium
     from psrviz.systems.from_arrays import from_arrays
     from psrviz.systems.psr import Psr, load_psr
     from psrviz.systems.system import System
@@ -82,7 +83,8 @@ _MODULES = {
     ),
     "planning.run": ("Plan", "plan"),
     "systems.catalogue": ("load",),
-    "systems.converters": ("from_gymnasium", "from_hmm"),
+    "systems.converters": ("from_hmm",),
+    "systems.environments": ("from_gymnasium",),
     "systems.from_arrays": ("from_arrays",),
     "systems.psr": ("Psr", "load_psr"),
     "systems.system": ("System",),

@@ -14,6 +14,7 @@ from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.search import SMALL, Search, passes
 from psrviz.learning.hidden.ties import PENALTY, TiedTrainer, Ties, with_ties
 from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.episodic import is_episodic, last_observation_model, with_restarts
 from psrviz.learning.logs.held_out import MOST_STEPS, HeldOut, Score
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
@@ -51,7 +52,7 @@ def largest_rank(episodes: Episodes) -> int:
 
 def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
     for model in spectral_models(held_out.training, reset, most):
-        psr = as_psr(model)
+        psr = as_psr(with_restarts(model, held_out.training))
         yield Candidate(psr, held_out.score_psr(psr))
 
 
@@ -84,6 +85,9 @@ def hidden_candidates(
             best = min(best, candidate, key=_loss)
         if rank or not rival or model.size <= LEAST_SEARCHED or _may_win(best, rival):
             yield from map(scored, search.shrinking(model, rank))
+
+    if is_episodic(log) and len(log.observations) < most:
+        yield scored(search.trainer.em(last_observation_model(log)))
 
     # Merging can end in a poor optimum, so look once more around the size that is ahead.
     ahead = choose([each for each in tried if each.rank == rank] or tried).hidden
@@ -157,7 +161,7 @@ def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr
     """The same kind of model fitted to the whole log, and whether that fit converged."""
     if not (model := candidate.hidden):
         *_, linear = spectral_models(episodes, reset, candidate.rank)
-        return as_psr(linear), True
+        return as_psr(with_restarts(linear, episodes)), True
     trainer = TiedTrainer(episodes, candidate.ties) if candidate.ties else Trainer(episodes)
     model = trainer.maximised(model, passes(model, episodes.steps, 8e10, 400))
     return _psr_of(model, _visits(model, episodes), episodes), model.converged
@@ -177,7 +181,10 @@ def _psr_of(model: HiddenModel, visits: Floats, episodes: Episodes) -> Psr:
     """One trajectory tells next to nothing of its start, so that is the stationary state."""
     stationary = visits / visits.sum()
     start = stationary + model.start if len(episodes) > 1 else stationary * episodes.steps
-    return as_psr(replace(model, start=start).system(episodes.alphabet))
+    if is_episodic(episodes):
+        # A plan's return is counted from the start, so no prior may move that nearer to the goal.
+        start = model.start * episodes.steps
+    return as_psr(with_restarts(replace(model, start=start).system(episodes.alphabet), episodes))
 
 
 def _stride(model: HiddenModel) -> int:

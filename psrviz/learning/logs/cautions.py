@@ -17,7 +17,9 @@ ENOUGH_HELD_OUT = 30
 
 
 def on_the_log(episodes: Episodes, held_out: HeldOut, reset: bool) -> Iterator[str]:
-    if len(episodes.actions) > 1:
+    if episodes.alphabet.assumption:
+        yield episodes.alphabet.assumption
+    if len(episodes.alphabet.choices) > 1:
         blind, *reactive = action_scores(held_out)
         if (best := min(reactive, key=lambda score: score.loss)).beats(blind, 3):
             bias = "" if reset else "Z may be biased by that. "

@@ -21,7 +21,9 @@ def observation_scores(held_out: HeldOut) -> list[Score]:
 def action_scores(held_out: HeldOut) -> list[Score]:
     """For n = 0, 1, 2, …: of predicting the action from the last n steps."""
     log = _joined(held_out)
-    return _scores(held_out, log, np.zeros_like(log.taken), log.taken, len(log.actions))
+    # That an episode begins with `reset` is no choice of the agent's, so it is given.
+    given = (log.begins & log.alphabet.has_reset).astype(log.taken.dtype)
+    return _scores(held_out, log, given, log.taken, len(log.actions))
 
 
 def _scores(held_out: HeldOut, log: Episodes, given: Ints, target: Ints, kinds: int) -> list[Score]:
