@@ -1,12 +1,12 @@
 """The compiled loop behind `sample`. Numba is slow to load, so import this only when it is used."""
 
 import numpy as np
-from numba import njit
 
 from psrviz.arrays import Floats, Ints
+from psrviz.compiling import compiled
 
 
-@njit(cache=True)
+@compiled()
 def walk(
     start: Floats,
     one_step: Floats,
@@ -45,7 +45,7 @@ def walk(
             state, following = following, state
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _draw(chances: Floats, floor: float, uniform: float) -> int:
     """An index drawn by its chance. What rounding leaves over goes to the last possible one."""
     drawn = 0

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from psrviz.arrays import Floats, Ints
-from psrviz.discovery.arithmetic import NOISE
 from psrviz.discovery.candidates import Candidates, Side
 from psrviz.discovery.core import Core
 from psrviz.discovery.dimension import Dimensions, dimensions
@@ -18,6 +17,7 @@ from psrviz.discovery.verdict import Verdict, judge, undecided, visible_rank
 from psrviz.discovery.witness import DISAGREEMENT, Witness, find_witness
 from psrviz.errors import OverBudget
 from psrviz.options import Options, choice, flag, number
+from psrviz.systems.arithmetic import NOISE
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from psrviz.discovery.arithmetic import NOISE, Arithmetic, Array, Residues, arithmetic_for
 from psrviz.errors import OverBudget
+from psrviz.systems.arithmetic import NOISE, Arithmetic, Array, Residues, arithmetic_for
+from psrviz.systems.spans import Span
 from psrviz.systems.system import System
 
 MAX_SPAN = 1_500
@@ -62,43 +63,27 @@ def dimensions(system: System) -> Dimensions:
 
 
 def _exact_closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:
-    """The smallest span that holds `vector` and that no operator leads out of.
-
-    If any operator leads out of a span, then a random mixture of them leads a random member out.
-    That is one product per dimension, where trying every operator would be thousands.
-    """
-    basis = arithmetic.extend(vector[None][:0], vector)
-    while len(basis) < len(vector):
-        before, mixture = len(basis), arithmetic.mixture()
-        mixture = mixture.T if transposed else mixture
-        member = arithmetic.dot(basis.T, arithmetic.random(len(basis)))
-        while (larger := arithmetic.extend(basis, arithmetic.dot(mixture, member))) is not basis:
-            basis, member = larger, larger[-1]
-            _check(basis)
-        if len(basis) == before:
-            break
+    """The smallest span that holds `vector` and that no operator leads out of."""
+    basis = first = arithmetic.extend(vector[None][:0], vector)
+    for basis in arithmetic.growing(first, transposed, one_step=False):
+        _check(basis)
     return basis
 
 
 def _numerical_closure(arithmetic: Arithmetic, vector: Array, transposed: bool) -> Array:
     """The same in doubles, where a weak direction would pass its rounding on to all that follow.
 
-    So every operator is tried, and the strongest new directions are taken first.
+    So every operator is tried, and the strongest new direction is taken first.
     """
     system = arithmetic.system
     operators = [system.operators[step] for step in system.alphabet.steps]
-    basis = newest = vector[None] / np.linalg.norm(vector)
-    outside = basis[:0]
-    while len(newest):
-        images = [newest @ (operator if transposed else operator.T) for operator in operators]
-        outside = np.vstack([outside, *images])
-        for _ in range(2):
-            outside -= outside @ basis.T @ basis
-        _, lengths, directions = np.linalg.svd(outside, full_matrices=False)
-        newest = directions[lengths > max(NOISE, lengths[0] / 10)]
-        basis, outside = np.vstack([basis, newest]), lengths[:, None] * directions
-        _check(basis)
-    return basis
+    operators = [operator.T if transposed else operator for operator in operators]
+    span = Span[None](len(vector), NOISE)
+    span.offer([None], vector[None] / np.linalg.norm(vector))
+    for _ in span:
+        _check(span.basis)
+        span.offer([None] * len(operators), np.array([G @ span.basis[-1] for G in operators]))
+    return span.basis
 
 
 def _check(basis: Array) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from psrviz.discovery.arithmetic import Array
+from psrviz.systems.arithmetic import Array
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System

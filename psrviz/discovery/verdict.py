@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from psrviz.discovery.arithmetic import PRIME, Array, Residues
 from psrviz.discovery.candidates import ITSELF, Candidates
 from psrviz.discovery.core import TRUSTED_CONDITION
 from psrviz.discovery.dimension import Dimensions
 from psrviz.discovery.loop import Iteration, Submatrix, rounding_cutoff
+from psrviz.systems.arithmetic import PRIME, Array, Residues
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.discovery.arithmetic import Doubles
+from psrviz.systems.arithmetic import Doubles
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from psrviz.arrays import Floats, Ints, groups
 from psrviz.errors import InputError
+from psrviz.systems.clipping import clipped_update
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
@@ -58,11 +59,9 @@ class Model:
         """Each state after its own step. Where nothing is left of it, the filter starts again."""
         advanced = np.empty_like(states)
         for index, rows in groups(actions * len(self.alphabet.observations) + observations):
-            step, own = self.alphabet.steps[index], states[rows]
-            divisors = np.maximum(own @ self.one_step[step], IMPOSSIBLE)
-            advanced[rows] = own @ self.operators[step] / divisors[:, None]
-        advanced = advanced.clip(self.low, self.high)
-        advanced[~advanced.any(axis=1)] = self.start
+            step = self.alphabet.steps[index]
+            weights = self.one_step[step], self.operators[step]
+            advanced[rows] = clipped_update(states[rows], *weights, self.start, self.low, self.high)
         return advanced
 
     def expected_rewards(self, states: Floats, actions: Ints) -> Floats:

@@ -9,9 +9,9 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.planning.model import Model
-from psrviz.planning.spans import Named, closure
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Seq
+from psrviz.systems.spans import Named, closure
 from psrviz.systems.system import System
 
 

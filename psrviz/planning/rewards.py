@@ -7,10 +7,10 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.planning.model import fingerprints
-from psrviz.planning.spans import INDEPENDENT, Named, next_beliefs, spanning_beliefs
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
+from psrviz.systems.spans import INDEPENDENT, reachable_states, spanning_beliefs
 from psrviz.systems.system import System
 
 DIFFERENT = 1e-6
@@ -62,7 +62,8 @@ def reward_is_linear(system: System, psr: Psr, rewards: Floats) -> bool:
 
 def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness | None:
     """Two histories that the PSR confuses or, failing that, a shortest combination that fails."""
-    found = [*_nearest_beliefs(system), *spanning_beliefs(system, inf), *spanning_beliefs(system)]
+    nearest = reachable_states(system, SEARCHED, digits=12)
+    found = [*nearest, *spanning_beliefs(system, inf), *spanning_beliefs(system)]
     found.sort(key=lambda each: len(each[0]))
     histories, beliefs = [history for history, _ in found], np.array([b for _, b in found])
     predictions, expected = beliefs @ system.outcomes(psr.tests).T, beliefs @ rewards.T
@@ -91,17 +92,3 @@ def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness |
         elif combination := witness(i, independent, weights):
             return combination
     return None
-
-
-def _nearest_beliefs(system: System) -> list[Named[Seq]]:
-    """Different beliefs, breadth first, each with a shortest history."""
-    found: list[Named[Seq]] = [((), system.start)]
-    seen = {system.start.round(12).tobytes()}
-    for history, belief in found:
-        for longer, advanced in next_beliefs(system, history, belief):
-            if (key := advanced.round(12).tobytes()) not in seen:
-                seen.add(key)
-                found.append((longer, advanced))
-        if len(found) > SEARCHED:
-            break
-    return found

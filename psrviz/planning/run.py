@@ -14,13 +14,13 @@ from psrviz.planning.model import Model
 from psrviz.planning.observed import observed_rewards, showing_rewards
 from psrviz.planning.reward_psr import RewardPsr, nearest_rewards, reward_predictive
 from psrviz.planning.rewards import RewardWitness, reward_is_linear, reward_witness, rewards_of
-from psrviz.planning.spans import reachable_basis
 from psrviz.planning.value_iteration import ROUNDS, Policy, improving_policies
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import FilePath
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr, load_psr
 from psrviz.systems.sequences import Alphabet
+from psrviz.systems.spans import reachable_basis
 from psrviz.systems.system import System
 
 MAX_DISCOUNT = 0.999

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.systems.families import FAMILIES, probability_clock
-from psrviz.systems.files import FilePath, read_file, unpacked
+from psrviz.systems.files import FilePath, decoded, read_file, unpacked
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.reader import read_pomdp
 from psrviz.systems.system import System
@@ -92,9 +92,13 @@ def load(domain: Domain) -> System:
 
 def read_model(data: bytes, name: str) -> Pomdp:
     """The model in the bytes of a file, which may be gzipped."""
-    data = unpacked(data, MAX_MEGABYTES)
-    # Comments may be in any encoding. The reader refuses a replaced byte anywhere else.
-    return read_pomdp(data.decode("utf-8", errors="replace"), name)
+    # Published models have comments in all sorts of encodings, and lose nothing by a stray byte.
+    data = re.sub(
+        rb"#[^\r\n]*",
+        lambda comment: comment[0].decode(errors="replace").encode(),
+        unpacked(data, MAX_MEGABYTES),
+    )
+    return read_pomdp(decoded(data), name)
 
 
 def _member(name: str) -> tuple[str, int] | None:

@@ -36,6 +36,17 @@ def unpacked(data: bytes, megabytes: int) -> bytes:
     return data
 
 
+def decoded(data: bytes) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark. Any other is refused."""
+    try:
+        if (fault := data.find(b"\0")) < 0:  # UTF-16 is full of zeros, which UTF-8 would accept
+            return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        fault = error.start + len(data) - len(error.object)
+    line = len((data[:fault] + b".").splitlines())
+    raise InputError("This is not UTF-8 text. Save the file as UTF-8.", line)
+
+
 def write_file(path: FilePath, data: bytes) -> None:
     try:
         _resolved(path).write_bytes(data)

@@ -11,14 +11,17 @@ import orjson
 from psrviz.arrays import Floats
 from psrviz.errors import InputError, RoundingWarning, counted, quoted
 from psrviz.systems import rounding
-from psrviz.systems.files import FilePath, read_file, write_file
+from psrviz.systems.clipping import (
+    LEAST_DIVISOR,
+    clipped_probabilities,
+    clipped_update,
+    floored_update,
+)
+from psrviz.systems.files import FilePath, decoded, read_file, write_file
 from psrviz.systems.sequences import Alphabet, Seq, Step, Written
 from psrviz.systems.system import Operators, System, Trace
 
 FORMAT, VERSION = "psrviz-psr", 1
-
-LEAST_DIVISOR = 1e-6
-"""A learned PSR gives no step less probability than this when it updates."""
 
 OUT_OF_RANGE = 1e-9
 """A prediction no further than this outside [0, 1] does not count as clipped."""
@@ -204,30 +207,17 @@ class LearnedPsr(Psr):
     def evaluate(self, test: Seq, history: Seq) -> tuple[float, Trace]:
         """Rounding is not followed, since the error of the estimates dwarfs it."""
         states = np.array(list(self.follow(history)))
-        chances = self.step_predictions(states, history).clip(LEAST_DIVISOR, 1)
-        trace = Trace(states, chances / chances.sum(axis=1, keepdims=True))
+        trace = Trace(states, clipped_probabilities(self.step_predictions(states, history)))
         return float(states[-1] @ self.outcome(test)), trace
 
     def advance(self, state: Floats, step: Step) -> Floats:
-        advanced = self._update(state, step).clip(0, 1)
-        # No update leads away from a state of zeros, so the filter starts again.
-        return advanced if np.count_nonzero(advanced) else self.start
+        """`state` may also be several states, as rows."""
+        return clipped_update(state, self.one_step[step], self.operators[step], self.start)
 
     def clips(self, state: Floats, step: Step) -> bool:
-        updated = self._update(state, step)
+        updated = floored_update(state, self.one_step[step], self.operators[step])
         in_range = updated.min() >= -OUT_OF_RANGE and 0 < updated.max() <= 1 + OUT_OF_RANGE
         return not (in_range and state @ self.one_step[step] >= LEAST_DIVISOR)
-
-    def advance_all(self, states: Floats, step: Step) -> Floats:
-        """`advance` for states given as rows."""
-        divisors = np.maximum(states @ self.one_step[step], LEAST_DIVISOR)
-        advanced = (states @ self.operators[step] / divisors[:, None]).clip(0, 1)
-        return np.where(advanced.any(axis=1, keepdims=True), advanced, self.start)
-
-    def _update(self, state: Floats, step: Step) -> Floats:
-        divisor = max(state.dot(self.one_step[step]), LEAST_DIVISOR)
-        updated: Floats = state.dot(self.operators[step]) / divisor
-        return updated
 
 
 def to_json(value: object) -> bytes:
@@ -260,7 +250,7 @@ def load_psr(path: FilePath) -> Psr:
 def read_psr(data: bytes) -> Psr:
     """The PSR in the bytes of a saved file."""
     try:
-        saved = orjson.loads(data.decode("utf-8-sig"))
+        saved = orjson.loads(decoded(data))
         if saved["format"] != FORMAT:
             raise InputError(f"its format is {quoted(str(saved['format']))}, not '{FORMAT}'")
         if saved["version"] != VERSION:

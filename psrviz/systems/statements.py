@@ -47,9 +47,6 @@ def statements(text: str) -> Iterator[Statement]:
     """Split at colons, since line breaks mean nothing and any keyword may also be a name."""
     text = _COMMENT_OR_COMMA.sub("", text)
     text = _JOINED_STAR.sub(r"\g<0> ", text)
-    if stray := re.search("[\ufffd\0]", text):
-        line = text.count("\n", 0, stray.start()) + 1
-        raise InputError("This is not UTF-8 text. Save the file as UTF-8.", line)
     key, key_line, line = "", 1, 1
     fields: list[str] = []
     for match in _SEGMENT.finditer(text):

@@ -4,16 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
-from psrviz.arrays import Bools, Ints
+from psrviz.arrays import Bools, Floats, Ints
 from psrviz.systems.comments import ROUNDED, write_comment, write_renaming
 from psrviz.systems.distributions import Distributions, Tables, as_float, join
-
-if TYPE_CHECKING:
-    from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.sequences import Alphabet
 
 KEYWORDS = frozenset(
     "discount values states actions observations T O OO R uniform identity reward cost "  # noqa: SIM905
@@ -22,25 +20,40 @@ KEYWORDS = frozenset(
 DEFAULT_DISCOUNT = 0.95
 
 
-def write_pomdp(pomdp: "Pomdp", standard: bool) -> str:
+class Model(Protocol):
+    """What is written of a `Pomdp`."""
+
+    name: str
+    description: str
+    alphabet: Alphabet
+    states: tuple[str, ...]
+    tables: Tables
+    rewards: Floats | None
+    discount: float | None
+    map: tuple[tuple[str, ...], ...]
+    exact: bool
+
+
+def write_pomdp(pomdp: Model, standard: bool) -> str:
     """With `standard`, only Cassandra's grammar is used: no fractions and no `OO:`."""
-    tables, notes = pomdp.tables, list[str]()
-    original: Ints = np.arange(pomdp.size)
+    tables, size, notes = pomdp.tables, len(pomdp.states), list[str]()
+    original: Ints = np.arange(size)
     if standard and tables.on_arcs:
         tables, original = _split_states(tables)
     states = _with_copies(pomdp.states, original)
-    if len(states) > pomdp.size:
+    if len(states) > size:
         notes += write_comment(
             "What is seen depends on the arc, which the standard grammar cannot say. So the states "
-            f"from {states[pomdp.size]!a} on are copies, differing only in what is seen on entry."
+            f"from {states[size]!a} on are copies, differing only in what is seen on entry."
         )
-    names = {"state": states, "action": pomdp.actions, "observation": pomdp.observations}
+    alphabet = pomdp.alphabet
+    names = {"state": states, "action": alphabet.actions, "observation": alphabet.observations}
     words = {kind: _words(kind, members) for kind, members in names.items()}
     for kind, members in names.items():
         pairs = zip(words[kind], members, strict=True)
         notes += [write_renaming(kind, word, name) for word, name in pairs if word != name]
     s, a, o = words.values()
-    if len(states) == pomdp.size:
+    if len(states) == size:
         placed = dict(zip(states, s, strict=True))
         notes += ["# map: " + " ".join(placed.get(x, ".") for x in row) for row in pomdp.map]
     parts = tables.start, tables.transitions, tables.emissions
@@ -68,14 +81,14 @@ def write_pomdp(pomdp: "Pomdp", standard: bool) -> str:
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 
-def _discount(pomdp: "Pomdp", standard: bool) -> list[str]:
+def _discount(pomdp: Model, standard: bool) -> list[str]:
     if pomdp.discount is not None:
         return [f"discount: {_decimal(pomdp.discount)}", "values: reward"]
     stand_in = "# The model has no discount. Other tools need one."
     return [stand_in, f"discount: {DEFAULT_DISCOUNT}", "values: reward"] if standard else []
 
 
-def _rewards(pomdp: "Pomdp", heads: list[str], original: Ints, standard: bool) -> list[str]:
+def _rewards(pomdp: Model, heads: list[str], original: Ints, standard: bool) -> list[str]:
     zeros = "R: * : * : * : * 0.0"
     if pomdp.rewards is None:
         return ["# The model has no rewards. Other tools need a line.", zeros] if standard else []

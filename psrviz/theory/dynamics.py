@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from psrviz.discovery.arithmetic import Arithmetic, Array, Residues, arithmetic_for
 from psrviz.errors import InputError
+from psrviz.systems.arithmetic import Arithmetic, Array, Residues, arithmetic_for
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 
@@ -80,14 +80,8 @@ def ranks_by_length(system: System, dimension: int) -> list[int]:
 
 
 def _one_longer(arithmetic: Arithmetic, basis: Array, transposed: bool) -> Array:
-    """Extend a span by one step. Random mixtures of its members and the operators find it all."""
+    """A basis of the span, together with all that one more step leads to."""
     grown = basis
-    while True:
-        mixture = arithmetic.mixture()
-        member = arithmetic.dot(basis.T, arithmetic.random(len(basis)))
-        larger = arithmetic.extend(
-            grown, arithmetic.dot(mixture.T if transposed else mixture, member)
-        )
-        if larger is grown:
-            return grown
+    for larger in arithmetic.growing(basis, transposed, one_step=True):
         grown = larger
+    return grown

@@ -29,7 +29,7 @@ def one_test(divisor, numerator):
 def test_an_update_is_clipped_into_range(divisor, numerator, state, clipped):
     psr = one_test(divisor, numerator)
     assert psr.advance(psr.start, (0, 0)) == pytest.approx([state])
-    assert psr.advance_all(psr.start[None], (0, 0))[0] == pytest.approx([state])
+    assert psr.advance(psr.start[None], (0, 0))[0] == pytest.approx([state])
     assert psr.clips(psr.start, (0, 0)) == clipped
 
 

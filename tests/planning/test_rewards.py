@@ -11,8 +11,8 @@ import psrviz
 from psrviz.planning.model import Model
 from psrviz.planning.reward_psr import nearest_rewards, reward_predictive
 from psrviz.planning.rewards import reward_is_linear, reward_witness
-from psrviz.planning.spans import reachable_basis
 from psrviz.planning.verdict import reward_line, witness_in_words
+from psrviz.systems.spans import reachable_basis
 from tests.support import independent, models, operators
 
 

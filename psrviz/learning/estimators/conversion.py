@@ -5,10 +5,12 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.sequences import Seq, Step
+from psrviz.systems.spans import Named, Span
 from psrviz.systems.system import System
 
-INDEPENDENT = 1e-9
-"""A vector is taken to be in a span when it is closer to it than this."""
+NEGLIGIBLE = 1e-9
+"""A probability. A sequence whose vector is this close to the span of others adds nothing that a
+log could show. The vectors are not scaled, so an unlikely sequence never joins the core."""
 
 
 def as_psr(model: System) -> LearnedPsr:
@@ -30,19 +32,11 @@ def _spanning(
     sequences: list[Seq], vectors: Floats, operators: Floats, steps: tuple[Step, ...]
 ) -> tuple[list[Seq], Floats]:
     """Take the vector farthest from the span so far, offer its extensions, and repeat."""
-    chosen: list[int] = []
-    basis, residuals = np.empty((0, vectors.shape[1])), vectors
-    while len(chosen) < vectors.shape[1]:
-        distances = np.linalg.norm(residuals, axis=1)
-        if distances[best := int(distances.argmax())] < INDEPENDENT:
-            break
-        chosen.append(best)
-        direction = residuals[best] - residuals[best] @ basis.T @ basis
-        basis = np.vstack([basis, direction / np.linalg.norm(direction)])
-        longer = operators @ vectors[best]
-        sequences += [(*sequences[best], step) for step in steps]
-        vectors = np.vstack([vectors, longer])
-        residuals = residuals - np.outer(residuals @ basis[-1], basis[-1])
-        residuals = np.vstack([residuals, longer - longer @ basis.T @ basis])
-    chosen.sort(key=lambda i: (len(sequences[i]), sequences[i]))
-    return [sequences[i] for i in chosen], vectors[chosen]
+    span, chosen = Span[Named[Seq]](vectors.shape[1], NEGLIGIBLE), []
+    span.offer(list(zip(sequences, vectors, strict=True)), vectors)
+    for sequence, vector in span:
+        chosen.append((sequence, vector))
+        longer = operators @ vector
+        span.offer([((*sequence, step), v) for step, v in zip(steps, longer, strict=True)], longer)
+    chosen.sort(key=lambda each: (len(each[0]), each[0]))
+    return [sequence for sequence, _ in chosen], np.array([vector for _, vector in chosen])

@@ -4,11 +4,12 @@ It is given the core tests and one unbroken walk, with no reset.
 """
 
 import numpy as np
-from numba import njit
 
 from psrviz.arrays import Floats, Ints
+from psrviz.compiling import compiled
 from psrviz.data.episodes import Episodes
-from psrviz.systems.psr import LEAST_DIVISOR, LearnedPsr
+from psrviz.systems.clipping import LEAST_DIVISOR
+from psrviz.systems.psr import LearnedPsr
 from psrviz.systems.sequences import Seq
 
 FIRST_RATE = 0.1
@@ -33,25 +34,25 @@ def myopic(tests: tuple[Seq, ...], walk: Episodes) -> LearnedPsr:
     return LearnedPsr(alphabet, tests, (), initial, m, M)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _descend(
     weights: Floats,
     state: Floats,
     tests: Ints,
     lengths: Ints,
-    taken: Ints,
-    seen: Ints,
+    actions: Ints,
+    observations: Ints,
 ) -> None:
-    steps, k = len(taken), len(state)
+    steps, k = len(actions), len(state)
     predictions = np.empty(k + 1)
     for time in range(steps):
-        a, o = taken[time], seen[time]
+        a, o = actions[time], observations[time]
         rate = FIRST_RATE / (1 << time * (HALVINGS + 1) // steps)
         for x in range(k + 1):
             tried = came = time + lengths[x] < steps
             for i in range(lengths[x]):
-                tried = tried and taken[time + 1 + i] == tests[x, i, 0]
-                came = came and tried and seen[time + 1 + i] == tests[x, i, 1]
+                tried = tried and actions[time + 1 + i] == tests[x, i, 0]
+                came = came and tried and observations[time + 1 + i] == tests[x, i, 1]
             for other in range(weights.shape[1] if tried else 0):
                 move = rate * ((came and other == o) - _dot(weights[a, other, x], state))
                 for j in range(k):
@@ -62,7 +63,7 @@ def _descend(
             state[j] = min(max(predictions[j + 1] / divisor, LEAST_PREDICTION), 1.0)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _dot(x: Floats, y: Floats) -> float:
     """For vectors this short, a call to BLAS costs more than the sum."""
     total = 0.0

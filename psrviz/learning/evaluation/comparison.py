@@ -14,7 +14,7 @@ from psrviz.errors import InputError, quoted, suggestion
 from psrviz.learning.evaluation.error import WALK, WALK_STREAM, predictions_along
 from psrviz.learning.logs.candidates import plain_spectral
 from psrviz.learning.logs.fit import fit
-from psrviz.systems.psr import LEAST_DIVISOR
+from psrviz.systems.clipping import clipped_probabilities
 from psrviz.systems.scoring import squared_error
 from psrviz.systems.system import System
 
@@ -56,10 +56,9 @@ def compare(model: System, psr: System, log: Episodes, seed: int) -> Comparison:
         np.concatenate([predictions_along(each, walk)[skipped:] for walk in walks])
         for each in (model, psr)
     )
-    floored = predicted.clip(LEAST_DIVISOR)
     model_loss, psr_loss = (
         float(0 - xlogy(true, chances).sum(axis=1).mean() / np.log(2))
-        for chances in (true, floored / floored.sum(axis=1, keepdims=True))
+        for chances in (true, clipped_probabilities(predicted))
     )
     return Comparison(squared_error(true, predicted), model_loss, psr_loss)
 

@@ -1,4 +1,8 @@
-"""Fitting a model with a probability on each arc to a tree of counts, by maximum likelihood."""
+"""Fitting a model with a probability on each arc to a tree of counts, by maximum likelihood.
+
+EM is the algorithm of Baum, Petrie, Soules and Weiss (1970). Here it runs over a tree, so that a
+history which many episodes share is worked through once.
+"""
 
 from typing import NamedTuple
 
@@ -8,23 +12,34 @@ from psrviz.arrays import Floats
 from psrviz.learning.hidden.likelihood import Tables, maximise, normalised
 from psrviz.learning.hidden.tree import Level
 
-PRIOR = 1e-3
-"""A pseudo-count on every arc, so that the model never rules a step out."""
+PSEUDO_COUNT = 1e-3
+"""Episodes added to the count of every arc, so that the model never rules a step out."""
 
 EM_ROUNDS = 20
+"""Rounds of EM before L-BFGS takes over. EM gains quickly at first, and then very slowly."""
 
-SMOOTHING = 1e-3
-"""Added to the arcs at a split, since EM never revives an arc of 0."""
+MOST_PASSES = 500
+"""Passes of L-BFGS, unless the caller has a smaller budget. This bounds the time of a fit."""
+
+SPLIT_SMOOTHING = 1e-3
+"""Probability spread over the arcs when a state is split, since EM never revives an arc of 0."""
+
+SPLIT_SHAPE = 4
+"""The shape of the gamma noise that makes two copies of a state differ. With 4, the noise has a
+standard deviation of half its mean."""
 
 
 class ArcModel(NamedTuple):
+    """Hidden states, where the next state and the observation are drawn together."""
+
     start: Floats
+    """[s]: P(s) at the start."""
     arcs: Floats
-    """[a, o, from, to]: P(move and see o | a)."""
+    """[a, o, s, s']: P(s', o | s, a)."""
 
     @classmethod
     def of(cls, counts: Tables) -> "ArcModel":
-        """With probabilities in proportion to some counts, which are laid out as `tables` is."""
+        """The model whose probabilities are in proportion to counts, laid out as by `tables`."""
         start, rows = normalised(counts)
         return cls(start, rows.reshape(len(rows), len(start), -1, len(start)).swapaxes(1, 2))
 
@@ -33,59 +48,64 @@ class ArcModel(NamedTuple):
         return len(self.start)
 
     def split(self, state: int, rng: np.random.Generator) -> "ArcModel":
-        """With a copy of one state, and noise on the arcs of both to tell them apart."""
+        """The model with a copy of one state. Noise on the arcs of both lets EM pull them apart."""
         copied = np.append(np.arange(self.size), state)
         start, arcs = self.start[copied], self.arcs[:, :, copied][..., copied]
         for twin in state, -1:
             start[twin] /= 2
-            arcs[..., twin] *= rng.gamma(4, 1 / 8, arcs.shape[:3])
-            arcs[:, :, twin] *= rng.gamma(4, 1 / 4, arcs[:, :, twin].shape)
-        return ArcModel.of(tables(start, arcs + SMOOTHING / len(start)))
+            # Each copy gets about half of what entered the state, and all that left it.
+            arcs[..., twin] *= rng.gamma(SPLIT_SHAPE, 0.5 / SPLIT_SHAPE, arcs.shape[:3])
+            arcs[:, :, twin] *= rng.gamma(SPLIT_SHAPE, 1 / SPLIT_SHAPE, arcs[:, :, twin].shape)
+        return ArcModel.of(tables(start, arcs + SPLIT_SMOOTHING / len(start)))
 
 
 def tables(start: Floats, arcs: Floats) -> Tables:
-    """The arcs as [a, from, (o, to)], so that each row is one distribution."""
+    """The start, and the arcs as [a, s, (o, s')], so that each row is one distribution."""
     return start, arcs.swapaxes(1, 2).reshape(len(arcs), len(start), -1)
 
 
-def maximised(model: ArcModel, tree: list[Level], passes: int = 500) -> ArcModel:
+def maximised(model: ArcModel, tree: list[Level], passes: int = MOST_PASSES) -> ArcModel:
     """Maximise the likelihood: EM first, then L-BFGS."""
     for _ in range(EM_ROUNDS):
-        counts = [table.clip(0) + PRIOR for table in expected_counts(model, tree)[1]]
+        counts = [table.clip(0) + PSEUDO_COUNT for table in expected_counts(model, tree)[1]]
         model = ArcModel.of(counts)
     optimum = maximise(
-        counts, lambda p: expected_counts(ArcModel.of(p), tree), [PRIOR] * 2, passes, 0
+        counts, lambda p: expected_counts(ArcModel.of(p), tree), [PSEUDO_COUNT] * 2, passes, tol=0
     )
     return ArcModel.of(optimum.counts)
 
 
 def expected_counts(model: ArcModel, tree: list[Level]) -> tuple[float, Tables]:
-    """The log-likelihood, and how often each start and arc was used, by forward–backward."""
+    """The E step: the log-likelihood, and the expected number of uses of each start and arc.
+
+    A parameter's expected count is its value times the derivative of the log-likelihood by it.
+    """
     k = len(model.start)
     arcs = model.arcs.reshape(-1, k, k)
     one_step = arcs.sum(axis=2)
-    beliefs, chances, sources = [model.start[None]], [model.start[None] @ one_step.T], []
+    beliefs, probabilities, sources = [model.start[None]], [model.start[None] @ one_step.T], []
     for level in tree[1:]:
-        source = beliefs[-1][level.parents] / chances[-1][level.parents, level.steps][:, None]
+        source = beliefs[-1][level.parents] / probabilities[-1][level.parents, level.steps][:, None]
         belief = np.empty_like(source)
-        for step, run in level.runs:
-            np.dot(source[run], arcs[step], out=belief[run])
+        for step, rows in level.rows_by_step:
+            np.dot(source[rows], arcs[step], out=belief[rows])
         sources.append(source)
         beliefs.append(belief)
-        chances.append(belief @ one_step.T)
+        probabilities.append(belief @ one_step.T)
 
-    # `backward` is [history, state]: the gradient of all that came later, by that belief.
+    # `backward` is [history, state]: the derivative of the log-likelihood of all later steps with
+    # respect to the belief after that history.
     likelihood, gradient, backward = 0.0, np.zeros_like(arcs), np.zeros((0, k))
     for depth, level in reversed(list(enumerate(tree))):
-        likelihood += float(np.vdot(level.onward, np.log(chances[depth])))
-        ratios = level.onward / chances[depth]
+        likelihood += float(np.vdot(level.counts, np.log(probabilities[depth])))
+        ratios = level.counts / probabilities[depth]
         gradient += (ratios.T @ beliefs[depth])[:, :, None]
         below, backward = backward, ratios @ one_step - level.visits[:, None]
         if depth + 1 < len(tree):
             children = tree[depth + 1]
-            passed = below / chances[depth][children.parents, children.steps][:, None]
-            for step, run in children.runs:
-                gradient[step] += sources[depth][run].T @ below[run]
-                backward[children.parents[run]] += passed[run] @ arcs[step].T
+            passed = below / probabilities[depth][children.parents, children.steps][:, None]
+            for step, rows in children.rows_by_step:
+                gradient[step] += sources[depth][rows].T @ below[rows]
+                backward[children.parents[rows]] += passed[rows] @ arcs[step].T
     start_gradient, arc_gradient = backward[0] + tree[0].visits, gradient.reshape(model.arcs.shape)
     return likelihood, tables(model.start * start_gradient, model.arcs * arc_gradient)

@@ -1,36 +1,40 @@
 """The compiled passes over a log. Numba is slow to load, so import this only when it is used."""
 
 import numpy as np
-from numba import njit
 
 from psrviz.arrays import Bools, Floats, Ints
+from psrviz.compiling import compiled
 
 Steps = tuple[Ints, Ints, Bools]
-"""The actions, the observations, and whether each step begins an episode."""
+"""Three arrays over time: the action, the observation, and whether the step begins an episode."""
 
 NEGLIGIBLE = 1e-9
-"""A state with less belief is skipped, which makes a pass several times as fast on a maze."""
+"""A probability. A state with less belief than this is skipped, which makes a pass several times
+as fast on a maze, where few states are possible at a time."""
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@compiled(fastmath=True, error_model="numpy", nogil=True)
 def forward_backward(
     model: tuple[Floats, ...],
     steps: Steps,
     belief: Floats,
     counts: tuple[Floats, ...],
 ) -> float:
-    """The log-likelihood of some steps. Adds their expected counts, and moves `belief` past them.
+    """The scaled forward–backward algorithm (Rabiner, 1989), with one set of tables per action.
 
-    `model` and `counts` are (start, [a, from, to], [a, o, to]).
+    `model` holds P(s) as [s], P(s' | s, a) as [a, s, s'] and P(o | a, s') as [a, o, s'].
+    The log-likelihood of the steps is returned. Two arguments are changed in place: the expected
+    counts are added to `counts`, which is laid out like `model`, and `belief` is moved from before
+    the first step to after the last.
     """
     start, transitions, emissions = model
     start_counts, transition_counts, emission_counts = counts
-    taken, seen, begins = steps
-    k, n = len(start), len(taken)
+    actions, observations, begins = steps
+    k, n = len(start), len(actions)
     before, scales = np.empty((n, k)), np.empty(n)
     likelihood = 0.0
     for t in range(n):
-        a, o = taken[t], seen[t]
+        a, o = actions[t], observations[t]
         for i in range(k):
             before[t, i] = start[i] if begins[t] else belief[i]
             belief[i] = 0
@@ -39,18 +43,18 @@ def forward_backward(
             if weight > NEGLIGIBLE:
                 for j in range(k):
                     belief[j] += weight * transitions[a, i, j]
-        chance = 0.0
+        probability = 0.0
         for j in range(k):
-            chance += belief[j] * emissions[a, o, j]
-        scales[t] = scale = 1 / chance
-        likelihood += np.log(chance)
+            probability += belief[j] * emissions[a, o, j]
+        scales[t] = scale = 1 / probability
+        likelihood += np.log(probability)
         for j in range(k):
             belief[j] *= emissions[a, o, j] * scale
 
     backward, entering = np.ones(k), np.empty(k)
     gradient = np.zeros_like(transitions)
     for t in range(n - 1, -1, -1):
-        a, o = taken[t], seen[t]
+        a, o = actions[t], observations[t]
         for j in range(k):
             entering[j] = backward[j] * emissions[a, o, j] * scales[t]
         if t + 1 < n and not begins[t + 1]:
@@ -76,43 +80,43 @@ def forward_backward(
     return likelihood
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@compiled(fastmath=True, error_model="numpy", nogil=True)
 def clipped_filter(
     psr: tuple[Floats, ...],
     steps: Steps,
     floor: float,
 ) -> tuple[Floats, Floats]:
-    """The chance that a learned PSR, as (initial, m, M), gives each step; and its last state.
+    """The probability that a learned PSR gives each step, and its state after the last.
 
-    The state moves as in `LearnedPsr.advance`. Predictions are at least `floor`, and are then
-    scaled to sum to 1.
+    `psr` is (initial, m, M). This is `systems.clipping` as a compiled loop, for long logs, and
+    `floor` is its LEAST_DIVISOR.
     """
     initial, m, M = psr
-    taken, seen, begins = steps
-    k, chances = len(initial), np.empty(len(taken))
-    state, following = initial.copy(), initial.copy()
-    for t in range(len(taken)):
-        a, o = taken[t], seen[t]
+    actions, observations, begins = steps
+    k, probabilities = len(initial), np.empty(len(actions))
+    state, updated = initial.copy(), initial.copy()
+    for t in range(len(actions)):
+        a, o = actions[t], observations[t]
         if begins[t]:
             for j in range(k):
                 state[j] = initial[j]
-        total = own = 0.0
+        total = observed = 0.0
         for other in range(m.shape[1]):
-            chance = 0.0
+            probability = 0.0
             for j in range(k):
-                chance += state[j] * m[a, other, j]
-            total += min(max(chance, floor), 1.0)
-            own = chance if other == o else own
-        chances[t] = min(max(own, floor), 1.0) / total
+                probability += state[j] * m[a, other, j]
+            total += min(max(probability, floor), 1.0)
+            observed = probability if other == o else observed
+        probabilities[t] = min(max(observed, floor), 1.0) / total
         for j in range(k):
-            following[j] = 0
+            updated[j] = 0
         for i in range(k):
-            weight = state[i] / max(own, floor)
+            weight = state[i] / max(observed, floor)
             for j in range(k):
-                following[j] += weight * M[a, o, i, j]
-        alive = False
+                updated[j] += weight * M[a, o, i, j]
+        any_positive = False
         for j in range(k):
-            alive |= following[j] > 0
+            any_positive |= updated[j] > 0
         for j in range(k):
-            state[j] = min(max(following[j], 0.0), 1.0) if alive else initial[j]
-    return chances, state
+            state[j] = min(max(updated[j], 0.0), 1.0) if any_positive else initial[j]
+    return probabilities, state

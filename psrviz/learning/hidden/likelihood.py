@@ -1,4 +1,8 @@
-"""Maximising a likelihood over tables whose rows are distributions."""
+"""Maximising a likelihood over tables whose rows are distributions.
+
+The E step's expected counts also give the gradient, so a quasi-Newton method can take over from EM
+(Salakhutdinov, Roweis and Ghahramani, 2003). The method is L-BFGS (Liu and Nocedal, 1989).
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,14 +13,24 @@ from psrviz.arrays import Floats
 
 Tables = Sequence[Floats]
 Expectation = Callable[[Tables], tuple[float, Tables]]
-"""From probabilities to the log-likelihood and the expected counts: the E step."""
+"""The E step, which takes probabilities and gives the log-likelihood and the expected counts."""
+
+PLATEAU = 10
+"""Iterations over which progress is judged, since a single one may gain little by chance."""
+
+LBFGS_MEMORY = 20
+"""The number of past gradients from which L-BFGS estimates the curvature."""
+
+FLAT_GRADIENT = 1e-3
+"""Nats for each unit of the square root of a count. A smaller gradient ends the search."""
 
 
 class Maximum(NamedTuple):
     counts: Tables
-    """Proportional, row by row, to the probabilities."""
+    """Each row is in proportion to the probabilities at the maximum."""
     log_likelihood: float
     converged: bool
+    """False if the budget of passes ran out first."""
 
 
 def normalised(counts: Tables) -> list[Floats]:
@@ -24,13 +38,14 @@ def normalised(counts: Tables) -> list[Floats]:
 
 
 def maximise(
-    counts: Tables, expected: Expectation, priors: Sequence[float], passes: int, tolerance: float
+    counts: Tables, expected: Expectation, priors: Sequence[float], passes: int, tol: float
 ) -> Maximum:
-    """Go on by L-BFGS from EM's expected counts, since EM converges slowly near the optimum.
+    """Continue by L-BFGS from EM's expected counts, since EM converges slowly near the optimum.
 
-    It works on the square roots of the counts, which keeps every probability positive and gives a
-    common entry and a rare one about the same curvature. It has converged once ten iterations
-    gain less than `tolerance`. The limit is in passes, not seconds, so a seed fixes the result.
+    The variables are the square roots of the counts. That keeps every probability positive, and
+    gives a common entry and a rare one about the same curvature. `priors` has a pseudo-count for
+    each table. The search ends after `passes` E steps, or once PLATEAU iterations together have
+    gained less than `tol` nats.
     """
     from scipy.optimize import OptimizeResult, minimize  # slow to load
 
@@ -52,10 +67,10 @@ def maximise(
 
     def stop_on_plateau(intermediate_result: OptimizeResult) -> None:
         losses.append(intermediate_result.fun)
-        if len(losses) > 10 and losses[-11] - losses[-1] < tolerance:
+        if len(losses) > PLATEAU and losses[-1 - PLATEAU] - losses[-1] < tol:
             raise StopIteration
 
-    options = {"maxfun": passes, "maxcor": 20, "gtol": 1e-3, "ftol": 0}
+    options = {"maxfun": passes, "maxcor": LBFGS_MEMORY, "gtol": FLAT_GRADIENT, "ftol": 0}
     first = np.sqrt(_flat(counts))
     optimum = minimize(
         loss, first, jac=True, method="L-BFGS-B", options=options, callback=stop_on_plateau

@@ -1,4 +1,4 @@
-"""A POMDP, held as the counts that its probabilities are proportional to."""
+"""A POMDP that is being fitted, held as expected counts, and the ways to split and merge states."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -12,22 +12,26 @@ from psrviz.learning.hidden.likelihood import Tables, normalised
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
-PRIOR = 0.25
-"""A pseudo-count, shared out over each row, so that the model never rules a step out."""
+PSEUDO_COUNT = 0.25
+"""Steps added to each row of counts, shared among its entries, so that no step is ruled out."""
+
+SPLIT_SHAPE = 2
+"""The shape of the gamma noise, of mean 1, that multiplies every count when states are split."""
 
 
 @dataclass(frozen=True)
 class HiddenModel:
-    """Each table holds expected counts. `probabilities` adds the prior and normalises them."""
+    """Each table holds expected counts, which `probabilities` turns into the following."""
 
     start: Floats
+    """[s]: P(s) at the start."""
     transitions: Floats
-    """[a, from, to]."""
+    """[a, s, s']: P(s' | s, a)."""
     emissions: Floats
-    """[a, to, o]. There is one table for all actions if what is seen depends on the state alone."""
+    """[a, s', o]: P(o | a, s'). The first axis has length 1 if the action makes no difference."""
     rewards: Floats | None = None
-    """[a, from, reward], if the reward comes from the state left. `emissions` is then of the rest
-    of the observation."""
+    """[a, s, r]: P(r | s, a), for a reward that depends on the state left. If there is such a
+    table, the o of `emissions` is the observation without its reward."""
     log_likelihood: float = -np.inf
     converged: bool = False
 
@@ -46,16 +50,23 @@ class HiddenModel:
         return [table for table in tables if table is not None]
 
     @property
+    def outputs(self) -> Tables:
+        """The emissions, and the rewards if there are any."""
+        return [self.emissions] if self.rewards is None else [self.emissions, self.rewards]
+
+    @property
     def priors(self) -> list[float]:
-        return [PRIOR / table.shape[-1] for table in self.tables]
+        """For each table, the pseudo-count of one entry."""
+        return [PSEUDO_COUNT / table.shape[-1] for table in self.tables]
 
     @property
     def parameters(self) -> int:
-        return sum(table.size - table[..., 0].size for table in self.tables[1:])
+        """The number of free parameters, leaving out the start."""
+        return sum(t.size - t[..., 0].size for t in (self.transitions, *self.outputs))
 
     @property
     def visits(self) -> Floats:
-        """[state]: how often each was entered."""
+        """[state]: the expected number of steps that entered it."""
         return self.emissions.sum(axis=(0, 2))
 
     def probabilities(self) -> list[Floats]:
@@ -65,22 +76,24 @@ class HiddenModel:
         start, transitions, emissions, *rewards = self.probabilities()
         operators = transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
         if rewards:
-            seen, paid = split_rewards(alphabet)
-            operators = operators[:, seen] * rewards[0].swapaxes(1, 2)[:, paid, :, None]
-            operators /= operators.sum(axis=(1, 3), keepdims=True)  # not every pair has a name
+            symbol_of, reward_of = split_rewards(alphabet)
+            operators = operators[:, symbol_of] * rewards[0].swapaxes(1, 2)[:, reward_of, :, None]
+            # A pair of symbol and reward that the log never had is not in the alphabet.
+            operators /= operators.sum(axis=(1, 3), keepdims=True)
         return System(alphabet, start, operators)
 
     def mapped(self, shares: Floats) -> "HiddenModel":
-        """With each state's counts handed to new states by `shares`, as [old, new]."""
+        """The model on new states. New state j gets `shares[i, j]` of old state i's counts."""
         transitions = shares.T @ self.transitions @ shares
-        shown = (shares.T @ table for table in self.tables[2:])
-        return HiddenModel.of([self.start @ shares, transitions, *shown])
+        outputs = (shares.T @ table for table in self.outputs)
+        return HiddenModel.of([self.start @ shares, transitions, *outputs])
 
     def split(self, states: Ints, rng: np.random.Generator) -> "HiddenModel":
-        """With a copy of each of these states, and noise on every count to tell them apart."""
+        """The model with a copy of each of these states. Noise lets EM pull the copies apart."""
         shares = np.eye(self.size)[:, np.append(np.arange(self.size), states)]
         halves = self.mapped(shares / shares.sum(axis=1, keepdims=True))
-        return HiddenModel.of([t * rng.gamma(2, 0.5, t.shape) for t in halves.tables])
+        noisy = [t * rng.gamma(SPLIT_SHAPE, 1 / SPLIT_SHAPE, t.shape) for t in halves.tables]
+        return HiddenModel.of(noisy)
 
     def merged(self, kept: int, dropped: int) -> "HiddenModel":
         shares = np.eye(self.size)
@@ -88,10 +101,14 @@ class HiddenModel:
         return self.mapped(np.delete(shares, dropped, axis=1))
 
     def similar_pairs(self) -> list[tuple[int, int]]:
-        """Every pair of states, by how little the likelihood of the counts loses if they merge."""
+        """Every pair of states, starting with the pair whose merger loses the least likelihood.
+
+        The loss is estimated from the expected counts, with no pass over the log, as in Stolcke
+        and Omohundro (1993), "Hidden Markov model induction by Bayesian model merging".
+        """
         first, second = np.triu_indices(self.size, 1)
         losses = np.zeros(len(first))
-        for rows in chain(*self.tables[1:]):
+        for rows in chain(self.transitions, *self.outputs):
             losses += pooling_losses(rows, first, second)
         order = np.argsort(losses, kind="stable")
         return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
@@ -104,6 +121,6 @@ def pooling_losses(counts: Floats, first: Ints, second: Ints) -> Floats:
 
 
 def _log_likelihoods(counts: Floats) -> Floats:
-    """Of each row of counts, under its own frequencies."""
+    """The log-likelihood of each row of counts under that row's own frequencies."""
     totals = counts.sum(axis=-1)
     return xlogy(counts, counts).sum(axis=-1) - xlogy(totals, totals)

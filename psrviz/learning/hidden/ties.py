@@ -1,6 +1,7 @@
 """Tying rows that the log cannot tell apart, such as those of an action that resets the state.
 
-Tied rows share their counts, so each is estimated from more steps.
+Tied rows share their counts, so each is estimated from more steps. The groups are found by
+bottom-up clustering, as for the tied states of speech recognition (Young and Woodland, 1993).
 """
 
 from collections.abc import Sequence
@@ -17,17 +18,22 @@ Ties = Sequence[Floats]
 """For each table, the matrix that averages every group of tied rows."""
 
 MAX_ROWS = 150
+"""A model with more rows of transitions is not tied, since clustering costs their cube."""
 
 THRESHOLDS = (2, 8, 32, 128)
-"""Of the loss in the likelihood of the expected counts, for each parameter that a tie saves. That
-overstates the real loss by an unknown factor, so several are tried."""
+"""Nats that a tie may lose for each parameter that it saves. The loss is estimated from expected
+counts, which overstates it by an unknown factor, so several thresholds are tried on the log."""
 
-PENALTY = 2
-"""The log-likelihood that a parameter must gain to be kept: between AIC's and BIC's."""
+PARAMETER_PENALTY = 2
+"""Nats of log-likelihood that a parameter must gain to be kept. Akaike's criterion asks for 1, and
+the Bayesian one for half the logarithm of the number of steps, which is 3 to 8 here."""
 
 
 class TiedTrainer(Trainer):
-    """Rows that begin equal and always get equal counts stay equal, under EM and under L-BFGS."""
+    """A trainer whose E step averages the counts of tied rows.
+
+    That is all that tying takes: rows with equal counts stay equal under both EM and L-BFGS.
+    """
 
     def __init__(self, episodes: Episodes, ties: Ties) -> None:
         super().__init__(episodes)
@@ -46,17 +52,17 @@ class TiedTrainer(Trainer):
         for mean, table in zip(self.ties, model.tables, strict=True):
             shares = mean.diagonal()
             parameters += float(shares @ _degrees_of_freedom(_rows(table) / shares[:, None]))
-        return model.log_likelihood - PENALTY * parameters
+        return model.log_likelihood - PARAMETER_PENALTY * parameters
 
 
 def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[HiddenModel, Ties]:
-    """The model, which has been fitted to the episodes, with as many ties as they allow."""
+    """Tie ever more rows of a fitted model, for as long as its penalised likelihood holds up."""
     ties: Ties = [np.eye(len(_rows(table))) for table in model.tables]
     best = TiedTrainer(episodes, ties).penalised(model)
     for threshold in THRESHOLDS if len(ties[1]) <= MAX_ROWS else ():
         trainer = TiedTrainer(episodes, [_averaging(_rows(t), threshold) for t in model.tables])
         tied = trainer.maximised(model, passes)
-        if trainer.penalised(tied) < best - PENALTY:
+        if trainer.penalised(tied) < best - PARAMETER_PENALTY:
             break
         model, ties, best = tied, trainer.ties, trainer.penalised(tied)
     return model, ties
@@ -82,4 +88,5 @@ def _rows(table: Floats) -> Floats:
 
 
 def _degrees_of_freedom(rows: Floats) -> Floats:
+    """The free parameters of each row of counts. An entry used once or less is taken to be 0."""
     return ((rows > 1).sum(axis=1) - 1.0).clip(0)

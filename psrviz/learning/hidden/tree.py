@@ -10,51 +10,53 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 from psrviz.data.reset.codes import split_keys
 from psrviz.data.reset.prefixes import PrefixCounts
+from psrviz.systems.clipping import clipped_probabilities
 from psrviz.systems.psr import LearnedPsr
-
-LEAST_CHANCE = 1e-12
-"""What a model is charged for a step that it rules out."""
 
 
 @dataclass(frozen=True)
 class Level:
-    """The histories of one length from which episodes went on, sorted by their last step."""
+    """The histories of one length that some episode continued, sorted by their last step."""
 
     parents: Ints
-    """Each history without its last step, as an index into the level above."""
+    """[history]: the same history without its last step, as an index into the level above."""
     steps: Ints
-    """That step, as an index into `alphabet.steps`."""
-    onward: Floats
-    """[history, step]: the episodes that went on with each step."""
+    """[history]: its last step, as an index into `alphabet.steps`."""
+    counts: Floats
+    """[history, step]: the number of episodes in which that step came next."""
 
     @cached_property
     def visits(self) -> Floats:
-        """[history]: the episodes that went on at all."""
-        visits: Floats = self.onward.sum(axis=1)
+        """[history]: the number of episodes in which any step came next."""
+        visits: Floats = self.counts.sum(axis=1)
         return visits
 
     @cached_property
-    def runs(self) -> list[tuple[int, slice]]:
-        """Each last step, and the histories that end in it."""
+    def rows_by_step(self) -> list[tuple[int, slice]]:
+        """Each last step, with the rows of the histories that end in it."""
         distinct, starts = np.unique(self.steps, return_index=True)
         ends = pairwise([*starts.tolist(), len(self.steps)])
         return [(step, slice(*end)) for step, end in zip(distinct.tolist(), ends, strict=True)]
 
 
 class _Links(NamedTuple):
-    """From the sequences of one length to all those that are a step longer."""
+    """How the sequences of one length extend those that are one step shorter."""
 
     parents: Ints
+    """[longer sequence]: the index of the shorter one that it extends."""
     steps: Ints
+    """[longer sequence]: the step that it adds."""
     counts: Ints
+    """[longer sequence]: the number of episodes that began with it."""
     visits: Floats
-    """For each of the shorter sequences."""
+    """[shorter sequence]: the number of episodes that continued it."""
 
 
 def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
-    """The tree of the histories that the most episodes went on from, up to `most` of them.
+    """The tree of the most visited histories, up to `most` of them.
 
-    Whether a history is in does not depend on what was observed after it, so the cut adds no bias.
+    Keeping a history does not depend on what was observed after it, so leaving out the others
+    does not bias the fit.
     """
     links = _link(counts)
     visits = np.concatenate([link.visits for link in links])
@@ -65,9 +67,9 @@ def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
         place = np.full(len(link.visits), -1)
         place[members] = np.arange(len(members))
         children = np.flatnonzero(place[link.parents] >= 0)
-        onward = np.zeros((len(members), len(counts.alphabet.steps)))
-        onward[place[link.parents[children]], link.steps[children]] = link.counts[children]
-        levels.append(Level(parents, steps, onward))
+        next_counts = np.zeros((len(members), len(counts.alphabet.steps)))
+        next_counts[place[link.parents[children]], link.steps[children]] = link.counts[children]
+        levels.append(Level(parents, steps, next_counts))
         if below is None or not len(members := children[below.visits[children] > too_few]):
             break
         members = members[np.argsort(link.steps[members], kind="stable")]
@@ -76,16 +78,15 @@ def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
 
 
 def log_likelihood(psr: LearnedPsr, tree: list[Level]) -> float:
-    """Of the counts, by the PSR's clipped filter with its predictions scaled to sum to 1."""
+    """The log-likelihood of the tree's counts under the PSR's clipped filter."""
     total, states = 0.0, psr.start[None]
     for depth, level in enumerate(tree):
         if depth:
             states = states[level.parents]
-            for step, run in level.runs:
-                states[run] = psr.advance_all(states[run], psr.alphabet.steps[step])
-        chances = np.maximum(psr.next_step(states), LEAST_CHANCE)
-        chances /= chances.sum(axis=2, keepdims=True)
-        total += float(np.vdot(level.onward, np.log(chances)))
+            for step, rows in level.rows_by_step:
+                states[rows] = psr.advance(states[rows], psr.alphabet.steps[step])
+        probabilities = clipped_probabilities(psr.next_step(states))
+        total += float(np.vdot(level.counts, np.log(probabilities)))
     return total
 
 

@@ -11,8 +11,8 @@ from psrviz.arrays import Floats
 from psrviz.data.episodes import MAX_PAIRS, Episodes, split_rewards
 from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
-from psrviz.learning.hidden.search import SMALL, Search, passes
-from psrviz.learning.hidden.ties import PENALTY, TiedTrainer, Ties, with_ties
+from psrviz.learning.hidden.search import SMALL_MODEL, Search, affordable_passes
+from psrviz.learning.hidden.ties import PARAMETER_PENALTY, TiedTrainer, Ties, with_ties
 from psrviz.learning.hidden.training import Trainer
 from psrviz.learning.logs.episodic import is_episodic, last_observation_model, with_restarts
 from psrviz.learning.logs.held_out import MOST_STEPS, HeldOut, Score
@@ -93,7 +93,7 @@ def hidden_candidates(
     ahead = choose([each for each in tried if each.rank == rank] or tried).hidden
     assert ahead
     for size in ahead.size + 1, ahead.size + 3:
-        if size <= min(most, SMALL):
+        if size <= min(most, SMALL_MODEL):
             yield scored(model := search.grown(ahead, size))
             yield from map(scored, islice(search.shrinking(model, None), size - ahead.size))
 
@@ -144,15 +144,15 @@ def _outdoes(one: Candidate, other: Candidate) -> bool:
     if not (one.hidden and other.hidden and one.score.loss < other.score.loss):
         return False
     added = max(one.hidden.parameters - other.hidden.parameters, 0)
-    return one.hidden.log_likelihood - other.hidden.log_likelihood > PENALTY * (added + 1)
+    return one.hidden.log_likelihood - other.hidden.log_likelihood > PARAMETER_PENALTY * (added + 1)
 
 
 def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
     """Fitted further, and with the rows tied that the training steps cannot tell apart."""
     assert candidate.hidden
     log, model = held_out.training, candidate.hidden
-    model = Trainer(log).maximised(model, passes(model, log.steps, 2e10, 200))
-    model, ties = with_ties(log, model, passes(model, log.steps, 5e9, 100))
+    model = Trainer(log).maximised(model, affordable_passes(model, log.steps, 2e10, 200))
+    model, ties = with_ties(log, model, affordable_passes(model, log.steps, 5e9, 100))
     psr = _psr_of(model, _visits(model, log), log)
     return Candidate(psr, held_out.score_psr(psr), model, ties)
 
@@ -163,7 +163,7 @@ def refitted(candidate: Candidate, episodes: Episodes, reset: bool) -> tuple[Psr
         *_, linear = spectral_models(episodes, reset, candidate.rank)
         return as_psr(with_restarts(linear, episodes)), True
     trainer = TiedTrainer(episodes, candidate.ties) if candidate.ties else Trainer(episodes)
-    model = trainer.maximised(model, passes(model, episodes.steps, 8e10, 400))
+    model = trainer.maximised(model, affordable_passes(model, episodes.steps, 8e10, 400))
     return _psr_of(model, _visits(model, episodes), episodes), model.converged
 
 
@@ -188,7 +188,7 @@ def _psr_of(model: HiddenModel, visits: Floats, episodes: Episodes) -> Psr:
 
 
 def _stride(model: HiddenModel) -> int:
-    return max(SMALL, model.size) // 2
+    return max(SMALL_MODEL, model.size) // 2
 
 
 def _loss(candidate: Candidate) -> float:

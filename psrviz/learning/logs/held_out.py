@@ -8,7 +8,8 @@ import numpy as np
 from psrviz.arrays import Bools, Floats
 from psrviz.data.episodes import Episodes
 from psrviz.errors import counted
-from psrviz.systems.psr import LEAST_DIVISOR, Psr
+from psrviz.systems.clipping import LEAST_DIVISOR
+from psrviz.systems.psr import Psr
 
 SHARE = 0.2
 MOST_STEPS = 200_000

@@ -13,7 +13,8 @@ from psrviz.figures.theme import BLUE, Figure
 from psrviz.figures.words import number
 from psrviz.learning.logs.held_out import filtered
 from psrviz.options import Options, whole
-from psrviz.systems.psr import LEAST_DIVISOR, Psr
+from psrviz.systems.clipping import clipped_probabilities
+from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.web.scene import Frame, varied
 from psrviz.web.text import Node, button, paragraph, row, slider
@@ -48,8 +49,7 @@ def episode_frame(log: Episodes, psr: Psr, options: FollowOptions, chapter: int)
     states = [filtered(psr, log.span(first, begin))[1]]
     for step in steps[:-1]:
         states.append(np.asarray(psr.advance(states[-1], step)))
-    expected = psr.step_predictions(np.array(states), steps).clip(LEAST_DIVISOR, 1)
-    expected /= expected.sum(axis=1, keepdims=True)
+    expected = clipped_probabilities(psr.step_predictions(np.array(states), steps))
     chances = expected[np.arange(len(steps)), [o for _, o in steps]]
     marked = np.where(expected <= chances[:, None], expected, 0).sum(axis=1) < RARE
 

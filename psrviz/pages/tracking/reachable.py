@@ -10,26 +10,15 @@ from psrviz.figures.geometry import Plane, geometry, same_prediction, with_curre
 from psrviz.figures.theme import Figure
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
+from psrviz.systems.spans import reachable_states
 from psrviz.systems.system import System
 
 MOST_POINTS = 150
 MOST_UPDATES = 1_500
 MOST_TWINS = 5
 
-
-def reachable_states(system: System) -> Floats:
-    """[point, state]: distinct states after the shortest histories, found breadth first."""
-    found, updates = [system.start], 0
-    seen = {_rounded(system.start)}
-    for state in found:
-        for index in np.flatnonzero(system.next_step(state) > max(system.floor, 1e-9)):
-            if len(found) == MOST_POINTS or (updates := updates + 1) > MOST_UPDATES:
-                return np.array(found)
-            after = system.advance(state, system.alphabet.steps[index])
-            if after is not None and _rounded(after) not in seen:
-                seen.add(_rounded(after))
-                found.append(after)
-    return np.array(found)
+VISIBLE_DIGITS = 3
+"""States that agree to so many decimals fall on the same pixel."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +32,8 @@ class Reachable:
     @cached_property
     def beliefs(self) -> Floats:
         """Those that are drawn."""
-        return reachable_states(self.system)
+        found = reachable_states(self.system, MOST_POINTS, VISIBLE_DIGITS, MOST_UPDATES)
+        return np.array([belief for _, belief in found])
 
     @cached_property
     def outcomes(self) -> Floats:
@@ -85,8 +75,3 @@ class Reachable:
     def _figure(self) -> Figure:
         states = self.system.states if isinstance(self.system, Pomdp) else ()
         return geometry(self.beliefs, self.outcomes, self.planes, states, self.visited)
-
-
-def _rounded(state: Floats) -> bytes:
-    """Equal for states too close to tell apart on a screen."""
-    return (state.round(3) + 0.0).tobytes()

@@ -1,6 +1,7 @@
 """A system in two arithmetics: modulo a prime, where nothing is rounded, and in doubles."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -58,6 +59,27 @@ class Arithmetic(ABC):
         for row in matrix:
             basis = self.extend(basis, row)
         return len(basis)
+
+    def growing(self, basis: Array, transposed: bool, one_step: bool) -> Iterator[Array]:
+        """Ever larger bases, until one spans all that the operators make of `basis`.
+
+        They are applied once if `one_step`, and otherwise any number of times. If any operator
+        leads out of a span, then a random mixture of them leads a random member out. That takes
+        one product for each dimension, where trying every operator would take thousands.
+        """
+
+        def member(of: Array) -> Array:
+            return self.dot(of.T, self.random(len(of)))
+
+        grown = basis
+        while len(grown) < basis.shape[1]:
+            before, mixture = grown, self.mixture().T if transposed else self.mixture()
+            vector = member(basis if one_step else grown)
+            while (larger := self.extend(grown, self.dot(mixture, vector))) is not grown:
+                yield (grown := larger)
+                vector = member(basis) if one_step else grown[-1]
+            if grown is before:
+                return
 
 
 class Doubles(Arithmetic):
