@@ -32,7 +32,14 @@ def clipped_update(
 
     No update leads away from a state of zeros, so from there the filter goes back to `start`.
     """
-    updated = np.minimum(np.maximum(floored_update(states, one_step, operator), low), high)
+    return kept_in_range(floored_update(states, one_step, operator), start, low, high)
+
+
+def kept_in_range(
+    states: Floats, start: Floats, low: Floats | float, high: Floats | float
+) -> Floats:
+    """The second half of `clipped_update`, for states that are already updated."""
+    updated = np.minimum(np.maximum(states, low), high)
     if updated.ndim == 1:  # the same as below, but quicker
         return updated if np.count_nonzero(updated) else start
     return np.where(updated.any(axis=-1, keepdims=True), updated, start)

@@ -32,6 +32,25 @@ def read_map(text: str, states: dict[str, str]) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(states.get(word, ".") for word in row) for row in rows)
 
 
+def write_episodes(terminal: list[str], reset: str | None) -> list[str]:
+    """The comments that say which observations end an episode, and which action begins one."""
+    lines = [f"# episode ends with: {' '.join(terminal)}"] if terminal else []
+    return [*lines, f"# episode begins with: {reset}"] if reset else lines
+
+
+def read_episodes(
+    text: str, actions: dict[str, str], observations: dict[str, str]
+) -> tuple[list[str], str | None]:
+    """The names in the comments of `write_episodes`. A comment with other words is only prose."""
+    terminal, reset = list[str](), None
+    for line in re.findall(r"(?m)^# episode ends with:(.*)", text):
+        if set(words := line.split()) <= observations.keys():
+            terminal += map(observations.__getitem__, words)
+    for line in re.findall(r"(?m)^# episode begins with:(.*)", text):
+        reset = actions.get(line.strip(), reset)
+    return terminal, reset
+
+
 def write_renaming(kind: str, word: str, name: str) -> str:
     return f"# renamed {kind}: {word} is {json.dumps(name)}"
 

@@ -1,7 +1,7 @@
 """Online filters, which follow a model one step at a time."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -91,39 +91,22 @@ class Filter:
         Parameters
         ----------
         action : str or int
+            None stands for an action that was not recorded, and could have been any.
         observation
             Its name, or the value that the environment gave.
         reward : float, optional
             It is used if the model's observations hold rewards.
         """
-        matches = self._matcher.matches(observation, reward)
-        self._update(self._actions.index(name_of(action)), matches)
+        matches = [] if observation is None else self._matcher.matches(observation, reward)
+        if action is None:
+            count = len(self._model.alphabet.choices)
+            self._restart_from(after_unclear_step(self._model, self.state, [1] * count, matches))
+        else:
+            self._update(self._actions.index(name_of(action)), matches)
 
     def _update(self, action: int, observations: list[int]) -> None:
-        if len(observations) == 1 and self._advance((action, observations[0])):
-            return
-        model, going_on = self._model, self._going_on
-        attempts = (self.state, observations), (model.uninformed_state, observations)
-        for state, possible in (*attempts, (self.state, going_on)):
-            if (mixed := self._after_one_of(state, action, possible)) is not None:
-                self._restart_from(mixed)
-                return
-
-    @property
-    def _going_on(self) -> list[int]:
-        """The observations that do not end an episode."""
-        alphabet = self._model.alphabet
-        return sorted(set(range(len(alphabet.observations))) - set(alphabet.terminal))
-
-    def _after_one_of(self, state: Floats, action: int, observations: list[int]) -> Floats | None:
-        """The state if all that is known is that one of these was observed."""
-        if not observations:
-            return None
-        chances, total, mixed = self._model.chances(state, action), 0.0, np.zeros(len(state))
-        for o in np.compress(chances[observations] > 0, observations).tolist():
-            if (advanced := self._model.advance(state, (action, o))) is not None:
-                total, mixed = total + chances[o], mixed + chances[o] * advanced
-        return mixed / total if total else None
+        if not (len(observations) == 1 and self._advance((action, observations[0]))):
+            self._restart_from(after_unclear_step(self._model, self.state, action, observations))
 
     def _restart_from(self, state: Floats) -> None:
         self.state = state.copy()
@@ -133,6 +116,33 @@ class Filter:
         if (advanced := self._model.advance(self.state, step)) is not None:
             self.state = advanced
         return advanced is not None
+
+
+def after_unclear_step(
+    model: Filterable, state: Floats, action: int | Sequence[float], observations: Sequence[int]
+) -> Floats:
+    """The state after a step of which we know only that it showed one of these observations.
+
+    If none of them can happen, the history is forgotten. If there are none, or that does not help,
+    nothing is learned but that the episode went on. `action` may be a weight for each action.
+    """
+    weights = {action: 1.0} if isinstance(action, int) else dict(enumerate(action))
+
+    def mixture(before: Floats, possible: Sequence[int]) -> Floats | None:
+        total, mixed = 0.0, np.zeros(len(before))
+        for a, weight in weights.items():
+            chances = weight * model.chances(before, a)
+            for o in possible:
+                if chances[o] > 0 and (after := model.advance(before, (a, o))) is not None:
+                    total, mixed = total + chances[o], mixed + chances[o] * after
+        return mixed / total if total else None
+
+    for before in (state, model.uninformed_state) if observations else ():
+        if (mixed := mixture(before, observations)) is not None:
+            return mixed
+    terminal = set(model.alphabet.terminal)
+    going_on = [o for o in range(len(model.alphabet.observations)) if o not in terminal]
+    return state if (mixed := mixture(state, going_on)) is None else mixed
 
 
 class BeliefFilter(Filter):

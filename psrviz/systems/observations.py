@@ -11,7 +11,7 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.errors import InputError, quoted
-from psrviz.systems.sequences import Alphabet, Names, as_name
+from psrviz.systems.sequences import Alphabet, as_name
 
 JOINER = "/"
 END = "end"
@@ -56,20 +56,31 @@ def observed_rewards(alphabet: Alphabet) -> Floats | None:
     return None if None in rewards else np.array(rewards)
 
 
+def seen_names(alphabet: Alphabet) -> list[str]:
+    """What each observation shows, without its reward and without the mark of an end."""
+    names = [split_name(name)[0] for name in alphabet.observations]
+    for index in alphabet.terminal:
+        shown, _, last = names[index].rpartition(JOINER)
+        if last == END and shown in names:
+            names[index] = shown
+    return names
+
+
 class ObservationMatcher:
     """Finds which of a model's observations an environment's observation and reward stand for."""
 
     def __init__(self, alphabet: Alphabet) -> None:
-        self._names = Names("observation", alphabet.observations)
+        names = alphabet.observations
+        self._indices = {name: index for index, name in enumerate(names)}
+        # An environment's number stands for an index only where no name could be meant by it.
+        has_numbers = any(split_name(name)[0].isdecimal() for name in names)
+        self._by_number = {} if has_numbers else {str(i): i for i in range(len(names))}
         self._rewards = observed_rewards(alphabet)
         self._terminal = set(alphabet.terminal)
         self._by_seen = defaultdict[str, list[int]](list)
         if self._rewards is not None:
-            for index, name in enumerate(alphabet.observations):
-                seen = split_name(name)[0]
+            for index, seen in enumerate(seen_names(alphabet)):
                 self._by_seen[seen].append(index)
-                if index in self._terminal and seen.rpartition(JOINER)[2] == END:
-                    self._by_seen[seen.rpartition(JOINER)[0]].append(index)
 
     def matches(self, observation: object, reward: float | None = None) -> list[int]:
         """The observations that it could be. There are none if the model has never seen it.
@@ -80,15 +91,14 @@ class ObservationMatcher:
         name = name_of(observation)
         if self._rewards is None:
             # `record` names a tuple "1/2", and `from_gymnasium` names it "(1, 2)".
-            index = self._names.find(name)
-            index = self._names.find(as_name(observation)) if index is None else index
+            index = self._indices.get(name)
+            if index is None:
+                index = self._indices.get(as_name(observation), self._by_number.get(name))
             return [] if index is None else [index]
-        if not (matches := self._by_seen.get(name)):
-            if list(self._by_seen) == [""]:  # The log held nothing but rewards.
-                matches = self._by_seen[""]
-            else:
-                index = self._names.indices.get(name)
-                return [] if index is None or name.isdecimal() else [index]
+        if name in self._indices:
+            return [self._indices[name]]
+        # Observations that hold nothing but a reward match whatever was seen.
+        matches = self._by_seen.get(name) or self._by_seen.get("", [])
         if len(matches) > 1 and reward is not None:
             paid, rewards = _as_number(reward), self._rewards
             nearest = min(abs(rewards[index] - paid) for index in matches)

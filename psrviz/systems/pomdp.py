@@ -8,18 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from psrviz.arrays import Floats
+from psrviz.arrays import Floats, Ints
 from psrviz.systems.distributions import Arcs, Tables
 from psrviz.systems.files import FilePath, write_file
+from psrviz.systems.filtering import UNDERFLOW, BeliefFilter, Filter
 from psrviz.systems.sequences import Alphabet, Step
 from psrviz.systems.system import System
 from psrviz.systems.writer import write_pomdp
 
 DENSE_STATES = 100
 """Up to here a dense operator is faster than a sparse one."""
-
-UNDERFLOW = 1e-280
-"""A belief that could fall below this is followed in logarithms, so that it never becomes 0."""
 
 Grid = tuple[tuple[str, ...], ...]
 """Rows of state names, with "." for a wall."""
@@ -145,6 +143,17 @@ class Pomdp(System):
         totals = np.zeros((*self.alphabet.shape, self.size))
         np.add.at(totals, (self.arcs.action, self.arcs.observation, self.arcs.source), self.weights)
         return totals
+
+    @property
+    def uninformed_state(self) -> Floats:
+        return np.full(self.size, 1 / self.size)
+
+    def filter(self) -> Filter:
+        return BeliefFilter(self, self._arcs_of)
+
+    def _arcs_of(self, step: Step) -> tuple[Ints, Ints, Floats]:
+        own = self.operators.arcs_of(step)
+        return self.arcs.source[own], self.arcs.target[own], self.weights[own]
 
     def follow(self, history: Iterable[Step]) -> Iterator[Floats]:
         steps, state, least = iter(history), self.start, 0.0

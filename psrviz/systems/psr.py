@@ -18,10 +18,13 @@ from psrviz.systems.clipping import (
     floored_update,
 )
 from psrviz.systems.files import FilePath, decoded, read_file, write_file
+from psrviz.systems.filtering import CheckedFilter, Filter
 from psrviz.systems.sequences import Alphabet, Seq, Step, Written
 from psrviz.systems.system import Operators, System, Trace
 
-FORMAT, VERSION = "psrviz-psr", 1
+FORMAT, VERSION = "psrviz-psr", 2
+"""Version 2 adds the keys `terminal` and `reset`. A PSR that needs neither is saved as version 1,
+so that older readers still open it."""
 
 OUT_OF_RANGE = 1e-9
 """A prediction no further than this outside [0, 1] does not count as clipped."""
@@ -148,6 +151,15 @@ class Psr(System):
             warnings.warn(reason, stacklevel=2)
         return float(np.clip(np.nan_to_num(value), 0, 1))
 
+    def filter(self) -> Filter:
+        return CheckedFilter(self, self.error_scale, rounding.UNRELIABLE)
+
+    @cached_property
+    def uninformed_state(self) -> Floats:
+        """The mean of the states after the core histories, which span all the others."""
+        states = [self.start, *self.states_after(self.histories)]
+        return np.mean([state for state in states if state.any()] or states, axis=0)
+
     def trace(self, sequence: Seq) -> Trace:
         return self.evaluate((), sequence)[1]
 
@@ -181,7 +193,8 @@ class Psr(System):
         fields = {name: getattr(self, name) for name in names}
         if self.clipped:
             fields["clipped"] = True
-        return to_json({"format": FORMAT, "version": VERSION, **fields, "psr": self.parameters()})
+        header = {"format": FORMAT, "version": saved_version(self.alphabet)}
+        return to_json(header | fields | episode_fields(self.alphabet) | {"psr": self.parameters()})
 
     def save(self, path: FilePath) -> None:
         """Write the PSR as JSON, for `load_psr`.
@@ -210,6 +223,12 @@ class LearnedPsr(Psr):
         trace = Trace(states, clipped_probabilities(self.step_predictions(states, history)))
         return float(states[-1] @ self.outcome(test)), trace
 
+    def filter(self) -> Filter:
+        return Filter(self)
+
+    def chances(self, state: Floats, action: int) -> Floats:
+        return clipped_probabilities(self.one_step[action] @ state)
+
     def advance(self, state: Floats, step: Step) -> Floats:
         """`state` may also be several states, as rows."""
         return clipped_update(state, self.one_step[step], self.operators[step], self.start)
@@ -218,6 +237,21 @@ class LearnedPsr(Psr):
         updated = floored_update(state, self.one_step[step], self.operators[step])
         in_range = updated.min() >= -OUT_OF_RANGE and 0 < updated.max() <= 1 + OUT_OF_RANGE
         return not (in_range and state @ self.one_step[step] >= LEAST_DIVISOR)
+
+
+def saved_version(alphabet: Alphabet) -> int:
+    """The oldest version of a saved PSR or policy that can say how these episodes begin and end."""
+    return VERSION if alphabet.terminal or alphabet.has_reset else 1
+
+
+def episode_fields(alphabet: Alphabet) -> dict[str, Any]:
+    """The keys of a saved file that say how episodes begin and end. Empty ones are left out."""
+    fields = {
+        "terminal": [alphabet.observations[o] for o in alphabet.terminal],
+        "reset": alphabet.actions[-1] if alphabet.has_reset else "",
+        "assumption": alphabet.assumption,
+    }
+    return {key: value for key, value in fields.items() if value}
 
 
 def to_json(value: object) -> bytes:
@@ -253,9 +287,12 @@ def read_psr(data: bytes) -> Psr:
         saved = orjson.loads(decoded(data))
         if saved["format"] != FORMAT:
             raise InputError(f"its format is {quoted(str(saved['format']))}, not '{FORMAT}'")
-        if saved["version"] != VERSION:
-            raise InputError(f"it is not version {VERSION} of {FORMAT}; try a newer psrviz")
-        alphabet = Alphabet(*(tuple(map(str, saved[key])) for key in ("actions", "observations")))
+        if saved["version"] not in range(1, VERSION + 1):
+            raise InputError(f"it is not version 1 or {VERSION} of {FORMAT}; try a newer psrviz")
+        actions, observations = (tuple(map(str, saved[key])) for key in ("actions", "observations"))
+        alphabet = Alphabet(actions, observations).with_episodes(
+            saved.get("terminal", ()), saved.get("reset"), str(saved.get("assumption", ""))
+        )
         tests = tuple(map(alphabet.parse, saved["core_tests"]))
         histories = tuple(map(alphabet.parse, saved["core_histories"]))
         initial, m, M = (np.array(saved["psr"][k], float) for k in ("initial", "predict", "update"))

@@ -84,13 +84,18 @@ class _Reader:
             comments.read_renamings(text, space.kind, space.names)
             for space in map(self._space, ("states", "actions", "observations"))
         )
+        alphabet = Alphabet(tuple(actions.values()), tuple(observations.values()))
+        alphabet = alphabet.with_episodes(*comments.read_episodes(text, actions, observations))
+        rewards = self.rewards.expected(tables, self.notes)
+        if rewards is not None and alphabet.has_reset:
+            rewards[-1] = 0  # The file's penalty is only for other tools.
         return Pomdp(
-            Alphabet(tuple(actions.values()), tuple(observations.values())),
+            alphabet,
             tuple(states.values()),
             tables,
             name=name,
             description=comments.read_description(text),
-            rewards=self.rewards.expected(tables, self.notes),
+            rewards=rewards,
             discount=read_discount(self.preamble.statements.get("discount"), self.notes),
             map=comments.read_map(text, states),
             notes=tuple(self.notes),

@@ -103,6 +103,20 @@ class Alphabet:
             name = f"env-{name}"
         return replace(self, actions=(*self.actions, name), has_reset=True)
 
+    def with_episodes(
+        self, terminal: Iterable[str], reset: str | None, assumption: str = ""
+    ) -> "Alphabet":
+        """This alphabet with its ends and its first step, as a file names them."""
+        if reset is not None and (len(self.actions) < 2 or reset != self.actions[-1]):
+            raise InputError(
+                f"The action that begins an episode, {quoted(str(reset))}, must be the last of "
+                "several actions."
+            )
+        ends = sorted({self._names[1].index(str(name)) for name in terminal})
+        return replace(
+            self, terminal=tuple(ends), has_reset=reset is not None, assumption=assumption
+        )
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.actions), len(self.observations)

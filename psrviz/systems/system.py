@@ -11,6 +11,8 @@ import numpy as np
 from psrviz.arrays import Floats
 from psrviz.errors import InputError, RoundingWarning, counted, listed, quoted
 from psrviz.systems.files import FilePath
+from psrviz.systems.filtering import Filter
+from psrviz.systems.gaps import has_gaps, log_likelihood_of_gaps
 from psrviz.systems.sequences import Alphabet, Seq, Step, Written
 
 
@@ -165,6 +167,7 @@ class System:
         ----------
         episodes : Episodes, or a list of sequences
             Each begins at the system's start. Actions and observations are matched by name.
+            None stands for one that is missing: that step still moves the system.
 
         Returns
         -------
@@ -182,7 +185,10 @@ class System:
                 f"Expected Episodes or a list of sequences, not {quoted(repr(episodes))}."
             )
         total = 0.0
-        for steps in map(self.alphabet.parse, episodes):
+        for episode in (episodes := list(episodes)):
+            if has_gaps(episode):
+                continue
+            steps = self.alphabet.parse(episode)
             trace = self.trace(steps)
             if trace.rounded_at is not None and trace.rounded_at < len(steps):
                 warnings.warn(RoundingWarning(trace.rounded_at), stacklevel=2)
@@ -191,7 +197,25 @@ class System:
             chances = trace.predictions[np.arange(len(steps)), [o for _, o in steps]]
             with np.errstate(divide="ignore"):
                 total += float(np.log(chances.clip(0, 1)).sum())
-        return total
+        return total + log_likelihood_of_gaps(self, episodes)
+
+    def filter(self) -> Filter:
+        """An online filter, which follows this system one step at a time from its start.
+
+        Returns
+        -------
+        Filter
+            It has `state`, `probabilities(action)`, `update(action, observation)` and `reset()`.
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> belief = psrviz.load("tiger").filter()
+        >>> belief.update("listen", "hear-left")
+        >>> belief.state, belief.probabilities("listen")
+        (array([0.85, 0.15]), array([0.745, 0.255]))
+        """
+        return Filter(self)
 
     def save(self, path: FilePath) -> None:
         """Write a POMDP as a standard .pomdp file, which pomdp-solve and `load` both read.
@@ -211,6 +235,15 @@ class System:
         raise InputError(
             f"{self.name} is no POMDP, so it has no .pomdp file. Save its PSR instead."
         )
+
+    @property
+    def uninformed_state(self) -> Floats:
+        """A state that rules out as little as possible, from which a lost filter starts again."""
+        return self.start
+
+    def chances(self, state: Floats, action: int) -> Floats:
+        """P(o | h, a) for each observation."""
+        return (self.one_step[action] @ state).clip(0, 1)
 
     def next_step(self, states: Floats) -> Floats:
         """P(o | h, a) as […, a, o], for states given as […, state]."""

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from psrviz.arrays import Bools, Floats, Ints
-from psrviz.systems.comments import ROUNDED, write_comment, write_renaming
+from psrviz.systems.comments import ROUNDED, write_comment, write_episodes, write_renaming
 from psrviz.systems.distributions import Distributions, Tables, as_float, join
 from psrviz.systems.sequences import Alphabet
 
@@ -18,6 +18,8 @@ KEYWORDS = frozenset(
     "start include exclude reset".split()
 )
 DEFAULT_DISCOUNT = 0.95
+RESET_PENALTY = 10_000
+"""In multiples of the largest reward: more than any return with a discount up to 0.999."""
 
 
 class Model(Protocol):
@@ -53,6 +55,8 @@ def write_pomdp(pomdp: Model, standard: bool) -> str:
         pairs = zip(words[kind], members, strict=True)
         notes += [write_renaming(kind, word, name) for word, name in pairs if word != name]
     s, a, o = words.values()
+    reset = a[-1] if alphabet.has_reset else None
+    notes += write_episodes([o[end] for end in alphabet.terminal], reset)
     if len(states) == size:
         placed = dict(zip(states, s, strict=True))
         notes += ["# map: " + " ".join(placed.get(x, ".") for x in row) for row in pomdp.map]
@@ -77,6 +81,7 @@ def write_pomdp(pomdp: Model, standard: bool) -> str:
         [f"T: {cell} {number}" for cell, number in zip(cells, moves, strict=True)],
         [f"{key}: {rows[row]} : {o[column]} {number}" for (row, column), number in seen],
         _rewards(pomdp, heads, original, standard),
+        _reset_penalty(pomdp, reset) if reset and standard else [],
     ]
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
@@ -95,6 +100,15 @@ def _rewards(pomdp: Model, heads: list[str], original: Ints, standard: bool) -> 
     pairs = zip(heads, pomdp.rewards[:, original].flat, strict=True)
     lines = [f"R: {head} : * : * {_decimal(reward)}" for head, reward in pairs if reward]
     return ["# The expected reward of each action in each state.", *(lines or [zeros])]
+
+
+def _reset_penalty(pomdp: Model, reset: str) -> list[str]:
+    """Other tools would take `reset` for a free action, and earn each goal again and again."""
+    if pomdp.rewards is None:
+        return []
+    penalty = RESET_PENALTY * max(float(np.abs(pomdp.rewards).max()), 1)
+    note = f"# An agent cannot choose {reset}, and this penalty keeps other tools from doing so."
+    return [note, f"R: {reset} : * : * : * {_decimal(-penalty)}"]
 
 
 def _words(kind: str, names: Sequence[str]) -> list[str]:
