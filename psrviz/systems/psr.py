@@ -245,13 +245,12 @@ def saved_version(alphabet: Alphabet) -> int:
 
 
 def episode_fields(alphabet: Alphabet) -> dict[str, Any]:
-    """The keys of a saved file that say how episodes begin and end. Empty ones are left out."""
-    fields = {
-        "terminal": [alphabet.observations[o] for o in alphabet.terminal],
-        "reset": alphabet.actions[-1] if alphabet.has_reset else "",
-        "assumption": alphabet.assumption,
-    }
-    return {key: value for key, value in fields.items() if value}
+    """The keys of a saved PSR or policy that say how episodes begin and end."""
+    fields: dict[str, Any] = {"assumption": alphabet.assumption} if alphabet.assumption else {}
+    if saved_version(alphabet) > 1:
+        fields["terminal"] = [alphabet.observations[o] for o in alphabet.terminal]
+        fields["reset"] = alphabet.actions[-1] if alphabet.has_reset else None
+    return fields
 
 
 def to_json(value: object) -> bytes:
@@ -290,9 +289,9 @@ def read_psr(data: bytes) -> Psr:
         if saved["version"] not in range(1, VERSION + 1):
             raise InputError(f"it is not version 1 or {VERSION} of {FORMAT}; try a newer psrviz")
         actions, observations = (tuple(map(str, saved[key])) for key in ("actions", "observations"))
-        alphabet = Alphabet(actions, observations).with_episodes(
-            saved.get("terminal", ()), saved.get("reset"), str(saved.get("assumption", ""))
-        )
+        ends = (saved["terminal"], saved["reset"]) if saved["version"] > 1 else ((), None)
+        assumption = str(saved.get("assumption", ""))
+        alphabet = Alphabet(actions, observations).with_episodes(*ends, assumption)
         tests = tuple(map(alphabet.parse, saved["core_tests"]))
         histories = tuple(map(alphabet.parse, saved["core_histories"]))
         initial, m, M = (np.array(saved["psr"][k], float) for k in ("initial", "predict", "update"))
