@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from psrviz.arrays import Bools, Ints
-from psrviz.data.episodes import Episodes, check_pairs
+from psrviz.data.episodes import MISSING, Episodes, check_pairs
 from psrviz.errors import counted, listed
 from psrviz.systems.observations import as_ending, observed_rewards, with_reward
 from psrviz.systems.sequences import RESET
@@ -59,10 +59,12 @@ def _last_observations(log: Episodes) -> Ints:
 
 def _times_continued(log: Episodes) -> Ints:
     """[observation]: how often another step of the same episode followed it."""
-    count = len(log.observations)
-    return np.bincount(log.seen, minlength=count) - np.bincount(
-        _last_observations(log), minlength=count
-    )
+    return _counted(log, log.seen) - _counted(log, _last_observations(log))
+
+
+def _counted(log: Episodes, observations: Ints) -> Ints:
+    """[observation]: how often each occurs among these. Missing ones are not counted."""
+    return np.bincount(observations[observations != MISSING], minlength=len(log.observations))
 
 
 def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) -> tuple[Bools, str]:
@@ -70,10 +72,11 @@ def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) ->
     if done is not None and truncated is not None:
         return done & ~truncated, ""
     last, continued = _last_observations(log), _times_continued(log)
+    was_seen = last != MISSING
     advice = "Columns named terminated and truncated would settle it."
     if done is not None:
         # A time limit stops episodes at one length, on observations that elsewhere do not end.
-        timed_out = done & (log.lengths == log.lengths.max()) & (continued[last] > 0)
+        timed_out = done & (log.lengths == log.lengths.max()) & was_seen & (continued[last] > 0)
         exception = ""
         if timed_out.sum() > 1:
             done = done & ~timed_out
@@ -91,14 +94,14 @@ def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) ->
         ended = ~truncated
         ended[-1] &= continued[last[-1]] == 0  # The recording may have stopped in the middle.
         return ended, f"It is assumed that an episode not marked truncated was terminated. {advice}"
-    is_end = (np.bincount(last, minlength=len(continued)) >= ENOUGH_ENDINGS) & (continued == 0)
+    is_end = (_counted(log, last) >= ENOUGH_ENDINGS) & (continued == 0)
     if not is_end.any():
-        return is_end[last], (
+        return is_end[last] & was_seen, (
             "The log does not say how its episodes stopped. It is assumed that they were "
             f"truncated, so that rewards would have gone on. {advice}"
         )
     names = listed(log.observations[o] for o in np.flatnonzero(is_end))
-    return is_end[last], (
+    return is_end[last] & was_seen, (
         "The log does not say how its episodes stopped. It is assumed that an episode is "
         f"terminated by {names}, which nothing ever follows, and is otherwise truncated. {advice}"
     )
@@ -110,10 +113,10 @@ def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
     One that does so only sometimes gets a second name for those times, but only in a log with
     rewards: without rewards nothing is planned, and an end changes no prediction before it.
     """
-    times = (log.bounds[1:] - 1)[terminated]
+    times = (log.bounds[1:] - 1)[terminated & (_last_observations(log) != MISSING)]
     count = len(log.observations)
-    endings = np.bincount(log.seen[times], minlength=count)
-    always = endings == np.bincount(log.seen, minlength=count)
+    endings = _counted(log, log.seen[times])
+    always = endings == _counted(log, log.seen)
     terminal = np.flatnonzero((endings > 0) & always).tolist()
     sometimes = np.flatnonzero((endings > 0) & ~always)
     names, seen, notes = list(log.observations), log.seen, log.notes

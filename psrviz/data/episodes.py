@@ -8,14 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from psrviz.arrays import Bools, Ints
+from psrviz.arrays import Bools, Floats, Ints
 from psrviz.errors import InputError, counted
 from psrviz.systems.sequences import TICK, Alphabet, Seq
 
 MAX_STEPS = 20_000_000
 MAX_SYMBOLS = 1000
 MAX_PAIRS = 5_000
-"""Actions × observations."""
+"""The most pairs of an action and an observation. A PSR has one matrix for each."""
+
+MISSING = -1
+"""The index of an observation that was not seen, or of an action that was not recorded.
+
+An array with one more entry at its end, for that case, can thus be indexed by a log's steps.
+"""
 
 
 def check_steps(steps: int) -> None:
@@ -34,8 +40,8 @@ def check_pairs(alphabet: Alphabet) -> None:
 
 def split_rewards(alphabet: Alphabet) -> tuple[Ints, Ints]:
     """For observations such as "dim/r=-1", a number for what each shows, and one for its reward."""
-    seen, _, paid = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
-    return np.unique(seen, return_inverse=True)[1], np.unique(paid, return_inverse=True)[1]
+    seen, _, rewards = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
+    return np.unique(seen, return_inverse=True)[1], np.unique(rewards, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,7 @@ class Episodes:
 
     `read_log` and `record` make them. ``len`` counts the episodes, and indexing or iterating gives
     each as a list of ``[action, observation]`` names. If the first observation varies, each
-    episode begins with a step whose action is ``reset``.
+    episode begins with a step whose action is ``reset``. What is missing is None.
 
     Attributes
     ----------
@@ -52,6 +58,8 @@ class Episodes:
         The distinct symbols.
     steps : int
         The number of steps in all the episodes.
+    labels, groups : tuple of str
+        Each episode's name and its group, if the log gave them.
     notes : tuple of str
         What the reader did that the user should know of.
 
@@ -69,13 +77,15 @@ class Episodes:
     taken: Ints
     """[time]: the action of each step, as an index, with the episodes end to end."""
     seen: Ints
-    """[time]: the observation that followed it."""
+    """[time]: the observation that followed it. It is MISSING wherever the action is."""
     bounds: Ints
     """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
     name: str = "log"
     notes: tuple[str, ...] = ()
     has_reward_column: bool = False
     """If so, each observation's name ends in its reward, as in "dim/r=-1"."""
+    labels: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         actions, observations = self.alphabet.shape
@@ -88,7 +98,8 @@ class Episodes:
     def __getitem__(self, index: int | slice) -> list[Any]:
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
-        return self.alphabet.pairs(self.sequence(index))
+        actions, observations = (*self.actions, None), (*self.observations, None)
+        return [[actions[a], observations[o]] for a, o in self.sequence(index)]
 
     def __iter__(self) -> Iterator[list[list[str]]]:
         return map(self.__getitem__, range(len(self)))
@@ -113,8 +124,10 @@ class Episodes:
     def summary(self) -> str:
         """As "2 episodes, 5 steps, 2 actions and 3 observations"."""
         actions = counted(len(self.actions), "action") if self.has_actions else "no actions"
+        unseen = self.steps - self.observed.sum()
+        steps = counted(self.steps, "step") + (f" ({unseen:,} not observed)" if unseen else "")
         return (
-            f"{counted(len(self), 'episode')}, {counted(self.steps, 'step')}, {actions} and "
+            f"{counted(len(self), 'episode')}, {steps}, {actions} and "
             f"{counted(len(self.observations), 'observation')}"
         )
 
@@ -130,15 +143,37 @@ class Episodes:
         return begins
 
     @cached_property
+    def observed(self) -> Bools:
+        """[time]: whether the step's observation was seen."""
+        return self.seen != MISSING
+
+    @cached_property
+    def action_shares(self) -> Floats:
+        """[action]: how often each was chosen. A missing action is averaged with these weights."""
+        chosen = (self.taken != MISSING) & (self.taken < len(self.alphabet.choices))
+        counts = np.bincount(self.taken[chosen], minlength=len(self.actions))
+        return counts / counts.sum() if counts.any() else np.full(len(counts), 1 / len(counts))
+
+    @cached_property
     def symbols(self) -> Ints:
-        """[time]: each step as an index into `alphabet.steps`."""
-        return self.taken * len(self.observations) + self.seen
+        """[time]: each step as an index into `alphabet.steps`.
+
+        Steps that were not observed are numbered after all those, by their action.
+        """
+        complete = self.taken * len(self.observations) + self.seen
+        if self.observed.all():
+            return complete
+        return np.where(self.observed, complete, len(self.alphabet.steps) + self.taken - MISSING)
 
     @cached_property
     def digest(self) -> str:
         """The same for equal logs, wherever they came from."""
-        parts = repr(self.alphabet).encode(), self.symbols.tobytes(), self.bounds.tobytes()
-        return sha256(b"".join(parts) + b"r" * self.has_reward_column).hexdigest()
+        names = repr((self.alphabet, self.labels, self.groups, self.has_reward_column)).encode()
+        return sha256(names + self.symbols.tobytes() + self.bounds.tobytes()).hexdigest()
+
+    def label(self, index: int) -> str:
+        """An episode's name, or else its number from 1."""
+        return self.labels[index] if self.labels else str(index + 1)
 
     def sequence(self, index: int, most: int | None = None) -> Seq:
         """One episode as indices, or its first `most` steps."""
@@ -157,6 +192,5 @@ class Episodes:
         starts, stops = starts[starts < stops], stops[starts < stops]
         bounds = np.append(0, np.cumsum(stops - starts))
         times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
-        return replace(
-            self, taken=self.taken[times], seen=self.seen[times], bounds=bounds, notes=()
-        )
+        taken, seen = self.taken[times], self.seen[times]
+        return replace(self, taken=taken, seen=seen, bounds=bounds, notes=(), labels=(), groups=())

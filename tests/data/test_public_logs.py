@@ -5,9 +5,11 @@ import pytest
 from psrviz.data.logs.reading import read_log
 from psrviz.errors import InputError
 from psrviz.learning.logs.fit import fit
+from tests.data.conftest import seen
 from tests.support import MODELS
 
 LOGS = MODELS.parent / "logs"
+CASES = MODELS.parent / "cases" / "logs"
 pytestmark = pytest.mark.skipif(not LOGS.is_dir(), reason="the public logs are not here")
 
 REVERSAL = {"episode": "subjID", "action": "choice", "observation": "outcome"}
@@ -23,6 +25,7 @@ REVERSAL = {"episode": "subjID", "action": "choice", "observation": "outcome"}
         ("faults/none-is-a-name.csv", {}, [4], 4),
         ("faults/interleaved.csv", {}, [3, 2], 3),
         ("faults/next-observation.csv", {}, [2, 2], 3),
+        ("faults/gap.csv", {}, [3], 2),
         ("clock.txt", {}, [10_000], 2),
         ("reversal.tsv", REVERSAL, [100] * 20, 2),
     ],
@@ -32,9 +35,36 @@ def test_what_is_read(name, options, lengths, observations):
     assert (log.lengths.tolist(), len(log.observations)) == (lengths, observations)
 
 
-def test_a_gap_is_refused():
-    with pytest.raises(InputError, match="Line 3: There is no observation"):
-        read_log(LOGS / "faults" / "gap.csv")
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("first-line.txt", {}, ["login view view buy view logout"]),
+        ("with-index.csv", {}, ["sun light rain sun sun"]),
+        ("one-column.csv", {"observation": "Weather today"}, ["sun light rain light rain sun"]),
+        ("decimal-commas.tsv", {"observation": "level", "cuts": 1}, ["<1 >=1 >=1 <1"]),
+        ("r-table.txt", {"action": "choice", "observation": "outcome"}, ["win loss win"]),
+        (
+            "timestamps.csv",
+            {"episode": "user", "observation": "page", "order": "time"},
+            ["home item cart", "home"],
+        ),
+        (
+            "two-keys.csv",
+            {"episode": ["subject", "block"], "observation": "outcome"},
+            ["win loss", "win win", "loss win"],
+        ),
+        ("missing.csv", {"order": "day", "missing": "NA"}, ["dry ? wet ? wet dry"]),
+        ("sequences.fasta", {}, ["A C G T A C G T", "T T G A C A"]),
+    ],
+)
+def test_forms_that_people_bring(name, options, expected):
+    assert seen(read_log(CASES / name, **options)) == expected
+
+
+def test_the_corridor_ends_at_its_reward():
+    log = read_log(CASES / "corridor.csv", reward="reward")
+    assert [log.observations[o] for o in log.alphabet.terminal] == ["3/r=1"]
+    assert not log.alphabet.has_reset
 
 
 def test_the_built_in_geyser_is_the_public_one_cut_at_3_minutes():

@@ -7,27 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from psrviz.data import episodes
-from psrviz.data.logs import reading, table, text
+from psrviz.data.logs import reading
 from psrviz.data.logs.columns import Columns
 from psrviz.data.logs.reading import read_bytes, read_log
 from psrviz.data.logs.writing import to_csv
+from psrviz.data.tables import delimited, table
 from psrviz.errors import InputError
+from tests.data.conftest import seen
 
 CLEAN = "episode,action,observation\n1,go,a\n1,stay,b\n2,go,b\n2,go,c\n"
 STEPS = [[["go", "a"], ["stay", "b"]], [["go", "b"], ["go", "c"]]]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        (tmp_path / "log").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_log(tmp_path / "log", **options)
-
-    return read
-
-
-def seen(log):
-    return [" ".join(o for _, o in episode) for episode in log]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +114,7 @@ def test_a_row_is_an_episode_only_when_that_is_said(read):
 
 
 def test_rows_are_grouped_by_episode_and_ordered_by_step(read):
-    log = read("episode,step,observation\nx,11,c\ny,1,d\nx,2,a\nx,10,b\n")
+    log = read("episode,step,observation\nx,11,c\ny,1,d\nx,9,a\nx,10,b\n")
     assert seen(log) == ["a b c", "d"]
     assert len(log.notes) == 2
 
@@ -152,8 +141,14 @@ def test_continuous_numbers_are_cut_where_the_user_says(read):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("title\n\n" + CLEAN + "\n2,go,\n", {}, "Line 9: There is no observation"),
-        (CLEAN + "2,go\n", {}, "Line 6: There is no observation"),
+        ("title\n\n" + CLEAN + "\n,go,a\n", {}, "Line 9: This row has no episode"),
+        ("day,observation\n1,\n2,\n", {}, "No step has an observation"),
+        (CLEAN, {"group": "action"}, "Line 3: The group 'action' changes"),
+        ("day,observation\n1,a\nsoon,b\n", {"order": "day"}, "Line 3: 'day' must be a number, a"),
+        ("x\n0.5\nn/a\n", {"cuts": 1}, "Line 3: .*option missing"),
+        ("Weather today\nsun\nlight rain\nsun\n", {}, "option observation.*option wide"),
+        ("sky\nsun\nrain\n", {"observation": "skye"}, "Did you mean 'sky'"),
+        ("2 4\n3 0 1 3\n0\n", {}, "PAutomaC"),
         (CLEAN + "2,go,a,b\n", {}, "Line 6: There are more fields"),
         (CLEAN + '2,go,"a\n', {}, "Line 6: A quote is not closed"),
         (CLEAN, {"action": "acton"}, "Did you mean 'action'"),
@@ -184,7 +179,9 @@ def test_a_refusal_names_its_cause(read, content, options, message):
         {"a": 1},
         np.array(3),
         [[0, 1], [1, 0]],
-        [["a", None, "b"]],
+        [None, None],
+        ["sun", "light rain"],
+        (np.zeros((4, 1), int), [2, 3]),
         [[(1, 2, 3)]],
         ["a", ["b"]],
         "no such.csv",
@@ -200,12 +197,15 @@ def test_a_log_past_a_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(reading, "MAX_MEGABYTES", 1)
     with pytest.raises(InputError, match="at most 10 steps"):
         read("observation\n" + "a\n" * 500)
+    with pytest.raises(InputError, match="at most 10 steps"):
+        read("a" * 500)
     with pytest.raises(InputError, match="1 MB, unpacked"):
         read(gzip.compress(b"a" * 2**21))
 
 
 def test_reading_in_pieces_changes_nothing(read, monkeypatch):
-    for module in table, text:
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 30)
+    for module in table, delimited:
         monkeypatch.setattr(module, "ROWS_AT_ONCE", 2)
     assert list(read(CLEAN.replace("2,go,b", "\n\n\n2,go,b"))) == STEPS
 
@@ -246,7 +246,8 @@ def test_the_geyser_has_the_published_counts():
 @pytest.mark.parametrize(
     ("content", "symbols"),
     [
-        ("genre\ndrama\naction\ndone\naction\n", "drama action done action"),
+        ("genre\ndrama\naction\ndone\naction\n", "genre drama action done action"),
+        ("a\nobs\na\nb\n", "a obs a b"),
         ("action drama step action", "action drama step action"),
     ],
 )
@@ -260,7 +261,7 @@ def test_likely_slips_are_kept_and_noted(read):
         "Skipped 1 line above the header.",
         "These are read as different symbols: 'Go', 'go'.",
         "These are read as different symbols: '1', '1.0'.",
-        "Read as a symbol, not as a missing value: 'NaN'.",
+        "Read as a symbol, not as a missing value: 'NaN'. The option missing changes that.",
     )
 
 

@@ -1,28 +1,39 @@
-"""Which column of a table is which."""
+"""Which column of a table plays which role in a log."""
 
+import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import isfinite
 from typing import Any
+from unicodedata import normalize
 
 from psrviz.errors import InputError, listed, quoted, suggestion
+
+ROLES = "episode", "action", "observation", "previous", "reward", "order", "group"
+"""The roles that the user can give to a column. Each is also the name of an option."""
 
 NO_COLUMN = "-"
 """Given for a role, it leaves out a column that would be found by its name."""
 
+NEXT_OBSERVATION = "next_observation", "next_observations", "next_obs", "next_state"
+"""In a table of transitions, what an action led to is the next observation."""
+
 USUAL_NAMES = {
     "episode": ("episode", "episodes", "episode_id"),
     "action": ("action", "actions"),
-    # In a table of transitions, what an action led to is the next observation.
-    "observation": (
-        *("next_observation", "next_observations", "next_obs", "next_state"),
-        *("observation", "observations", "obs"),
-    ),
+    "observation": (*NEXT_OBSERVATION, "observation", "observations", "obs"),
     "order": ("step",),
-    "done": ("done", "dones", "terminated", "truncated", "terminal", "terminals", "timeouts"),
 }
+"""If the user names no column for a role, the first of these that the table has is taken."""
+
+END_NAMES = {
+    "terminated": ("terminated", "terminal", "terminals"),
+    "truncated": ("truncated", "timeouts"),
+    "done": ("done", "dones"),
+}
+"""The columns of flags that end an episode. They are found by name alone."""
 
 Cuts = Mapping[str, Sequence[float]]
 """From a column's name to the points at which its numbers are cut. "" stands for any column."""
@@ -30,21 +41,30 @@ Cuts = Mapping[str, Sequence[float]]
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user has said of a table. A role that is left empty is looked for by name."""
+    """What the user has said about a table. The fields are explained in `read_log`."""
 
-    episode: str = ""
-    action: str = ""
-    observation: tuple[str, ...] = ()
-    reward: str = ""
-    order: str = ""
+    named: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The names that were given for each role. A role that is absent is looked for by name."""
+    missing: frozenset[str] = frozenset()
     cuts: Cuts = field(default_factory=dict)
+    dates: str = ""
     wide: bool = False
 
     @property
-    def given(self) -> set[str]:
-        """The names by which the header can be known."""
-        names = self.episode, self.action, self.reward, self.order, *self.observation
-        return set(map(plain, names)) - {"", plain(NO_COLUMN)}
+    def names(self) -> list[str]:
+        """Every column that the user has named."""
+        return [name for names in self.named.values() for name in names if name != NO_COLUMN]
+
+    def is_header(self, fields: Sequence[str]) -> bool:
+        """Whether a line has every column that was named or, if none was, an observation column."""
+        present = set(map(plain, fields))
+        if self.names:
+            return all(
+                plain(name) in present or present.issuperset(map(plain, split_names(name)))
+                for name in self.names
+            )
+        is_repeated = any(fields.count(name) > 1 for name in USUAL_NAMES["observation"])
+        return not is_repeated and not present.isdisjoint(USUAL_NAMES["observation"])
 
 
 @dataclass(frozen=True)
@@ -58,34 +78,39 @@ class Roles:
     @classmethod
     def of(cls, header: Sequence[str], columns: Columns) -> "Roles":
         places = places_by_role(header, columns)
-        seen = *places["observation"], *places["reward"]
-        if not seen:
+        observed = *places["observation"], *places["reward"]
+        if not observed:
             raise InputError(
                 f"Say which column is the observation, with the option observation: the columns "
                 f"are {listed(header)}. Several can be chosen. If each row is a whole episode, use "
                 "the option wide. Continuous numbers need the option cuts as well."
             )
-        used = [i for each in places.values() for i in each]
-        if twice := [i for i in used if used.count(i) > 1]:
+        # A group may be a part of the episode's name, and any column may be the previous one.
+        once = [i for role in places if role not in ("group", "previous") for i in places[role]]
+        if twice := [i for i in once if once.count(i) > 1]:
             raise InputError(f"The column {quoted(header[twice[0]])} is chosen twice.")
-        return cls(header, places, _cuts(header, columns.cuts, seen, places["action"]))
+        if len(places["reward"]) > 1:
+            raise InputError("Only one column can be the reward.")
+        inputs = *places["action"], *places["previous"]
+        return cls(header, places, _cuts(header, columns.cuts, observed, inputs))
 
     @property
     def used(self) -> list[int]:
-        return sorted(i for places in self.places.values() for i in places)
+        return sorted({i for places in self.places.values() for i in places})
 
-    def names(self, role: str) -> list[str]:
-        return [self.header[i] for i in self.places[role]]
+    def names(self, *roles: str) -> list[str]:
+        return [self.header[i] for role in roles for i in self.places[role]]
 
     def notes(self) -> list[str]:
         """What was found under another name, and what was left out."""
-        notes = []
-        if (names := self.names("observation")) and plain(names[0]).startswith("next_"):
+        notes, used = [], set(self.used)
+        if (names := self.names("observation")) and plain(names[0]) in NEXT_OBSERVATION:
             notes.append(f"What each action led to is read from {quoted(names[0])}.")
-        if names := self.names("done"):
+        if names := self.names(*END_NAMES):
             notes.append(f"An episode ends at each row with {listed(names)} set.")
-        if rest := [name for i, name in enumerate(self.header) if name and i not in self.used]:
-            lacking = " or ".join(role for role in ("episode", "action") if not self.places[role])
+        if rest := [name for i, name in enumerate(self.header) if name and i not in used]:
+            has = {"episode": self.names("episode"), "action": self.names("action", "previous")}
+            lacking = " or ".join(role for role in has if not has[role])
             hint = f" If one is the {lacking}, name it in that option." if lacking else ""
             notes.append(f"Not read: {listed(rest)}.{hint}")
         return notes
@@ -93,23 +118,63 @@ class Roles:
 
 def places_by_role(header: Sequence[str], columns: Columns) -> dict[str, list[int]]:
     """The columns that were named or are found by name, even if they do not yet make a log."""
-    given: dict[str, tuple[str, ...]] = {
-        role: (getattr(columns, role),) for role in ("episode", "action", "reward", "order")
-    }
-    given |= {"observation": columns.observation, "done": ()}
-    places = {role: _places(header, role, tuple(filter(None, given[role]))) for role in given}
-    named = {i for role in given if any(given[role]) for i in places[role]}
-    for role in given:
-        if not any(given[role]):
-            places[role] = [i for i in places[role] if i not in named]
-    if not places["observation"] and len(header) == 1 and not named:
-        return {role: [] for role in places} | {"observation": [0]}
-    return places
+    places = {role: places_of(header, names) for role, names in columns.named.items()}
+    named = {i for role in places if role not in ("group", "previous") for i in places[role]}
+    present = set(map(plain, header))
+    for role, usual in (USUAL_NAMES | END_NAMES).items():
+        if role in places or (role == "action" and places.get("previous")):
+            continue
+        found = [_place_of(header, name) for name in usual if name in present]
+        places[role] = [i for i in (found if role in END_NAMES else found[:1]) if i not in named]
+    titled = [i for i, name in enumerate(header) if name]
+    if len(titled) == 1 and not named and not places["observation"]:
+        places = {"observation": titled}
+    places = {role: places.get(role, []) for role in (*ROLES, *END_NAMES)}
+    return places | {"first": _before_the_action(header, places)}
+
+
+def _before_the_action(header: Sequence[str], places: Mapping[str, Sequence[int]]) -> list[int]:
+    """In a table of transitions, the columns such as `obs` that go with those such as `next_obs`.
+
+    On an episode's first row they hold its first observation.
+    """
+    taken = {i for each in places.values() for i in each}
+    free = {plain(name): i for i, name in enumerate(header) if i not in taken}
+    found = []
+    for name in (plain(header[i]) for i in places["observation"]):
+        usual = ("obs", "observation", "observations", "state") if name in NEXT_OBSERVATION else ()
+        earlier = [free[each] for each in (name.removeprefix("next_"), *usual) if each in free]
+        if not (earlier and name.startswith("next_")):
+            return []
+        found.append(earlier[0])
+    return found if places["action"] and not places["previous"] else []
+
+
+def places_of(header: Sequence[str], names: Iterable[str]) -> list[int]:
+    """Where the named columns are. A text that is no column's name may list several."""
+    present = set(map(plain, header))
+    return [
+        _place_of(header, name)
+        for text in names
+        for name in ([text] if plain(text) in present else split_names(text))
+        if name != NO_COLUMN
+    ]
+
+
+def split_names(text: str) -> list[str]:
+    """The names in a list with commas. One that has a comma of its own is in quotes, as in CSV."""
+    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return [name.strip() for name in names if name.strip()]
+
+
+def join_names(names: Sequence[str]) -> str:
+    """The text that `split_names` turns into these names."""
+    return ",".join('"{}"'.format(n.replace('"', '""')) if "," in n else n for n in names)
 
 
 def plain(name: str) -> str:
     """A column's name without its case and spacing."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", normalize("NFC", name).strip().casefold())
 
 
 def parse_cuts(given: object) -> Cuts:
@@ -133,7 +198,7 @@ def parse_cuts(given: object) -> Cuts:
     return cuts
 
 
-def place_of(header: Sequence[str], name: str) -> int:
+def _place_of(header: Sequence[str], name: str) -> int:
     for same in str.strip, plain:
         if len(found := [i for i, own in enumerate(header) if same(own) == same(name)]) == 1:
             return found[0]
@@ -142,20 +207,12 @@ def place_of(header: Sequence[str], name: str) -> int:
     raise InputError(f"There is no column {quoted(name)}. {suggestion(name, filter(None, header))}")
 
 
-def _places(header: Sequence[str], role: str, given: tuple[str, ...]) -> list[int]:
-    if given:
-        return [place_of(header, name) for name in given if name != NO_COLUMN]
-    present = set(map(plain, header))
-    found = [place_of(header, name) for name in USUAL_NAMES.get(role, ()) if name in present]
-    return found if role == "done" else found[:1]
-
-
 def _cuts(
-    header: Sequence[str], cuts: Cuts, seen: Sequence[int], actions: Sequence[int]
+    header: Sequence[str], cuts: Cuts, observed: Sequence[int], inputs: Sequence[int]
 ) -> dict[int, Sequence[float]]:
-    if "" in cuts and len(seen) > 1:
-        raise InputError(f"Say which column is cut, as in {header[seen[0]]}={cuts[''][0]:g}.")
-    places = {place_of(header, name) if name else seen[0]: points for name, points in cuts.items()}
-    if stray := [header[i] for i in places if i not in (*seen, *actions)]:
+    if "" in cuts and len(observed) > 1:
+        raise InputError(f"Say which column is cut, as in {header[observed[0]]}={cuts[''][0]:g}.")
+    places = {_place_of(header, name) if name else observed[0]: cuts[name] for name in cuts}
+    if stray := [header[i] for i in places if i not in (*observed, *inputs)]:
         raise InputError(f"There are cuts for {listed(stray)}, which is not a chosen column.")
     return places

@@ -2,25 +2,38 @@
 
 from dataclasses import dataclass
 
-from psrviz.data.logs.columns import Columns, parse_cuts
-from psrviz.options import Options, flag, text
+from psrviz.data.logs.columns import ROLES, Columns, parse_cuts, split_names
+from psrviz.options import Options, choice, flag, text
+
+DATES = {"": "As they fit", "day-first": "Day first", "month-first": "Month first"}
 
 
 @dataclass(frozen=True)
 class ColumnOptions(Options):
+    """Where an option takes several names, they have commas between them."""
+
     episode: str = text("Episode", "The column that tells episodes apart, or - for none.")
     action: str = text("Action", "The column of actions, or - for none.")
     observation: str = text("Observation", "The column of what each action led to.")
+    previous: str = text(
+        "Previous",
+        "A column whose value in the row before is this row's action. With the choice as the "
+        "observation and the outcome as previous, the fit models the subject.",
+    )
     reward: str = text("Reward", "A column of rewards, to make part of the observation.")
-    order: str = text("Order", "A column of numbers that orders each episode, or - for none.")
+    order: str = text(
+        "Order", "A column of numbers, dates or times that orders each episode, or - for none."
+    )
+    group: str = text("Group", "A column that labels each episode. Losses are reported by it.")
+    missing: str = text("Missing, such as NA", "A text that means that a value was not observed.")
     cuts: str = text(
         "Cuts, such as 2,4",
         "Where to cut continuous numbers: 3, or 2,4, or duration=3.",
     )
+    dates: str = choice("", DATES, "Dates", "How to read a date such as 01/02/2024.")
     wide: bool = flag("Wide: an episode to a row", "Each row is a whole episode, perhaps padded.")
 
     def columns(self) -> Columns:
-        """Several observation columns have commas between them."""
-        seen = tuple(filter(None, map(str.strip, self.observation.split(","))))
-        cuts = parse_cuts(self.cuts)
-        return Columns(self.episode, self.action, seen, self.reward, self.order, cuts, self.wide)
+        named = {role: (name,) for role in ROLES if (name := getattr(self, role).strip())}
+        missing = frozenset(split_names(self.missing))
+        return Columns(named, missing, parse_cuts(self.cuts), self.dates, self.wide)

@@ -2,21 +2,21 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from psrviz.data.episodes import Episodes
-from psrviz.data.logs.columns import Columns, parse_cuts
+from psrviz.data.episodes import Episodes, check_steps
+from psrviz.data.logs.columns import ROLES, Columns, parse_cuts
 from psrviz.data.logs.options import ColumnOptions
 from psrviz.errors import InputError
 from psrviz.systems.files import read_file, unpacked
 
 if TYPE_CHECKING:
-    from psrviz.data.logs.table import Table
+    from psrviz.data.tables.table import Table
 
 MAX_MEGABYTES = 500
 
@@ -30,12 +30,16 @@ BUILT_IN = {
 def read_log(
     source: Any,
     *,
-    episode: str | None = None,
-    action: str | None = None,
+    episode: str | Sequence[str] | None = None,
+    action: str | Sequence[str] | None = None,
     observation: str | Sequence[str] | None = None,
+    previous: str | Sequence[str] | None = None,
     reward: str | None = None,
-    order: str | None = None,
+    order: str | Sequence[str] | None = None,
+    group: str | None = None,
+    missing: Any = None,
     cuts: Any = None,
+    dates: str | None = None,
     wide: bool = False,
 ) -> Episodes:
     """Read a log of actions and observations. Actions are optional.
@@ -45,19 +49,29 @@ def read_log(
 
     Parameters
     ----------
-    source : path, data frame, list or str
-        A CSV or TSV file, gzipped or not; a data frame; a list of episodes, each a list of
-        observations or of (action, observation) pairs; a line of symbols; or ``"geyser"``.
-    episode, action : str, optional
+    source : path, data frame, list, dict or str
+        A file of delimited text, Excel, Parquet or JSON Lines, gzipped or not; a data frame; a list
+        or dict of episodes, each a sequence of observations or of (action, observation) pairs;
+        hmmlearn's ``(X, lengths)``; a line of symbols; or ``"geyser"``.
+    episode, action : str or list of str, optional
         The names of those columns. With no episode column, the log is one trajectory.
     observation : str or list of str, optional
         The column of what each action led to. Several are joined, as in ``yes/dim``.
+    previous : str or list of str, optional
+        A column whose value in the row before is this row's action. With the choice as the
+        observation and the outcome as `previous`, a fit models the subject and not the task.
     reward : str, optional
         A column of numbers to make part of the observation, as in ``dim/r=-1``.
-    order : str, optional
-        A column of numbers that orders each episode.
+    order : str or list of str, optional
+        A column of numbers, dates or times that orders each episode.
+    group : str, optional
+        A column that gives each episode a label, by which losses are also reported.
+    missing : str or list of str, optional
+        Texts that mean "not observed", such as ``"NA"``. An empty cell, None and NaN always do.
     cuts : number, list or dict, optional
         Where to cut continuous numbers into ranges, such as ``{"duration": [3]}``.
+    dates : {"day-first", "month-first"}, optional
+        How to read a date such as 01/02/2024, if the column does not settle that.
     wide : bool
         Each row is a whole episode, perhaps padded.
 
@@ -72,13 +86,16 @@ def read_log(
     <Episodes: episodes=2, steps=3, actions=2, observations=2>
     >>> read_log([0.3, 2.5, 4.1], cuts=[1, 4]).observations
     ('<1', '1..4', '>=4')
+    >>> read_log(["dry", "NA", "wet"], missing="NA")[0]
+    [['tick', 'dry'], ['tick', None], ['tick', 'wet']]
     """
-    several = np.iterable(observation) and not isinstance(observation, str)
-    seen: Any = observation if several else [observation]
-    episode, action, reward, order = map(_name, (episode, action, reward, order))
-    chosen = tuple(filter(None, map(_name, seen)))
+    given = episode, action, observation, previous, reward, order, group
+    named = {
+        role: texts for role, names in zip(ROLES, given, strict=True) if (texts := _texts(names))
+    }
+    checked = ColumnOptions(dates=dates or "", wide=wide)
     columns = Columns(
-        episode, action, chosen, reward, order, parse_cuts(cuts), ColumnOptions(wide=wide).wide
+        named, frozenset(_texts(missing)), parse_cuts(cuts), checked.dates, checked.wide
     )
     if isinstance(source, Episodes):
         if columns != Columns():
@@ -90,7 +107,9 @@ def read_log(
         return read_bytes(source.encode(errors="replace"), "log", columns)
     if isinstance(source, str | os.PathLike):
         return read_bytes(read_file(source, MAX_MEGABYTES), Path(source).name, columns)
-    return _episodes(_table_of_object(source), columns, "log")
+    from psrviz.data.logs.sequences import table_of_object
+
+    return _episodes(table_of_object(source, columns), columns, "log")
 
 
 def built_in_bytes(name: str) -> bytes:
@@ -98,45 +117,27 @@ def built_in_bytes(name: str) -> bytes:
 
 
 def read_bytes(data: bytes, name: str, columns: Columns) -> Episodes:
-    return _episodes(table_of_bytes(data, columns), columns, name)
+    return _episodes(table_of_bytes(data, name, columns), columns, name)
 
 
-def table_of_bytes(data: bytes, columns: Columns) -> "Table":
-    from psrviz.data.logs.text import table_of_text
+def table_of_bytes(data: bytes, name: str, columns: Columns) -> "Table":
+    """The file as a table with one step to a row or, if it is wide, one episode to a row."""
+    from psrviz.data.logs.lines import table_of_log_text
+    from psrviz.data.tables.delimited import HEAD_LINES
+    from psrviz.data.tables.reading import table_of_format
 
     data = unpacked(data, MAX_MEGABYTES)
-    try:
-        is_text = "\0" not in data.decode("utf-8")
-    except UnicodeDecodeError:
-        is_text = False
-    if not is_text:
-        raise InputError("The log is not UTF-8 text. Save it as CSV UTF-8.")
-    return table_of_text(data, columns)
-
-
-def _table_of_object(source: Any) -> "Table":
-    import pandas as pd
-
-    from psrviz.data.logs.sequences import table_of_lists
-    from psrviz.data.logs.table import Table
-
-    if isinstance(source, pd.DataFrame):
-        return Table.of(source)
-    if isinstance(source, Mapping | bytes | set) or not np.iterable(source):
-        kind = type(source).__name__
-        raise InputError(f"Expected a path, a data frame or a list of episodes, not {kind}.")
-    return table_of_lists(source)
+    if table := table_of_format(data, columns.is_header):
+        return table
+    check_steps(data.count(b"\n") - HEAD_LINES)
+    return table_of_log_text(data, name, columns)
 
 
 def _episodes(table: "Table", columns: Columns, name: str) -> Episodes:
-    from psrviz.data.logs.sequences import table_of_rows
+    from psrviz.data.logs.sequences import long_form
     from psrviz.data.logs.table import episodes_of
 
-    if columns.wide:
-        if table.has_header:
-            table = table_of_rows(table, columns)
-        columns = Columns(cuts=columns.cuts)
-    return episodes_of(table, columns, name)
+    return episodes_of(*(long_form(table, columns) if columns.wide else (table, columns)), name)
 
 
 def _is_line_of_symbols(text: str) -> bool:
@@ -145,6 +146,7 @@ def _is_line_of_symbols(text: str) -> bool:
     return len(text.split()) > 1 and not looks_like_path and not os.path.exists(text)  # noqa: PTH110
 
 
-def _name(given: object) -> str:
-    """A data frame's columns may be labelled by numbers."""
-    return "" if given is None else str(given)
+def _texts(given: Any) -> tuple[str, ...]:
+    """One name or several, as texts. A data frame's columns may be labelled by numbers."""
+    several = given if np.iterable(given) and not isinstance(given, str) else [given]
+    return tuple(text for each in several if each is not None and (text := str(each).strip()))

@@ -1,180 +1,223 @@
 """From a table with one step to a row to episodes."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from psrviz.arrays import Bools, Ints
-from psrviz.data.episodes import Episodes, check_pairs, check_steps
+from psrviz.data.boundaries import with_boundaries
+from psrviz.data.episodes import MISSING, Episodes, check_pairs
 from psrviz.data.logs import symbols
-from psrviz.data.logs.columns import Columns, Roles
+from psrviz.data.logs.columns import END_NAMES, Columns, Roles
+from psrviz.data.logs.ordering import Key, arranged
+from psrviz.data.logs.rows import Column, read_columns
 from psrviz.data.logs.symbols import Symbols
-from psrviz.errors import InputError, quoted
+from psrviz.data.tables.table import Table
+from psrviz.errors import InputError, counted, listed, quoted
+from psrviz.systems.observations import JOINER
 from psrviz.systems.sequences import TICK, Alphabet
 
-ROWS_AT_ONCE = 250_000
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Sequence[str]
-    chunks: Callable[[], Iterable[pd.DataFrame]]
-    """Some rows at a time, with columns and rows both labelled by number."""
-    decimal_comma: bool = False
-    is_file: bool = True
-    has_header: bool = True
-    """Whether the user wrote the header. If not, the table was made from sequences."""
-    notes: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Table":
-        check_steps(len(frame))
-        if any(frame.index.names):
-            frame = frame.reset_index(allow_duplicates=True)
-        header = list(map(symbols.text_of, frame.columns))
-        frame = frame.set_axis(range(len(header)), axis=1).set_axis(range(1, len(frame) + 1))
-        starts = range(0, len(frame), ROWS_AT_ONCE)
-        return cls(
-            header, lambda: (frame.iloc[i : i + ROWS_AT_ONCE] for i in starts), is_file=False
-        )
-
-    def fault(self, reason: str, row: int) -> InputError:
-        return (
-            InputError(reason, int(row)) if self.is_file else InputError(f"Row {row:,}: {reason}")
-        )
+NO_ROW_BEFORE, BLANK_BEFORE = "start", "blank"
+"""With `previous`, the action of an episode's first step, and of a step after a missing value."""
 
 
 def episodes_of(table: Table, columns: Columns, name: str) -> Episodes:
-    roles = Roles.of(table.header, columns)
-    readers = {i: _Reader(table, roles, i) for i in roles.used}
-    lines = []
-    for chunk in table.chunks():
-        cells = {i: symbols.texts(chunk[i]) for i in readers}
-        rows = _steps_among(table, chunk, cells)
-        lines.append(chunk.index.to_numpy(np.int32)[rows])
-        for i, reader in readers.items():
-            reader.add(cells[i].names, cells[i].codes[rows], lines[-1])
-    if not sum(map(len, lines)):
-        raise InputError("The log has no steps.")
-    read = {role: [readers[i] for i in places] for role, places in roles.places.items()}
-    order, bounds, notes = _arranged(table, read, np.concatenate(lines))
-    nothing = Symbols([TICK], np.zeros(bounds[-1], np.int32))
-    actions = read["action"][0].symbols() if read["action"] else nothing
-    observations = _observations(roles, read["observation"], read["reward"], notes)
-    notes += [note for each in (actions, observations) for note in symbols.doubts(each.names)]
-    check_pairs(alphabet := Alphabet(tuple(actions.names), tuple(observations.names)))
-    taken, seen = (part.codes[order].astype(np.int32) for part in (actions, observations))
-    notes = [*table.notes, *roles.notes(), *notes]
-    return Episodes(alphabet, taken, seen, bounds, name, tuple(notes), bool(read["reward"]))
+    return _Reader(table, columns).episodes(name)
 
 
 class _Reader:
-    """Gathers one column, some rows at a time: as numbers, as flags or as symbols."""
+    """Holds the chosen columns of one table, and gathers notes on what is made of them."""
 
-    def __init__(self, table: Table, roles: Roles, place: int) -> None:
-        self.table, self.name, self.cuts = table, table.header[place], roles.cuts.get(place)
-        self.role = next(role for role, places in roles.places.items() if place in places)
-        self._codes: dict[str, int] = {}
-        self._parts: list[Any] = []
+    def __init__(self, table: Table, columns: Columns) -> None:
+        self.table, self.options = table, columns
+        self.roles = Roles.of(table.header, columns)
+        self.notes = [*table.notes, *self.roles.notes()]
+        self.columns = read_columns(table, self.roles, self.notes)
+        self.rows = self.columns[self.roles.used[0]].rows
 
-    def add(self, names: Sequence[str], codes: Ints, lines: Ints) -> None:
-        def refuse(bad: Bools, reason: str) -> None:
-            if (wrong := bad[codes]).any():
-                value = quoted(names[int(codes[wrong.argmax()])])
-                raise self.table.fault(
-                    reason.format(value, quoted(self.name)), lines[wrong.argmax()]
-                )
+    def episodes(self, name: str) -> Episodes:
+        flags = {
+            kind: np.any([column.flags() for column in self._columns(kind)], axis=0)
+            for kind in END_NAMES
+            if self.roles.places[kind]
+        }
+        ended = np.any([np.zeros(len(self.rows), bool), *flags.values()], axis=0)
+        episode = self._labels("episode")
+        keys = [Key.of(column, self.options.dates) for column in self._columns("order")]
+        if episode:
+            numbers = episode.codes
+        elif any(key.is_time for key in keys):  # Times run on through the whole log.
+            numbers = np.zeros_like(self.rows)
+        else:  # Step numbers may start again after each end.
+            numbers = np.cumsum(ended) - ended
+        order, bounds = arranged(numbers, ended, keys, self.notes)
+        actions, observations = self._actions(order, bounds), self._observations(order)
+        observations = self._with_missing_noted(actions, observations, order)
+        check_pairs(alphabet := Alphabet(tuple(actions.names), tuple(observations.names)))
+        groups, first = self._groups(order, bounds), self._first_observations(order[bounds[:-1]])
+        log = Episodes(
+            alphabet,
+            actions.codes.astype(np.int32),
+            observations.codes.astype(np.int32),
+            bounds,
+            name,
+            tuple(dict.fromkeys(self.notes)),
+            has_reward_column=bool(self.roles.places["reward"]),
+            labels=_episode_labels(episode, order[bounds[:-1]]) if episode else (),
+            groups=groups,
+        )
+        last_rows = order[bounds[1:] - 1]
+        return with_boundaries(log, first=first, **{kind: flags[kind][last_rows] for kind in flags})
 
-        if self.role == "done":
-            meanings = symbols.SET | {"": False, "yes": True, "no": False}
-            refuse(np.array([n not in meanings for n in names]), "{1} must be 1 or 0, not {0}.")
-            self._parts.append(np.array([meanings.get(name, False) for name in names])[codes])
-            return
-        noun = "step number" if self.role == "order" else self.role
-        refuse(np.array([not name for name in names]), f"There is no {noun}: {{1}} is empty.")
-        if self.cuts or self.role in ("order", "reward"):
-            values = symbols.numbers(names, self.table.decimal_comma)
-            refuse(~np.isfinite(values), "{1} must be a number, not {0}.")
-            if self.cuts or self.role == "order":
-                self._parts.append(values[codes])
-                return
-            names = [f"{value + 0:.12g}" for value in values]  # so that 1 and 1.0 are one reward
-        places = np.zeros(len(names), np.int32)
-        for i in pd.unique(codes):
-            places[i] = self._codes.setdefault(names[i], len(self._codes))
-        if self.role != "episode":
-            comma, is_reward = self.table.decimal_comma, self.role == "reward"
-            symbols.check_discrete(self.name, list(self._codes), comma, is_reward)
-        self._parts.append(places[codes])
+    def _columns(self, *roles: str) -> list[Column]:
+        return [self.columns[place] for role in roles for place in self.roles.places[role]]
 
-    def values(self) -> Any:
-        return np.concatenate(self._parts)
+    def _labels(self, role: str) -> Symbols | None:
+        """Each row's episode or group, if a column names it."""
+        parts = [column.require(role).symbols() for column in self._columns(role)]
+        for part in parts:
+            if not all(map(str.isdecimal, part.names)):
+                self.notes += symbols.doubts(part.names, f"{role}s")
+        return reduce(Symbols.paired, parts) if parts else None
 
-    def symbols(self) -> Symbols:
-        if self.cuts:
-            return symbols.cut(self.values(), self.cuts)
-        return Symbols(list(self._codes), self.values()).sorted()
-
-
-def _steps_among(table: Table, chunk: pd.DataFrame, cells: dict[int, Symbols]) -> Bools:
-    """Which rows are neither empty nor the header again, as where files were joined."""
-
-    def where(column: Symbols, text: str) -> Bools:
-        return np.array([name == text for name in column.names], bool)[column.codes]
-
-    for i in chunk.columns[len(table.header) :]:
-        if (extra := ~where(symbols.texts(chunk[i]), "")).any():
-            reason = "There are more fields than in the header. Quote a symbol with a separator."
-            raise table.fault(reason, chunk.index[int(extra.argmax())])
-    empty = np.all([where(column, "") for column in cells.values()], axis=0)
-    for i in chunk.columns:
-        empty[empty] = where(symbols.texts(chunk[i][empty]), "")
-    repeated = np.all([where(column, table.header[i]) for i, column in cells.items()], axis=0)
-    return ~(empty | (repeated & table.is_file & (len(cells) > 1)))
-
-
-def _arranged(
-    table: Table, read: dict[str, list[_Reader]], lines: Ints
-) -> tuple[Ints, Ints, list[str]]:
-    """The order of the rows, the bounds of the episodes in that order, and notes on both."""
-    ended = np.any([np.zeros(len(lines), bool), *(each.values() for each in read["done"])], axis=0)
-    episode = read["episode"][0].values() if read["episode"] else np.cumsum(ended) - ended
-    order = np.argsort(episode, kind="stable")
-    notes = ["The rows are grouped by episode."] if (np.diff(episode) < 0).any() else []
-    for reader in read["order"]:
-        step = reader.values()
-        if not np.array_equal(by_step := np.lexsort((step, episode)), order):
-            order = by_step
-            notes.append(f"Each episode is put in the order of {quoted(reader.name)}.")
-        same = (np.diff(episode[order]) == 0) & (np.diff(step[order]) == 0)
-        if same.any():
-            raise table.fault(
-                f"Step {step[order][same.argmax()]:g} comes twice in one episode. Name the column "
-                "that tells episodes apart in the option episode, or give - as the option order.",
-                lines[order][same.argmax() + 1],
+    def _groups(self, order: Ints, bounds: Ints) -> tuple[str, ...]:
+        if not (group := self._labels("group")):
+            return ()
+        codes = group.codes[order]
+        firsts = codes[bounds[:-1]]
+        if (changed := codes != np.repeat(firsts, np.diff(bounds))).any():
+            raise self.table.fault(
+                f"The group {listed(self.roles.names('group'))} changes within an episode. Name "
+                "its column in the option episode too.",
+                self.rows[order[changed.argmax()]],
             )
-    ends = (np.diff(episode[order]) != 0) | ended[order][:-1]
-    return order, np.concatenate([[0], np.flatnonzero(ends) + 1, [len(lines)]]), notes
+        return tuple(group.names[code] for code in firsts)
 
+    def _first_observations(self, first_rows: Ints) -> list[str] | None:
+        """What each episode showed before its first action, named as its later observations are."""
+        pairs = zip(self.roles.places["first"], self.roles.places["observation"], strict=False)
+        if not (parts := [self._symbols(place, first_rows, like) for place, like in pairs]):
+            return None
+        first = symbols.one_hot(self.roles.names("observation"), parts) or _joined(parts)
+        if (first.codes == MISSING).any():
+            names = listed(self.roles.names("first"))
+            self.notes.append(f"First observations are not used, since {names} lacks some.")
+            return None
+        return [first.names[code] for code in first.codes]
 
-def _observations(
-    roles: Roles, seen: list[_Reader], rewards: list[_Reader], notes: list[str]
-) -> Symbols:
-    """What was seen, joined to the reward. Adds to `notes`."""
-    parts = [reader.symbols() for reader in seen]
-    if named := symbols.one_hot(roles.names("observation"), parts):
-        parts = [named]
-    for reader in rewards:
-        reward = reader.symbols()
-        if reader.cuts:  # planning needs a number
-            reward, means = symbols.with_means(reward, reader.values())
+    def _symbols(self, place: int, order: Ints, cut_like: int | None = None) -> Symbols:
+        """Some rows of a column of actions or observations."""
+        column = self.columns[place].without(self.options.missing)
+        if points := self.roles.cuts.get(place if cut_like is None else cut_like):
+            return symbols.cut(column.numbers()[order], points)
+        if len(column.texts) > symbols.MOST_LEVELS:
+            symbols.check_discrete(column.name, column.distinct_numbers(), is_reward=False)
+        found = Symbols(column.texts.tolist(), column.codes[order]).sorted()
+        self.notes += symbols.doubts(found.names)
+        return found
+
+    def _actions(self, order: Ints, bounds: Ints) -> Symbols:
+        parts = [self._symbols(place, order) for place in self.roles.places["action"]]
+        if previous := [self._symbols(place, order) for place in self.roles.places["previous"]]:
+            parts.append(self._lagged(_joined(previous), bounds))
+        if not parts:
+            return Symbols([TICK], np.zeros(len(order), np.int32))
+        return _joined(parts)
+
+    def _lagged(self, values: Symbols, bounds: Ints) -> Symbols:
+        """Each row's value moved to the row after it."""
+        start, blank = (_unused(name, values.names) for name in (NO_ROW_BEFORE, BLANK_BEFORE))
+        codes = np.roll(np.where(values.codes == MISSING, len(values.names), values.codes), 1)
+        codes[bounds[:-1]] = len(values.names) + 1
+        lagged = Symbols([*values.names, blank, start], codes).sorted()
+        after_blank = f", and {quoted(blank)} after a missing one" if blank in lagged.names else ""
+        self.notes.append(
+            f"Each step's action is the value of {listed(self.roles.names('previous'))} in the row "
+            f"before. It is {quoted(start)} at an episode's first step{after_blank}."
+        )
+        return lagged
+
+    def _observations(self, order: Ints) -> Symbols:
+        """What was observed, joined to the reward."""
+        parts = [self._symbols(place, order) for place in self.roles.places["observation"]]
+        if named := symbols.one_hot(self.roles.names("observation"), parts):
+            parts = [named.sorted()]
+        parts += [self._rewards(place, order) for place in self.roles.places["reward"]]
+        gaps = np.sum([part.codes == MISSING for part in parts], axis=0, dtype=np.int16)
+        if (partly := (gaps > 0) & (gaps < len(parts))).any():
+            self.notes.append(
+                f"A step counts as not observed if only some of "
+                f"{listed(self.roles.names('observation', 'reward'))} are missing: "
+                f"{self._count_of(partly, order)}."
+            )
+        return _joined(parts)
+
+    def _rewards(self, place: int, order: Ints) -> Symbols:
+        column = self.columns[place].without(self.options.missing)
+        if column.texts.isin(symbols.FLAGS).all():  # True and False are rewards of 1 and 0
+            values = np.where(column.codes == MISSING, np.nan, column.flags())[order]
+        else:
+            values = column.numbers()[order]
+        if points := self.roles.cuts.get(place):
+            rewards, means = symbols.with_means(symbols.cut(values, points), values)
             each = ", ".join(f"{mean} for {span}" for span, mean in means.items())
-            notes.append(f"Each range of {quoted(reader.name)} counts as its mean: {each}.")
-        parts.append(Symbols([f"r={name}" for name in reward.names], reward.codes))
-    if len(parts) == 1 and not named:
+            self.notes.append(f"Each range of {quoted(column.name)} counts as its mean: {each}.")
+        else:
+            distinct, codes = np.unique(values, return_inverse=True)
+            symbols.check_discrete(column.name, distinct, is_reward=True)
+            names = ["" if np.isnan(value) else f"{value + 0:.12g}" for value in distinct]
+            rewards = Symbols(names, codes).renamed(names)
+        return Symbols([f"r={name}" for name in rewards.names], rewards.codes)
+
+    def _with_missing_noted(self, actions: Symbols, observations: Symbols, order: Ints) -> Symbols:
+        """The observations, without those that followed an unknown action."""
+        no_action, unobserved = actions.codes == MISSING, observations.codes == MISSING
+        if (no_action | unobserved).all():
+            role = "action" if no_action.any() and not unobserved.all() else "observation"
+            names = listed(self.roles.names(role)) or "its column"
+            raise InputError(f"No step has an {role}: {names} is empty or missing throughout.")
+        if unobserved.any():
+            self.notes.append(
+                f"The observation is missing at {self._count_of(unobserved, order)}. The system "
+                "still moves at such a step."
+            )
+        if not no_action.any():
+            return observations
+        unused = (no_action & ~unobserved).sum()
+        self.notes.append(
+            f"The action is missing at {self._count_of(no_action, order)}. Such a step is averaged "
+            "over the actions, by how often each is taken in the log"
+            + (f", and its observation is not used: {unused:,} had one." if unused else ".")
+        )
+        return Symbols(
+            observations.names, np.where(no_action, MISSING, observations.codes)
+        ).sorted()
+
+    def _count_of(self, marked: Bools, order: Ints) -> str:
+        """As "3 steps, starting with line 12"."""
+        count = counted(int(marked.sum()), "step")
+        where = self.table.where(self.rows[order[marked]].min())
+        return f"{count}, starting with {where}" if self.table.has_header else count
+
+
+def _joined(parts: Sequence[Symbols]) -> Symbols:
+    if len(parts) == 1:
         return parts[0]
-    return reduce(Symbols.paired, parts).sorted()
+    joined = reduce(Symbols.paired, parts)
+    symbols.check_symbols("The chosen columns together have", len(joined.names))
+    return joined.sorted()
+
+
+def _unused(name: str, names: Sequence[str]) -> str:
+    """The name, in brackets if the log has a symbol of that name."""
+    return _unused(f"[{name}]", names) if name in names else name
+
+
+def _episode_labels(episode: Symbols, first_rows: Ints) -> tuple[str, ...]:
+    """Where flags have split the rows of one name into several episodes, those are numbered."""
+    codes = episode.codes[first_rows]
+    if len(codes) == len(episode.names):
+        return tuple(episode.names[code] for code in codes)
+    within = np.arange(len(codes)) - np.searchsorted(codes, codes) + 1
+    return tuple(f"{episode.names[c]}{JOINER}{n}" for c, n in zip(codes, within, strict=True))

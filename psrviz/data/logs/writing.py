@@ -11,25 +11,33 @@ ROWS_AT_ONCE = 250_000
 
 
 def to_csv(episodes: Episodes) -> bytes:
-    """With the columns episode, action and observation, as `read_log` reads them back."""
+    """The columns episode, action, observation and perhaps terminated, for `read_log` to read."""
     return b"".join(_pieces(episodes))
 
 
 def _pieces(episodes: Episodes) -> Iterator[bytes]:
-    yield b"episode,action,observation\n"
-    pairs = episodes.alphabet.pairs(episodes.alphabet.steps)
-    cells = [",".join(map(_cell, pair)) for pair in pairs]
+    # A log that was sampled from a model goes on past its ends, and the flag would cut it there.
+    is_cut = episodes.begins[1:][np.isin(episodes.seen[:-1], episodes.alphabet.terminal)].all()
+    terminal = episodes.alphabet.terminal if is_cut else ()
+    yield b"episode,action,observation" + (b",terminated\n" if terminal else b"\n")
+    actions = [*map(_cell, episodes.actions), ""]
+    observations = [
+        name + (f",{int(index in terminal)}" if terminal else "")
+        for index, name in enumerate([*map(_cell, episodes.observations), ""])
+    ]
     numbers = np.repeat(np.arange(1, len(episodes) + 1), episodes.lengths)
     for first in range(0, episodes.steps, ROWS_AT_ONCE):
-        rows = slice(first, first + ROWS_AT_ONCE)
-        steps = zip(numbers[rows].tolist(), episodes.symbols[rows].tolist(), strict=True)
-        yield "".join([f"{number},{cells[step]}\n" for number, step in steps]).encode()
+        columns = (numbers, episodes.taken, episodes.seen)
+        steps = zip(*(each[first : first + ROWS_AT_ONCE].tolist() for each in columns), strict=True)
+        yield "".join([f"{n},{actions[a]},{observations[o]}\n" for n, a, o in steps]).encode()
+
+
+def guarded(symbol: str) -> str:
+    """The symbol, after an apostrophe if a spreadsheet would run it as a formula."""
+    is_formula = re.match(r"'*[-=+@]", symbol) and not re.fullmatch(r"-[\d.]+", symbol)
+    return f"'{symbol}" if is_formula else symbol
 
 
 def _cell(symbol: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a symbol as a formula."""
-    if re.match(r"'*[-=+@]", symbol) and not re.fullmatch(r"-[\d.]+", symbol):
-        symbol = f"'{symbol}"
-    return (
-        '"{}"'.format(symbol.replace('"', '""')) if re.search(r'[",;|\t\r\n]', symbol) else symbol
-    )
+    text = guarded(symbol)
+    return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;|\t\r\n]', text) else text

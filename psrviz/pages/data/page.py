@@ -93,7 +93,7 @@ def _file_views(
 
 def _preview(log: File, columns: ColumnOptions) -> Preview | None:
     try:
-        return Preview.of_file(log.data, columns.columns())
+        return Preview.of_file(log.data, log.name, columns.columns())
     except InputError:
         return None  # reading the log says why
 

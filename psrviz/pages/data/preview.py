@@ -28,9 +28,9 @@ class Preview:
     """Whether there are columns to choose among."""
 
     @classmethod
-    def of_file(cls, data: bytes, columns: Columns) -> "Preview":
-        found = table_of_bytes(data, columns)
-        chunk = next(iter(found.chunks()), None)
+    def of_file(cls, data: bytes, name: str, columns: Columns) -> "Preview":
+        found = table_of_bytes(data, name, columns)
+        chunk = next(iter(found.chunks(range(len(found.header)))), None)
         rows = [] if chunk is None else chunk.head(10 * ROWS).astype(str).to_numpy().tolist()
         roles = {}
         if not columns.wide:

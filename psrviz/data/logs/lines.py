@@ -1,0 +1,182 @@
+"""A log in a text file: a table if it has a header, and otherwise lines of symbols.
+
+A line that holds the expected column names is a header. So is a first line of names that never
+come again below it, but in a file of one column that is more often a step, such as "login". It is
+taken for a header there only if it stands above numbers, or if the file is named .csv or .tsv.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from psrviz.data.episodes import MAX_STEPS, check_steps
+from psrviz.data.logs.columns import Columns, plain
+from psrviz.data.logs.sequences import may_be_phrases, table_of_sequences
+from psrviz.data.logs.symbols import WORDS_FOR_MISSING
+from psrviz.data.tables.delimited import (
+    SPACES,
+    WHOLE_LINE,
+    Layout,
+    fields,
+    layout_of,
+    pieces,
+    table_of_text,
+)
+from psrviz.data.tables.table import Table
+from psrviz.errors import InputError, quoted
+
+_BLANK_LINE = re.compile(rb"\S[ \t]*(?:\r?\n[ \t]*){2,}\S")
+
+
+def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
+    # Even a line of letters with no separator has as many steps as it has characters.
+    if len(data) > 4 * MAX_STEPS and not re.search(rb"[\s,;|]\S", data):
+        check_steps(len(data) // 4)
+    layout = layout_of(data, columns.is_header)
+    if layout.is_named and not _is_symbol(layout, columns):
+        return _noting_blank_lines(data, table_of_text(data, layout))
+    layout = layout_of(data)
+    rows = list(layout.rows.values())
+    if re.match(r">.*\n[A-Za-z*-]{2,}\s*$", "\n".join(filter(None, layout.head)), re.MULTILINE):
+        return _fasta(data)
+    _refuse_counted_lines(rows, columns)
+    if _has_header(layout):
+        return _noting_blank_lines(data, table_of_text(data, layout))
+    is_one_column = all(sum(map(bool, row)) == 1 for row in rows)
+    is_spaced = layout.separator == SPACES
+    if len(rows) > 1 and not columns.wide:
+        if is_one_column or (is_spaced and may_be_phrases(rows)):
+            whole_lines = Layout(layout.head, WHOLE_LINE, min(layout.rows))
+            if _names_its_column(whole_lines, name, columns):
+                note = f"The first line, {quoted(whole_lines.names[0])}, is read as a header."
+                return _noting_blank_lines(data, table_of_text(data, whole_lines), note)
+        if not is_one_column:
+            _refuse_ambiguous_lines(rows, is_spaced)
+    return _lines_of_symbols(data, layout, is_one_column)
+
+
+def _is_symbol(layout: Layout, columns: Columns) -> bool:
+    """Whether a usual name such as "obs", which the user did not give, is only a symbol."""
+    if columns.names:
+        return False
+    others = {cell for row in layout.rows.values() if row != layout.names for cell in row}
+    if len(layout.names) == 1:
+        above = [row for at, row in layout.rows.items() if at < layout.header_line]
+        return any(row in layout.below for row in above)
+    return columns.is_header(sorted(others.intersection(layout.names)))
+
+
+def _has_header(layout: Layout) -> bool:
+    """Whether a table of several columns begins with names that are no symbols of its own."""
+    names, below = list(filter(None, layout.names)), layout.below
+    if layout.has_row_names:
+        return _are_names(names, below)
+    if len(layout.names) < 2 or not below:
+        return False
+    if layout.separator == SPACES and any(len(row) != len(names) for row in below):
+        return False
+    return _are_names(names, [row for row in below if row != layout.names])
+
+
+def _are_names(names: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    is_new = set(names).isdisjoint(cell for row in below for cell in row)
+    return is_new and bool(below) and len(set(names)) == len(names) and not _are_numbers(names)
+
+
+def _are_numbers(texts: Sequence[str]) -> bool:
+    known = (text for text in texts if text.lower() not in WORDS_FOR_MISSING)
+    return all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", text) for text in known)
+
+
+def _names_its_column(layout: Layout, name: str, columns: Columns) -> bool:
+    """Whether the first line of a file with one column is a header, by the rule at the top."""
+    if set(map(plain, columns.names)) - {"episode", "observation"}:
+        return True  # The name that was given is misspelt, and the header is there to suggest.
+    is_table = re.search(r"\.[ct]sv(\.gz)?$", name, re.IGNORECASE)
+    is_above_numbers = _are_numbers([cell for row in layout.below for cell in row])
+    return bool(is_table or is_above_numbers) and _are_names(layout.names, layout.below)
+
+
+def _refuse_ambiguous_lines(rows: Sequence[Sequence[str]], is_spaced: bool) -> None:
+    widths = {sum(map(bool, row)) for row in rows}
+    if is_spaced and may_be_phrases(rows):
+        raise InputError(
+            "Each line could be one step, or an episode with spaces between its symbols. If it is "
+            "a step, give the column's name as the option observation, or add a first line such "
+            "as 'observation' or 'action observation'. If it is an episode, use the option wide."
+        )
+    if len(widths) == 1 and not is_spaced:
+        raise InputError(
+            "The table has no header. Add a first line such as episode,action,observation or, if "
+            "each row is a whole episode, use the option wide."
+        )
+
+
+def _refuse_counted_lines(rows: Sequence[Sequence[str]], columns: Columns) -> None:
+    """In this format the first line has two counts, and each later line begins with its length."""
+    if columns.wide or len(rows) < 2 or len(rows[0]) != 2 or not "".join(rows[0]).isdecimal():
+        return
+    if all(row[0] == str(len(row) - 1) for row in rows[1:]) and int(rows[0][0]) >= len(rows) - 1:
+        raise InputError(
+            "This is the format of PAutomaC, SPiCe and scikit-splearn, in which each line begins "
+            "with its length. Remove the first line and the lengths, and use the option wide."
+        )
+
+
+def _fasta(data: bytes) -> Table:
+    check_steps(
+        len(data) * 9 // 10 - 100 * data.count(b">")
+    )  # which allows for names and line ends
+    records = re.split(r"^>", "".join(pieces(data)), flags=re.MULTILINE)[1:]
+    titles, _, letters = zip(*(record.partition("\n") for record in records), strict=True)
+    sequences = [list("".join(each.split())) for each in letters]
+    note = "The file is read as FASTA: each record is an episode, and each letter a symbol."
+    return table_of_sequences(sequences, (note,), labels=titles)
+
+
+def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table:
+    """One line of symbols, one symbol to a line, or one episode to a line."""
+    check_steps(data.count(layout.separator.encode()) - len(data) // 100)
+    lines = (line for piece in pieces(data) for line in piece.split("\n") if line.strip())
+    if not is_one_column:
+        rows = [row for line in lines if any(row := fields(line, layout.separator))]
+        note = ("Each line is read as one episode.",) if len(rows) > 1 else ()
+        return table_of_sequences(rows, note, padded=True)
+    # Most lines are alike, so each distinct one is split only once.
+    distinct: dict[str, int] = {}
+    codes = np.fromiter((distinct.setdefault(line, len(distinct)) for line in lines), np.int32)
+    split = [list(filter(None, fields(line, layout.separator))) for line in distinct]
+    if any(len(row) > 1 for row in split):
+        raise InputError(
+            "Most lines have one symbol, and some have more. If each line is one step, add the "
+            "first line 'observation'."
+        )
+    symbols = np.array(["".join(row) for row in split], object)[codes]
+    if len(symbols) == 1:
+        check_steps(len(symbols[0]))
+        return table_of_sequences([list(symbols[0])], ("Each character is read as one symbol.",))
+    notes = []
+    if (codes == 0).sum() == 1 and not _are_numbers([symbols[0]]):
+        notes.append(
+            f"The first line, {quoted(symbols[0])}, is read as a step. If it is a header, give it "
+            "as the option observation."
+        )
+    return _noting_blank_lines(data, table_of_sequences([symbols]), *notes, is_one_column=True)
+
+
+def _noting_blank_lines(
+    data: bytes, table: Table, *notes: str, is_one_column: bool = False
+) -> Table:
+    """A blank line is never a step, but in a file of one column it may have been meant as one."""
+    if is_one_column or len(table.header) == 1:
+        start = 0
+        for _ in range(table.line_of(0) - 1 if table.line_of else 0):
+            start = data.find(b"\n", start) + 1
+        if _BLANK_LINE.search(data, start):
+            notes += (
+                "Blank lines are skipped. If they are steps that were not observed, write NA on "
+                "them and give that as the option missing.",
+            )
+    return replace(table, notes=(*table.notes, *notes))

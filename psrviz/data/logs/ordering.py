@@ -1,0 +1,109 @@
+"""Grouping a table's rows into episodes, and putting each episode in order."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from psrviz.arrays import Bools, Floats, Ints
+from psrviz.data.logs.rows import Column
+from psrviz.data.tables import cells
+from psrviz.errors import listed, quoted
+
+MOST_NAMED = 3
+"""How many gaps a note spells out."""
+
+
+class Key(NamedTuple):
+    """A column that orders the rows."""
+
+    column: Column
+    values: Floats
+    is_time: bool
+
+    @classmethod
+    def of(cls, column: Column, dates: str) -> "Key":
+        """The column is read as numbers or as times, whichever fits more of it."""
+        values, is_time = column.require("place in the order").distinct_numbers(), False
+        if np.isnan(values).any():
+            times = cells.microseconds(column.texts, dates)
+            is_time = bool(np.isfinite(times).sum() > np.isfinite(values).sum())
+            values = times if is_time else values
+        expected = "a date or a time" if is_time else "a number, a date or a time"
+        column.refuse(~np.isfinite(values), expected)
+        return cls(column, values[column.codes], is_time)
+
+    def text(self, row: int) -> str:
+        return str(self.column.texts.iloc[self.column.codes[row]])
+
+
+def arranged(
+    episode: Ints, ended: Bools, keys: Sequence[Key], notes: list[str]
+) -> tuple[Ints, Ints]:
+    """The order of the rows, and the bounds of the episodes in that order. Adds to `notes`.
+
+    `episode` numbers each row's episode, and `ended` marks the rows after which a new one begins.
+    """
+    order = np.argsort(episode, kind="stable")
+    if (np.diff(episode) < 0).any():
+        notes.append("The rows are grouped by episode.")
+    if keys:
+        by_keys = np.lexsort((*(key.values for key in reversed(keys)), episode))
+        if not np.array_equal(by_keys, order):
+            order = by_keys
+            names = listed(key.column.name for key in keys)
+            notes.append(f"Each episode is put in the order of {names}.")
+    ends = (np.diff(episode[order]) != 0) | ended[order][:-1]
+    if keys:
+        # These are the pairs of neighbouring rows that only the last key tells apart.
+        pairs = np.all([~ends, *(np.diff(key.values[order]) == 0 for key in keys[:-1])], axis=0)
+        before, after = order[:-1][pairs], order[1:][pairs]
+        notes += (*_on_ties(keys[-1], before, after), *_on_gaps(keys[-1], before, after))
+    return order, np.concatenate([[0], np.flatnonzero(ends) + 1, [len(order)]])
+
+
+def _on_ties(key: Key, before: Ints, after: Ints) -> Iterator[str]:
+    """Two events can share a time, but two steps cannot share a number."""
+    if not (tied := after[key.values[before] == key.values[after]]).size:
+        return
+    table, row = key.column.table, key.column.rows[tied[0]]
+    if not key.is_time:
+        raise table.fault(
+            f"Step {key.values[tied[0]]:g} comes twice in one episode. Name every column that "
+            "tells episodes apart in the option episode, or give - as the option order.",
+            row,
+        )
+    yield (
+        f"Rows of one episode with the same {quoted(key.column.name)} keep the order that they "
+        f"came in: {len(tied):,}, starting with {table.where(row)}."
+    )
+
+
+def _on_gaps(key: Key, before: Ints, after: Ints) -> Iterator[str]:
+    """If at least half of the rows are evenly spaced, a wider space means that rows are absent."""
+    spaces = key.values[after] - key.values[before]
+    if not spaces.size:
+        return
+    counts = pd.Series(spaces).round(9).value_counts()
+    usual = counts.index[counts == counts.iloc[0]].min()
+    if usual == 0 or 2 * counts.iloc[0] < len(spaces):
+        return
+    # Rounding allows for months of unequal lengths, and for a change of the clocks.
+    absent = np.round(spaces / usual).astype(int) - 1
+    if not (gaps := np.flatnonzero(absent > 0)).size:
+        return
+
+    def spelled(gap: int) -> str:
+        low, count = key.values[before[gap]], absent[gap]
+        if key.is_time:
+            return f"{count:,} between {key.text(before[gap])} and {key.text(after[gap])}"
+        first, last = f"{low + usual:.12g}", f"{low + count * usual:.12g}"
+        return first if count == 1 else f"{first} {'and' if count == 2 else 'to'} {last}"
+
+    more = "; …" if len(gaps) > MOST_NAMED else ""
+    yield (
+        f"Some values of {quoted(key.column.name)} are absent: "
+        f"{'; '.join(map(spelled, gaps[:MOST_NAMED]))}{more}. The rows on either side are read as "
+        "neighbours. If the system moved meanwhile, add a row with an empty observation for each."
+    )

@@ -1,0 +1,164 @@
+"""Reading the chosen columns of a table, and leaving out the rows that are not steps."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from psrviz.arrays import Bools, Floats, Ints
+from psrviz.data.episodes import MISSING, check_steps
+from psrviz.data.logs import symbols
+from psrviz.data.logs.columns import Roles
+from psrviz.data.logs.symbols import Symbols
+from psrviz.data.tables import cells
+from psrviz.data.tables.table import Table
+from psrviz.errors import InputError, counted, quoted
+
+LEADING_COLUMNS = 4
+"""So many columns are read even if they have no role. They tell an empty row from a step whose
+observation is blank."""
+
+_FOOTER = re.compile(r"```|(grand )?(totals?|sum):?", re.IGNORECASE)
+"""The first cell of a last row that is no step: a row of totals, or the end of a code fence."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column, as indices into its distinct texts. An empty cell has the index MISSING."""
+
+    name: str
+    texts: pd.Series
+    codes: Ints
+    table: Table
+    rows: Ints
+    """The row of the table that each cell came from."""
+
+    def without(self, missing: Collection[str]) -> "Column":
+        """With these texts taken for missing values. -1 also stands for -1.0, as pandas writes."""
+        is_kept = ~self.texts.isin([*missing, *(f"{text}.0" for text in missing)]).to_numpy(bool)
+        places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
+        texts = self.texts[is_kept].reset_index(drop=True)
+        return replace(self, texts=texts, codes=places.astype(np.int32)[self.codes])
+
+    def symbols(self) -> Symbols:
+        return Symbols(self.texts.tolist(), self.codes)
+
+    def distinct_numbers(self) -> Floats:
+        """The number that each distinct text stands for, or NaN."""
+        return cells.numbers(self.texts, self.table.separator)
+
+    def numbers(self) -> Floats:
+        """Each cell's number, or NaN if the cell is missing. Any other text is refused."""
+        values = self.distinct_numbers()
+        hint = "If that means that it was not observed, give it as the option missing."
+        self.refuse(~np.isfinite(values), "a number", hint)
+        return np.append(values, np.nan)[self.codes]
+
+    def flags(self) -> Bools:
+        meanings = symbols.FLAGS | {"yes": True, "no": False}
+        self.refuse(~self.texts.isin(meanings).to_numpy(bool), "1 or 0")
+        return np.array([*map(meanings.get, self.texts), False], bool)[self.codes]
+
+    def refuse(self, is_wrong: Bools, expected: str, hint: str = "") -> None:
+        """Raise an error at the first cell whose text is marked in `is_wrong`, if there is one."""
+        if (wrong := np.append(is_wrong, False)[self.codes]).any():
+            at = int(wrong.argmax())
+            text = quoted(self.texts.iloc[self.codes[at]])
+            reason = f"{quoted(self.name)} must be {expected}, not {text}. {hint}"
+            raise self.table.fault(reason.strip(), self.rows[at])
+
+    def require(self, role: str) -> "Column":
+        """The column itself, which must have no empty cell."""
+        if (empty := self.codes == MISSING).any():
+            reason = f"This row has no {role}: {quoted(self.name)} is empty."
+            raise self.table.fault(reason, self.rows[empty.argmax()])
+        return self
+
+
+def read_columns(table: Table, roles: Roles, notes: list[str]) -> dict[int, Column]:
+    """The columns that have a role, by their places. What is skipped is added to `notes`."""
+    used, is_file = roles.used, table.line_of is not None
+    places = sorted({*used, *range(min(LEADING_COLUMNS, len(table.header)))})
+    parts: dict[int, list[tuple[pd.Series, Ints]]] = {place: [] for place in used}
+    empty, repeated, first_cell = [], [], ""
+    for chunk in table.chunks(places):
+        check_steps(chunk.index[-1] + 1 if len(chunk) else 0)
+        for place in used:
+            parts[place].append(_factorized(chunk[place]))
+        known = {place: parts[place][-1] for place in used}
+        empty.append(_rows_with(chunk, known, dict.fromkeys(places, "")))
+        repeated.append(_rows_with(chunk, known, {i: table.header[i] for i in places}))
+        if not empty[-1].all():
+            first_cell = cells.text_of(chunk[0].iloc[np.flatnonzero(~empty[-1])[-1]])
+    is_empty = np.concatenate([np.zeros(0, bool), *empty])
+    if is_empty.all():
+        raise InputError("The log has no steps.")
+
+    is_step = ~_skipped(table, roles, is_empty, notes)
+    if is_file and len(places) > 1:
+        is_step &= ~np.concatenate(repeated)  # the header again, where files were joined
+        # If the first column holds symbols, "total" may well be one of them.
+        is_symbol = table.header[0] in roles.names("action", "observation")
+        if _FOOTER.fullmatch(first_cell) and (first_cell == "```" or not is_symbol):
+            is_step[last := np.flatnonzero(~is_empty)[-1]] = False
+            notes.append(f"Skipped {table.where(last)}, which begins with {quoted(first_cell)}.")
+    if not is_step.any():
+        raise InputError("The log has no steps.")
+    rows = np.flatnonzero(is_step).astype(np.int32)
+    return {i: Column(table.header[i], *_merged(parts.pop(i), rows), table, rows) for i in used}
+
+
+def _factorized(values: pd.Series) -> tuple[pd.Series, Ints]:
+    """The distinct values as texts, and the index of each value among them."""
+    try:
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    except (TypeError, NotImplementedError):  # cells that hold lists or arrays
+        codes, distinct = pd.factorize(values.map(cells.text_of))
+    texts = list(map(cells.text_of, distinct.tolist() if distinct.dtype == object else distinct))
+    return pd.Series(texts, dtype=cells.TEXT), codes.astype(np.int32)
+
+
+def _merged(parts: list[tuple[pd.Series, Ints]], rows: Ints) -> tuple[pd.Series, Ints]:
+    """One column from its chunks, with only these rows. Texts are in order of first appearance."""
+    texts = pd.concat([texts for texts, _ in parts], ignore_index=True)
+    places, distinct = pd.factorize(texts.mask(texts == ""))
+    chunks = np.split(places.astype(np.int32), np.cumsum([len(texts) for texts, _ in parts]))
+    codes = np.concatenate([own[codes] for own, (_, codes) in zip(chunks, parts, strict=False)])
+    codes = codes[rows]
+    in_use = pd.unique(codes[codes != MISSING])
+    renumbered = np.full(len(distinct) + 1, MISSING, np.int32)
+    renumbered[in_use] = np.arange(len(in_use))
+    return pd.Series(distinct[in_use], dtype=cells.TEXT), renumbered[codes]
+
+
+def _rows_with(
+    chunk: pd.DataFrame, known: dict[int, tuple[pd.Series, Ints]], wanted: dict[int, str]
+) -> Bools:
+    """Which rows have the wanted text in every column. `known` has some columns factorized."""
+    found = np.ones(len(chunk), bool)
+    for place, (texts, codes) in known.items():
+        found &= (texts == wanted[place]).to_numpy(bool)[codes]
+    for place in wanted.keys() - known.keys():
+        if found.any():
+            texts, codes = _factorized(chunk[place][found])
+            found[found] = (texts == wanted[place]).to_numpy(bool)[codes]
+    return found
+
+
+def _skipped(table: Table, roles: Roles, is_empty: Bools, notes: list[str]) -> Bools:
+    """Which of the empty rows are not steps."""
+    of_steps = roles.names("action", "observation", "previous", "reward")
+    is_inner = np.arange(len(is_empty)) < np.flatnonzero(~is_empty)[-1]
+    is_inner[: is_empty.argmin()] = False
+    skipped, noted = is_empty, is_empty & is_inner
+    if all(name in of_steps for name in table.header if name):
+        # Such a table has no other way to show a step that was not observed. But spreadsheets
+        # also leave rows of bare separators above and below a table.
+        has_separators = table.line_of is not None and len(table.header) > 1
+        skipped = noted = is_empty & ~is_inner & has_separators
+    if noted.any():
+        rows = counted(int(noted.sum()), "empty row")
+        notes.append(f"Skipped {rows}, starting with {table.where(int(noted.argmax()))}.")
+    return skipped

@@ -1,0 +1,218 @@
+"""A table in a text file.
+
+The separator is the tab, semicolon, comma or bar that splits the most lines into the same number
+of fields, or else spaces. The header is the line that holds the names that the caller expects, or
+else the first line that is as wide as the rows. pandas reads everything below it.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, islice
+
+import pandas as pd
+
+from psrviz.data.tables.cells import text_of
+from psrviz.data.tables.table import ROWS_AT_ONCE, Table, numbered
+from psrviz.errors import InputError, counted
+from psrviz.systems.files import decoded
+
+SEPARATORS = "\t;,|"
+SPACES = " "
+WHOLE_LINE = "\x1f"
+"""The separator of a table with one column: a control character that no text contains."""
+
+HEAD_LINES = 200
+"""How many lines are looked at to find the separator and the header."""
+
+PIECE_BYTES = 2_000_000
+"""A file is decoded about this much at a time, so that no second copy of it is ever held."""
+
+IsHeader = Callable[[Sequence[str]], bool]
+"""Whether a line's fields include the names that the caller expects."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a text file is split, and where its header is."""
+
+    head: Sequence[str]
+    """The first lines of the file."""
+    separator: str
+    header_line: int = 0
+    """Counted from 0."""
+    is_named: bool = False
+    """Whether the header was found by the names in it."""
+
+    @cached_property
+    def rows(self) -> dict[int, list[str]]:
+        """The fields of each line of `head` that has any, up to the last that is not empty."""
+        rows = (fields(line, self.separator) for line in self.head)
+        return {at: row[: _width(row)] for at, row in enumerate(rows) if any(row)}
+
+    @property
+    def names(self) -> list[str]:
+        return self.rows[self.header_line]
+
+    @property
+    def below(self) -> list[list[str]]:
+        return [row for at, row in self.rows.items() if at > self.header_line]
+
+    @property
+    def has_row_names(self) -> bool:
+        """Whether each row begins with a name that has no heading, as R's write.table has it."""
+        lines = [self.head[at] for at in self.rows if at > self.header_line]
+        firsts = [row[0] for row in self.below]
+        are_counted = firsts == [str(i + 1) for i in range(len(firsts))]
+        are_quoted = len(set(firsts)) == len(firsts) and all(line[0] == '"' for line in lines)
+        widths = {len(fields(line, self.separator)) for line in lines}
+        is_wider = widths == {len(self.names) + 1} == {max(map(len, self.below), default=0)}
+        return is_wider and (are_counted or are_quoted)
+
+
+def layout_of(data: bytes, is_header: IsHeader | None = None) -> Layout:
+    """The layout of a file, by the rule at the top of this module."""
+    head = [line[:PIECE_BYTES] for line in next(pieces(data), "").split("\n")[:HEAD_LINES]]
+    regular = _regular_separator([line for line in head if line.strip()])
+    if not Layout(head, regular).rows:
+        raise InputError("The file is empty.")
+    for separator in dict.fromkeys((regular, WHOLE_LINE, SPACES, *SEPARATORS) if is_header else ()):
+        rows = Layout(head, separator).rows
+        if named := [at for at, row in rows.items() if is_header and is_header(row)]:
+            # A title may hold one of the names too, but it is not as wide as the header.
+            layout = Layout(head, separator, max(named, key=lambda at: len(rows[at])), True)
+            is_split = len(fields(head[layout.header_line], separator)) > 1
+            if is_split or layout.has_row_names:
+                return layout
+            return Layout(head, WHOLE_LINE, layout.header_line, True)
+    rows = Layout(head, regular).rows
+    widths = Counter(sorted(map(len, rows.values()), reverse=True))
+    usual = max(widths.most_common(1)[0][0], min(2, max(widths)) if regular != SPACES else 1)
+    layouts = (Layout(head, regular, at) for at in rows)
+    return next(each for each in layouts if len(each.names) >= usual or each.has_row_names)
+
+
+def table_of_text(data: bytes, layout: Layout) -> Table:
+    header, notes = layout.names, []
+    if title := sum(at < layout.header_line for at in layout.rows):
+        notes.append(f"Skipped {counted(title, 'line')} above the header.")
+    if layout.has_row_names:
+        header = ["", *header]
+        notes.append("The header is one field short, so each row's first field is its name.")
+    chunks, line_of = partial(_chunks, data, layout, len(header)), partial(_line_of, data, layout)
+    return Table(header, chunks, line_of, layout.separator, notes=tuple(notes))
+
+
+def pieces(data: bytes) -> Iterator[str]:
+    """A file's text in pieces of whole lines, with every kind of line end made a newline."""
+    start = 0
+    while start < len(data):
+        stop = data.find(b"\n", start + PIECE_BYTES) + 1 or len(data)
+        try:
+            yield decoded(data[start:stop]).replace("\r\n", "\n").replace("\r", "\n")
+        except InputError as error:
+            line = data.count(b"\n", 0, start) + (error.line or 1)
+            raise InputError(error.reason, line) from None
+        start = stop
+
+
+def fields(line: str, separator: str) -> list[str]:
+    """One line's fields, without their quotes and the space around them."""
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip()
+    try:
+        found = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:  # one field that is as long as a whole log
+        found = [line]
+    return [text_of(field) for field in found]
+
+
+def _width(row: Sequence[str]) -> int:
+    return max((at + 1 for at, field in enumerate(row) if field), default=0)
+
+
+def _regular_separator(lines: Sequence[str]) -> str:
+    def regularity(separator: str) -> int:
+        """How many lines share the commonest width, provided that half are split at all."""
+        widths = Counter(len(fields(line, separator)) for line in lines if separator in line)
+        del widths[1]
+        return max(widths.values(), default=0) if 2 * widths.total() >= len(lines) else 0
+
+    # Of equals the first wins, since commas in a file with tabs or semicolons are decimal ones.
+    best = max(SEPARATORS, key=regularity)
+    return best if regularity(best) else SPACES
+
+
+class _Stream(io.TextIOBase):
+    """Pieces of text as a file, for pandas."""
+
+    def __init__(self, texts: Iterator[str]) -> None:
+        self._texts, self._current = texts, io.StringIO()
+
+    def read(self, size: int | None = -1, /) -> str:
+        while not (text := self._current.read(size)):
+            if (following := next(self._texts, None)) is None:
+                break
+            self._current = io.StringIO(following)
+        return text
+
+
+def _chunks(
+    data: bytes, layout: Layout, width: int, places: Sequence[int]
+) -> Iterator[pd.DataFrame]:
+    # With `usecols`, pandas ignores a field too many, though it shifts the row's other fields. A
+    # made-up header with a spare column makes that field show.
+    spare, used = width, sorted({*places, width})
+    header = layout.separator.join(map(str, range(width + 1))) + "\n"
+    texts = pieces(data)
+    first_rows = next(texts).split("\n", layout.header_line + 1)[layout.header_line + 1 :]
+    try:
+        chunks = pd.read_csv(
+            _Stream(chain([header], first_rows, texts)),
+            sep=r"\s+" if layout.separator == SPACES else layout.separator,
+            usecols=used,
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skipinitialspace=True,
+            chunksize=ROWS_AT_ONCE,
+        )
+        for chunk in numbered(chunks, used):
+            extra = chunk[spare][chunk[spare].to_numpy() != ""].str.strip()
+            if len(extra := extra[extra != ""]):
+                raise InputError(
+                    "There are more fields than in the header. Put quotes around a value that has "
+                    "the separator in it.",
+                    _line_of(data, layout, extra.index[0]),
+                )
+            yield chunk[list(places)]
+    except pd.errors.ParserError as error:
+        if "EOF inside string" not in str(error):
+            raise InputError(f"This table cannot be read: {str(error).strip()}") from None
+        raise InputError("A quote is not closed.", _line_of(data, layout, None)) from None
+
+
+def _line_of(data: bytes, layout: Layout, row: int | None) -> int:
+    """The line on which a row begins, or the last row if `row` is None.
+
+    pandas skips blank lines and joins those within quotes, so the lines are counted afresh.
+    """
+    blank = " \n" if layout.separator == "\t" else " \t\n"
+    mark = re.escape(layout.separator)
+    closed_quotes = re.compile(rf'(?:^|(?<={mark})) *"(?:[^"]|"")*+"')
+    open_quote = re.compile(rf'(?:^|{mark}) *"')
+    begun, rows, in_quotes = layout.header_line + 1, 0, False
+    lines = chain.from_iterable(map(io.StringIO, pieces(data)))
+    for number, line in islice(enumerate(lines, 1), begun, None):
+        if not in_quotes and line.strip(blank):
+            begun, rows = number, rows + 1
+            if row is not None and rows > row:
+                break
+        if '"' in line:
+            rest = closed_quotes.sub("", '"' + line if in_quotes else line)
+            in_quotes = bool(open_quote.search(rest))
+    return begun

@@ -1,0 +1,105 @@
+"""`read_table`: the table in a file of any supported format, which its first bytes tell."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pandas as pd
+
+from psrviz.data.tables.cells import text_of
+from psrviz.data.tables.delimited import IsHeader, layout_of, pieces, table_of_text
+from psrviz.data.tables.table import ROWS_AT_ONCE, Table, numbered
+from psrviz.errors import InputError, quoted
+
+MAX_WORKBOOK_MEGABYTES = 200
+"""Of a workbook once it is unzipped. A sheet is read whole, at a few megabytes a second."""
+
+
+def read_table(data: bytes, is_header: IsHeader | None = None) -> Table:
+    """The table in delimited text, an Excel workbook, Parquet or JSON Lines."""
+    return table_of_format(data, is_header) or table_of_text(data, layout_of(data, is_header))
+
+
+def table_of_format(data: bytes, is_header: IsHeader | None = None) -> Table | None:
+    """The table in a workbook, Parquet or JSON Lines, or None if the file is none of those."""
+    if data.startswith(b"PAR1"):
+        return _parquet(data)
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook(data, is_header)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("This is an old .xls workbook. Save it as .xlsx or as CSV.")
+    if re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data):
+        return _json_lines(data)
+    if re.match(rb'(\xef\xbb\xbf)?\s*\[\s*[\[{"]', data):
+        raise InputError("This is a JSON array. Save it as JSON Lines, with one object to a line.")
+    return None
+
+
+@contextmanager
+def _reading(kind: str) -> Iterator[None]:
+    """The libraries raise errors of many types on a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"This cannot be read as {kind}: {quoted(str(error))}.") from None
+
+
+def _parquet(data: bytes) -> Table:
+    from pyarrow import BufferReader
+    from pyarrow.parquet import ParquetFile
+
+    with _reading("Parquet"):
+        names = ParquetFile(BufferReader(data)).schema_arrow.names
+
+    def chunks(places: Sequence[int]) -> Iterator[pd.DataFrame]:
+        wanted = [names[place] for place in places]
+        with _reading("Parquet"):
+            batches = ParquetFile(BufferReader(data)).iter_batches(ROWS_AT_ONCE, columns=wanted)
+            frames = (
+                batch.to_pandas(ignore_metadata=True, integer_object_nulls=True)[wanted]
+                for batch in batches
+            )
+            yield from numbered(frames, places)
+
+    return Table(list(map(text_of, names)), chunks)
+
+
+def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
+    """The first sheet goes through CSV, so that its header is found by the same rule."""
+    with _reading("an Excel workbook"), warnings.catch_warnings(action="ignore"):
+        unzipped = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if unzipped > MAX_WORKBOOK_MEGABYTES << 20:
+            raise InputError(
+                f"The workbook is past the limit of {MAX_WORKBOOK_MEGABYTES} MB, unzipped. Save "
+                "its sheet as CSV."
+            )
+        book = pd.ExcelFile(io.BytesIO(data), engine="openpyxl")
+        sheet = book.parse(header=None, dtype=object, na_filter=False)
+    text = sheet.map(text_of).to_csv(sep="\t", header=False, index=False).encode()
+    table = read_table(text, is_header)
+    if len(book.sheet_names) == 1:
+        return table
+    note = f"Only the first sheet is read: {quoted(book.sheet_names[0])}."
+    return replace(table, notes=(note, *table.notes))
+
+
+def _json_lines(data: bytes) -> Table:
+    def frames() -> Iterator[pd.DataFrame]:
+        as_written = {"dtype": False, "convert_axes": False, "precise_float": True}
+        with _reading("JSON Lines, with one object to a line"):
+            for text in pieces(data):
+                yield pd.read_json(io.StringIO(text), lines=True, **as_written)
+
+    names = list(next(frames()).columns)
+
+    def chunks(places: Sequence[int]) -> Iterable[pd.DataFrame]:
+        wanted = [names[place] for place in places]
+        return numbered((frame.reindex(columns=wanted) for frame in frames()), places)
+
+    return Table(list(map(text_of, names)), chunks)
