@@ -7,7 +7,7 @@ from functools import partial
 
 import psrviz
 from benchmarks.harness import MODELS
-from psrviz.checking.of_psr import weights_of
+from psrviz.checking.completion import weights_of
 
 
 def seconds(task: Callable[[], object]) -> float:

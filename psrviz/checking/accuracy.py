@@ -8,21 +8,23 @@ import numpy as np
 from psrviz.arrays import EPSILON, Floats
 
 DIGITS = range(5, 13)
-"""Numbers that all end at one of these digits were rounded. Shorter ones are taken as exact."""
+"""If all the numbers have one of these counts of digits, they were rounded when printed. Shorter
+ones, such as 0.85, are taken as exact, and longer ones are as good as doubles."""
 
 
 @dataclass(frozen=True)
 class Accuracy:
     tolerance: float = 0.0
-    """On the probability of a whole sequence. 0 for exact work."""
+    """The error allowed in an entry of Z or in a sequence's probability, or 0 for exact work."""
     precision: float = EPSILON
-    """Of the floats in which the work was done."""
+    """The machine epsilon of the floats in which the work was done."""
     decimals: int | None = None
+    """The number of decimal places to which all the numbers were rounded, if they were."""
     digits: int | None = None
-    """The decimal places, and the significant digits, at which all the numbers end."""
+    """Likewise, the number of significant digits."""
 
     def of_numbers(self, arrays: Iterable[Floats | None]) -> "Accuracy":
-        """Allows these numbers the rounding that their digits show."""
+        """The same accuracy, with the rounding that the digits of these arrays show."""
         x = np.abs(np.concatenate([array.ravel() for array in arrays if array is not None]))
         x = x[(x > 1e-300) & (x < 1e290)]  # rounding multiplies them, and would overflow
         decimals, digits = _last_place(x), _last_place(x / 10 ** np.ceil(np.log10(x)))
@@ -45,7 +47,7 @@ class Accuracy:
 
 def _last_place(x: Floats) -> int | None:
     for places in range(DIGITS.stop):
-        # The first few rule out most places, at no cost.
+        # A look at the first few numbers is quick, and rules out most places.
         if all(np.allclose(y, y.round(places), rtol=4 * EPSILON, atol=0) for y in (x[:99], x)):
             return places if places in DIGITS else None
     return None

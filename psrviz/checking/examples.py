@@ -4,12 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from psrviz.checking.of_psr import weights_of
+from psrviz.checking.completion import weights_of
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 
 TRIALS = 10_000
+"""The trials behind each entry of the sampled example."""
+
 MOST_NUMBERS = 2_000_000
+"""The numbers in an example, past which its download would be too large to serve as a template."""
 
 EXAMPLES = {
     "transposed": "Example: transposed M",

@@ -1,5 +1,6 @@
 """What a check says of one part of the work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,8 @@ NO_SLIP = "None of the usual slips accounts for it."
 
 
 class Slip(NamedTuple):
+    """A common mistake in an implementation."""
+
     cause: Cause | None
     """None for a slip that only the message names."""
     sentence: str
@@ -29,9 +32,9 @@ class Slip(NamedTuple):
 class Finding:
     ok: bool
     where: str
-    """That it is right, or the first place at which it is not."""
+    """A sentence that says that the part is right, or where it first goes wrong."""
     slips: tuple[Slip, ...] = ()
-    """Those that account for the user's numbers."""
+    """The usual slips that would give the user's numbers."""
     rules: tuple[str, ...] = ()
     """Rules of probability that are broken, and other remarks."""
     witness: Seq | None = None
@@ -44,8 +47,14 @@ class Finding:
 
 
 def spelled(alphabet: Alphabet, sequence: Seq) -> str:
+    """The sequence in words, with the middle of a very long one left out."""
     text = alphabet.spell(sequence)
     return text if len(text) <= 300 else f"{text[:150]} … {text[-150:]}"
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    """A list in prose: a, b and c."""
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if words[1:] else words[0]
 
 
 def gives(whose: str, shown: str) -> str:

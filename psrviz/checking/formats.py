@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from psrviz.errors import InputError, counted, quoted
+from psrviz.systems.files import decoded
 
 MAX_MEGABYTES = 256
-"""Of a file, and of an .npz once unpacked."""
+"""The largest file, and the largest .npz once it is unpacked."""
 
 
 def read_fields(data: bytes) -> dict[str, Any]:
@@ -24,22 +25,30 @@ def read_fields(data: bytes) -> dict[str, Any]:
         raise InputError(
             "That is a pickle or a lone array. Save named arrays with np.savez, or write JSON."
         )
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8 text. Expected JSON, .npz or a Z as CSV.") from None
+    text = decoded(data)
     return _json(text) if text.lstrip().startswith(("{", "[")) else _csv(text)
 
 
 def _json(text: str) -> dict[str, Any]:
     try:
-        fields = json.loads(text)
+        fields = json.loads(text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except json.JSONDecodeError as error:
         raise InputError(f"This is not valid JSON: {error.msg}.", error.lineno) from None
     except (RecursionError, ValueError):
         raise InputError("This JSON is nested too deeply, or has too long a number.") from None
     if not isinstance(fields, dict):
         raise InputError("Expected a JSON object, with keys such as core_tests or initial.")
+    return fields
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two values under one key, JSON keeps the last, and the first would go unchecked."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if fields.setdefault(key, value) != value:
+            raise InputError(f"The key {quoted(key)} is given twice.")
     return fields
 
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from psrviz.arrays import Floats, Ints
 from psrviz.checking.finding import Slip
+from psrviz.checking.work import StepOrder
 from psrviz.systems.pomdp import DENSE_STATES, Pomdp
 from psrviz.systems.sequences import Step
 from psrviz.systems.system import Operators, System
@@ -22,7 +23,7 @@ def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
                 "It is right if the observation comes from the state left. "
                 "In this model it comes from the state entered."
             )
-            operators = _rebuilt(system, lambda T, chances: T * chances[:, None])
+            operators = _rebuilt(system, lambda T, emissions: T * emissions[:, None])
             yield Slip("state-left", sentence), _like(system, operators=operators)
         for start, words in (
             (np.ones(size) / size, "a uniform belief"),
@@ -36,10 +37,10 @@ def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
 
 
 def with_moves_transposed(system: System) -> Iterator[tuple[Slip, System]]:
-    """As `misreadings`, for G[a, o] = T[a]ᵀ diag(O[a, :, o])."""
+    """The slip of taking T[a] as [to, from], with its system. It has no name among the causes."""
     if isinstance(system, Pomdp) and not system.tables.on_arcs:
         sentence = "Your code takes T[a] as [to, from], and should take it as [from, to]."
-        operators = _rebuilt(system, lambda T, chances: T.T * chances)
+        operators = _rebuilt(system, lambda T, emissions: T.T * emissions)
         yield Slip(None, sentence), _like(system, operators=operators)
 
 
@@ -52,7 +53,7 @@ def from_start(system: System, start: Floats) -> System:
 
 
 def with_steps(system: System, order: Ints) -> System:
-    """Step i does what step order[i] should."""
+    """The system in which step i has the operator of step order[i]."""
     steps = system.alphabet.steps
     moved = {step: system.operators[steps[i]] for step, i in zip(steps, order, strict=True)}
     return _like(system, operators=moved)
@@ -62,10 +63,16 @@ def with_operators_transposed(system: System) -> System:
     return _like(system, operators=transposed(system))
 
 
-def swapped_orders(actions: int, observations: int) -> list[Ints]:
-    """The steps as they are numbered if observations are taken for actions, or the reverse."""
-    shapes = sorted({(actions, observations), (observations, actions)})
-    return [np.arange(a * o).reshape(a, o).T.ravel() for a, o in shapes if min(a, o) > 1]
+def swapped_orders(order: StepOrder) -> Iterator[Ints]:
+    """Where each step is found if an array's action and observation axes were exchanged.
+
+    The exchange happened in the user's own order of actions and observations. Unless there are as
+    many of each, it can be made in two directions.
+    """
+    for rows, columns in sorted({order.shape, order.shape[::-1]}) if min(order.shape) > 1 else ():
+        moved = np.empty(order.size, int)
+        moved[order.ravel()] = order.reshape(rows, columns).T.ravel()
+        yield moved
 
 
 def transposed(system: System) -> dict[Step, Any]:
@@ -89,7 +96,7 @@ def _like(
 
 
 def _rebuilt(pomdp: Pomdp, operator: Callable[[Any, Floats], Any]) -> dict[Step, Any]:
-    """Each G[a, o] as a function of T[a] and O[a, :, o]."""
+    """The operators that `operator(T[a], O[a, :, o])` gives in place of G[a, o]."""
     size, moves = pomdp.size, pomdp.tables.transitions
     shape = len(pomdp.actions) * size, size
     T = sparse.csr_array((moves.scaled(), (moves.row, moves.column)), shape=shape)
@@ -97,7 +104,7 @@ def _rebuilt(pomdp: Pomdp, operator: Callable[[Any, Floats], Any]) -> dict[Step,
     for a in range(len(pomdp.actions)):
         own = T[a * size : (a + 1) * size]
         own = own.toarray() if size <= DENSE_STATES else own
-        for o, chances in enumerate(pomdp.emission_probabilities(a).T):
-            scaled = operator(own, chances)
+        for o, emissions in enumerate(pomdp.emission_probabilities(a).T):
+            scaled = operator(own, emissions)
             operators[a, o] = scaled if size <= DENSE_STATES else scaled.tocsr()
     return operators

@@ -9,30 +9,41 @@ from psrviz.checking.search import Reference, Weights, search
 from psrviz.discovery.core import Core
 
 STANDARD_ERRORS = 16
-"""Any sampled PSR may be off by this many standard errors of an entry: 1 / (2 √n) at most."""
+"""Any sampled PSR may be off by so many standard errors of an entry, each at most 1 / (2 √n). A
+sequence's probability gathers the errors of many entries, and the search finds the worst one."""
 
-REPLICATES, MARGIN = 8, 3
+REPLICATES = 8
+"""The number of right PSRs that are sampled, to see how far noise moves one."""
 
-MOST = 0.25
-"""A PSR that is off by more than this is wrong, even if noise is to blame."""
+MARGIN = 3
+"""The tolerance is this multiple of the replicates' largest error, since errors have long tails."""
+
+GROWTH = 1.5
+"""A replicate's error is found by raising a tolerance by this factor until the replicate passes."""
+
+MOST_TOLERANCE = 0.25
+"""A probability. A PSR that is off by more is wrong, even if noise is to blame."""
 
 
 def least_tolerance(trials: float) -> float:
-    return min(STANDARD_ERRORS / 2 / float(np.sqrt(trials)), MOST)
+    return min(STANDARD_ERRORS / 2 / float(np.sqrt(trials)), MOST_TOLERANCE)
 
 
 def simulated_tolerance(core: Core, trials: float) -> float:
-    """A few times the error of right PSRs, solved from this core with entries that we sample.
+    """The tolerance for a PSR that was solved from this core, with so many trials to an entry.
 
-    The error is against the core's own noiseless PSR, so a missing test is not put down to noise.
+    It is found by a parametric bootstrap. Errors are measured against the core's own noiseless PSR,
+    so that a missing test is not put down to noise.
     """
+    if not core.tests:
+        return MOST_TOLERANCE
     rng, reference = np.random.default_rng(0), Reference(core.psr())
     error = least_tolerance(trials) / MARGIN
     for _ in range(REPLICATES):
         weights = _sampled(core, round(trials) or 1, rng)
-        while error < MOST / MARGIN and search(reference, weights, Accuracy(error)):
-            error *= 1.5
-    return min(MARGIN * error, MOST)
+        while error < MOST_TOLERANCE / MARGIN and search(reference, weights, Accuracy(error)):
+            error *= GROWTH
+    return min(MARGIN * error, MOST_TOLERANCE)
 
 
 def strongest(core: Core, size: int) -> Core:

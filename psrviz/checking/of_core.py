@@ -20,11 +20,11 @@ class CoreCheck:
     finding: Finding
     rank: int
     independent: bool
-    """Whether weights can be solved for, complete or not."""
+    """Whether the block has full rank, so that weights can be solved for even if tests are few."""
 
 
 def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system") -> CoreCheck:
-    """Are these `needed` independent tests, with histories that tell them apart?
+    """Check that there are `needed` independent tests, with histories that tell them apart.
 
     Either list may be empty, and there may be more histories than tests.
     """
@@ -67,7 +67,7 @@ def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system"
 
 
 def _dependent(spans: Spans, vectors: Array, across: Array) -> list[int]:
-    """The rows or columns of the whole Z that depend on earlier ones."""
+    """The indices of the vectors whose row or column of the whole Z depends on earlier ones."""
     arithmetic = spans.arithmetic
     lines = arithmetic.dot(vectors, across.T)
     basis, dependent = lines[:0], []
@@ -93,11 +93,11 @@ class Choice:
 class IterationsCheck:
     finding: Finding
     choices: tuple[Choice, ...]
-    """Up to the first that is invalid, since the later ones build on it."""
+    """They end at the first invalid one, since the later ones build on it."""
 
 
 def check_iterations(spans: Spans, cores: tuple[UserCore, ...]) -> IterationsCheck:
-    """The paper does not say at which end tests grow, so either will do if it is kept to."""
+    """The paper does not say at which end tests grow, so either will do if it is always used."""
     front = _check_side(spans, cores, "front")
     if front.finding.ok:
         return front

@@ -12,7 +12,7 @@ from psrviz.checking import misreadings, noise
 from psrviz.checking.accuracy import Accuracy
 from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.search import EXACT
-from psrviz.checking.work import UserZ
+from psrviz.checking.work import StepOrder, UserZ
 from psrviz.errors import counted, told_apart
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
@@ -21,7 +21,12 @@ from psrviz.systems.system import System
 FALSE_ALARMS = 1e-4
 """The chance that a rightly sampled Z is called wrong is below this."""
 
-FITTED_CELLS = 2_000
+FITTED_CELLS, FITTED_STATES = 2_000, 300
+"""A wrong start is fitted to at most so many cells, and only in a model of at most so many states,
+which keeps the fit under a second."""
+
+SUM_ERRORS = 5
+"""Sampled outcomes are said not to sum to 1 if they miss by this many times 1 / √trials."""
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,17 @@ class MatrixCheck:
 
 
 def check_matrix(
-    system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None
+    system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None, order: StepOrder
 ) -> MatrixCheck:
     def wrong_against(expected: Floats) -> Bools:
         return _wrong(z.values, expected, accuracy, counts)
 
     truth = system.matrix(z.histories, z.tests)
-    wrong, given = wrong_against(truth), int(np.count_nonzero(~np.isnan(z.values)))
+    is_missing = np.isnan(z.values) | (counts is not None and counts == 0)
+    wrong, given = wrong_against(truth), int(np.count_nonzero(~is_missing))
     if not wrong.any():
         missing = f", with {z.values.size - given:,} missing" if given < z.values.size else ""
-        within = f"to within {accuracy.tolerance:g}" if accuracy.tolerance else "to within rounding"
-        within = within if counts is None else "to within its sampling noise"
-        text = f"Your Z is right {within}, in {counted(given, 'entry', 'entries')}{missing}."
+        text = f"Your Z is right in {counted(given, 'entry', 'entries')}{missing}."
         return MatrixCheck(Finding(True, text), truth, wrong, None)
     lengths = np.add.outer(list(map(len, z.histories)), list(map(len, z.tests)))
     i, j = map(int, np.unravel_index(np.where(wrong, lengths, np.inf).argmin(), wrong.shape))
@@ -60,7 +64,7 @@ def check_matrix(
     with np.errstate(all="ignore"):
         slips = {
             slip.cause: slip
-            for slip, expected in _slips(system, z, truth)
+            for slip, expected in _slips(system, z, truth, order)
             if not wrong_against(expected).any()
         }
         for slip, other in () if slips else misreadings.with_moves_transposed(system):
@@ -69,8 +73,8 @@ def check_matrix(
         rules = tuple(_broken_rules(system, z, accuracy, counts))
         if not slips and not wrong_against(system.matrix(z.tests, z.histories).T).any():
             rules = ("It is right if its rows are the tests, and its columns the histories.",)
-    # A few trials can give any share from 0 to 1.
-    gross = bool((np.abs(z.values - 0.5) > 0.5 + noise.MOST).any())
+    # Noise can put an entry anywhere in [0, 1], so only one far outside is surely not noise.
+    gross = bool((np.abs(z.values - 0.5) > 0.5 + noise.MOST_TOLERANCE).any())
     finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j], gross)
     return MatrixCheck(finding, truth, wrong, (i, j))
 
@@ -79,7 +83,7 @@ def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats 
     rounding = EXACT + 10 * accuracy.precision + accuracy.rounding(np.abs(expected))
     close = np.abs(values - expected) <= rounding + accuracy.tolerance
     if counts is not None:
-        # Chernoff's bound on each entry, shared out over all of them.
+        # Chernoff's bound for each entry, with the false alarms divided among all the entries.
         p = expected.clip(0, 1)
         divergence = rel_entr(values, p) + rel_entr(1 - values, 1 - p)
         close |= divergence <= np.log(2 * values.size / FALSE_ALARMS) / np.maximum(counts, 1e-300)
@@ -87,12 +91,14 @@ def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats 
     return ~(close | np.isnan(values))
 
 
-def _slips(system: System, z: UserZ, truth: Floats) -> Iterator[tuple[Slip, Floats]]:
-    """Each slip, with the Z that it would give. Of one cause, the plainest comes last."""
+def _slips(
+    system: System, z: UserZ, truth: Floats, order: StepOrder
+) -> Iterator[tuple[Slip, Floats]]:
+    """Each slip, with the Z that it gives. Of those with one cause, the last to fit is named."""
     histories, tests = z.histories, z.tests
-    chances = system.outcomes(histories) @ system.start
+    probabilities = system.outcomes(histories) @ system.start
     sentence = "Your Z holds P(h t), and should hold P(t | h): divide each row by P(h)."
-    yield Slip("joint-not-conditional", sentence), truth * chances[:, None]
+    yield Slip("joint-not-conditional", sentence), truth * probabilities[:, None]
     others = []
     if (start := _fitted_start(system, z)) is not None:
         slip = Slip(
@@ -101,8 +107,8 @@ def _slips(system: System, z: UserZ, truth: Floats) -> Iterator[tuple[Slip, Floa
         others.append((slip, misreadings.from_start(system, start)))
     others += misreadings.misreadings(system)
     slip = Slip("swapped-axes", "It is right if actions and observations change places.")
-    for order in misreadings.swapped_orders(*system.alphabet.shape):
-        others.append((slip, misreadings.with_steps(system, order)))
+    for swapped in misreadings.swapped_orders(order):
+        others.append((slip, misreadings.with_steps(system, swapped)))
     slip = Slip("transposed-update", "It is right if each step's matrix is transposed.")
     others.append((slip, misreadings.with_operators_transposed(system)))
     for slip, other in others:
@@ -126,7 +132,7 @@ def _fitted_start(system: System, z: UserZ) -> Floats | None:
 
     cells = np.argwhere(np.abs(z.values) <= 2)
     cells = cells[:: len(cells) // FITTED_CELLS + 1]
-    if not isinstance(system, Pomdp) or len(cells) <= system.size or system.size > 300:
+    if not isinstance(system, Pomdp) or len(cells) <= system.size or system.size > FITTED_STATES:
         return None
     whole = system.outcomes(z.histories[i] + z.tests[j] for i, j in cells)
     before = system.outcomes(z.histories[i] for i, _ in cells)
@@ -158,7 +164,7 @@ def _broken_rules(
         trials = (
             np.inf if counts is None else np.broadcast_to(counts, z.values.shape)[:, own].min(1)
         )
-        allowed = slack * len(own) + 5 / np.sqrt(trials)
+        allowed = slack * len(own) + SUM_ERRORS / np.sqrt(trials)
         for i in np.flatnonzero(possible & (np.abs(sums - 1) > allowed))[:1]:
             named = " ".join(alphabet.actions[a] for a in actions)
             history, total = spelled(alphabet, z.histories[i]), told_apart(sums[i], 1)[0]

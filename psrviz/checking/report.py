@@ -8,7 +8,7 @@ from psrviz.checking.finding import NO_SLIP, Cause, Finding
 from psrviz.checking.of_core import CoreCheck, IterationsCheck
 from psrviz.checking.of_matrix import MatrixCheck
 from psrviz.checking.of_psr import PsrCheck
-from psrviz.checking.work import Work
+from psrviz.checking.work import KEYS, Work
 from psrviz.errors import listed
 from psrviz.systems.system import System
 
@@ -20,6 +20,7 @@ class Report:
     Attributes
     ----------
     ok : bool
+        Whether all that was given was checked, and is right.
     witness : list of [action, observation], or None
         A shortest sequence whose probability is wrong.
     causes : list of str
@@ -38,6 +39,8 @@ class Report:
     system: System
     work: Work
     accuracy: Accuracy
+    standard: str
+    """A sentence that gives the tolerance or the counts by which numbers were judged."""
     matrix: MatrixCheck | None = None
     iterations: IterationsCheck | None = None
     core: CoreCheck | None = None
@@ -52,11 +55,13 @@ class Report:
     def __repr__(self) -> str:
         """Only the first fault, since a failed assertion shows little."""
         first = self.findings[0]
+        if first.ok and self.not_checked:
+            return f"<{self.not_checked}>"
         return f"<{' '.join(filter(None, (first.where, first.why)))}>"
 
     @property
     def findings(self) -> list[Finding]:
-        """The faults first, and of those the ones with a cause."""
+        """One for each part. Faults come first, and a fault with a slip before one without."""
         parts = self.matrix, self.iterations, self.psr, self.core
         return sorted(
             (part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips)
@@ -64,7 +69,17 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        return all(finding.ok for finding in self.findings)
+        return self.findings[0].ok and not self.work.unread
+
+    @property
+    def not_checked(self) -> str:
+        """What was not read, if anything was not."""
+        if not self.work.unread:
+            return ""
+        return (
+            f"Not checked: {listed(self.work.unread, 6)}. Work cannot pass with an array that was "
+            f"not checked, so rename it or leave it out. The keys are {', '.join(KEYS)}."
+        )
 
     @property
     def witness(self) -> list[list[str]] | None:
@@ -100,12 +115,12 @@ class Report:
     @property
     def sentences(self) -> list[str]:
         parts = [(one.where, one.why, *one.rules) for one in self.findings if not one.ok]
-        if not (self.ok or any(one.slips for one in self.findings)):
+        if parts and not any(one.slips for one in self.findings):
             parts.append((NO_SLIP, self.advice))
+        parts.append((self.not_checked,))
         parts += [(one.where,) for one in self.findings if one.ok]
-        if self.work.unread:
-            parts.append((f"Not checked: {listed(self.work.unread, 6)}.",))
-        return [" ".join(filter(None, part)) for part in parts]
+        parts.append((self.standard,))
+        return [" ".join(filter(None, part)) for part in parts if any(part)]
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""

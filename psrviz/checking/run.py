@@ -10,20 +10,23 @@ import numpy as np
 
 from psrviz.checking import noise
 from psrviz.checking.accuracy import Accuracy
-from psrviz.checking.finding import Finding, Slip
+from psrviz.checking.completion import completed, weights_of
+from psrviz.checking.finding import Finding, Slip, joined
 from psrviz.checking.formats import MAX_MEGABYTES, read_fields
 from psrviz.checking.of_core import CoreCheck, check_core, check_iterations
 from psrviz.checking.of_matrix import check_matrix
-from psrviz.checking.of_psr import PsrCheck, check_psr, completed, disagreement, weights_of
+from psrviz.checking.of_psr import PsrCheck, check_psr, disagreement
+from psrviz.checking.psr_slips import Attempt
 from psrviz.checking.report import Report
-from psrviz.checking.search import Reference, search
-from psrviz.checking.work import Parameters, UserCore, Work, with_counts, work_from
+from psrviz.checking.search import EXACT, Reference, Weights, search
+from psrviz.checking.work import Parameters, UserCore, Work, flattened, with_counts, work_from
 from psrviz.discovery.analytical import discover
 from psrviz.discovery.core import Core
 from psrviz.discovery.dimension import Spans
 from psrviz.discovery.factors import check_size
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.errors import InputError, OverBudget, counted
+from psrviz.discovery.witness import Witness
+from psrviz.errors import InputError, OverBudget, counted, listed
 from psrviz.options import Options, number, whole
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import read_file
@@ -31,7 +34,7 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 50_000_000
-"""In the updates of a PSR."""
+"""The most numbers in the updates of a PSR. They take 400 MB, and a check makes a few copies."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,13 @@ class CheckOptions(Options):
         "a number from 0 to 1",
         "Tolerance",
         "How far off an entry of Z, or a sequence's probability, may be. By default, by rounding.",
-        {None: "exact"} | {gap: f"{gap:g}" for gap in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1)},
     )
     counts: int | None = whole(
         None,
         1,
         10**15,
         "Trials",
-        "The trials behind each entry, if the work comes from samples.",
-        {None: "not sampled"} | {10**power: f"{10**power:,}" for power in range(2, 9)},
+        "The trials behind each entry of sampled work. By default, the counts in its file, if any.",
     )
 
 
@@ -90,7 +91,7 @@ def check(
         The labels of Z, unless it is a data frame.
     core_tests, core_histories : list of sequences, optional
     initial : array [k], optional
-        The first state p, in any basis.
+        The first state p. With `core_tests` it holds their probabilities; without, any basis does.
     predict : array [a, o, k], optional
         P(o | h, a) = p · predict[a, o].
     update : array [a, o, k, k], optional
@@ -120,9 +121,9 @@ def check(
     ['transposed-update']
     """
     named = {key: value for key, value in locals().items() if value is not None}
-    system, fields = load(system), _fields(work)
-    fields |= {key: named[key] for key in named.keys() - {"system", "work", "tolerance"}}
-    return check_work(system, work_from(system.alphabet, fields), CheckOptions(tolerance))
+    system, keywords = load(system), named.keys() - {"system", "work", "tolerance", "counts"}
+    given = work_from(system.alphabet, flattened(_fields(work)) | {k: named[k] for k in keywords})
+    return check_work(system, with_counts(given, counts), CheckOptions(tolerance))
 
 
 def _fields(work: Any) -> dict[str, Any]:
@@ -150,12 +151,24 @@ def check_work(system: System, work: Work, options: CheckOptions) -> Report:
         raise InputError(f"This is too large to check. {reason}") from None
 
 
+def psr_in(system: System, work: Work) -> Psr:
+    """The PSR that a check would judge. Its `tests` are empty if the user gave none."""
+    checker = _Checker(system, work, CheckOptions())
+    weights = checker.completed(work.parameters) if work.parameters else None
+    if weights is None:
+        raise InputError("This holds no PSR. It needs initial, predict and update.")
+    tests, histories = work.core or UserCore((), ())
+    return Psr(system.alphabet, tests, histories, *weights)
+
+
 class _Checker:
-    """Holds what several parts need, and what is costly enough to work out only if one does."""
+    """One check. It keeps the costly results that several parts of the work may need."""
 
     def __init__(self, system: System, work: Work, options: CheckOptions) -> None:
-        self.system, self.work = system, work
-        self.of_entries = self.accuracy = Accuracy(options.tolerance or 0, work.precision)
+        self.system, self.work, self.reference = system, work, Reference(system)
+        self.of_entries = Accuracy(options.tolerance or 0, work.precision)
+        self.accuracy = self.of_entries
+        """For a PSR. Without a tolerance of the user's, it has one that follows from the counts."""
         self.trials = None
         if work.counts is not None and options.tolerance is None:
             self.trials = float(np.median(work.counts[work.counts > 0]))
@@ -164,13 +177,40 @@ class _Checker:
     def report(self) -> Report:
         system, work, matrix = self.system, self.work, None
         if z := work.z:
-            matrix = check_matrix(system, z, self.of_entries.of_numbers([z.values]), work.counts)
+            accuracy = self.of_entries.of_numbers([z.values])
+            matrix = check_matrix(system, z, accuracy, work.counts, work.order)
         iterations = check_iterations(self.spans, work.iterations) if work.iterations else None
         psr = self._psr(work.parameters) if work.parameters else None
         core = self._core(psr)
+        if work.parameters and core and not psr:
+            remark = (
+                f"Your {joined(list(work.parameters.arrays))} cannot be checked, since the rest of "
+                "the PSR cannot be solved for from this core."
+            )
+            rules = *core.finding.rules, remark
+            core = replace(core, finding=replace(core.finding, ok=False, rules=rules))
         if psr and core and psr.misread:
             core = replace(core, finding=replace(core.finding, slips=()))
-        return Report(system, work, self.accuracy, matrix, iterations, core, psr)
+        return Report(system, work, self.accuracy, self._standard(), matrix, iterations, core, psr)
+
+    def _standard(self) -> str:
+        """The tolerance or the counts that the verdict rests on, in words."""
+        work, tolerance, terms = self.work, self.of_entries.tolerance, []
+        if tolerance:
+            terms.append(f"a tolerance of {tolerance:g}")
+        if work.counts is not None and (work.z or self.trials):
+            least, most = work.counts[work.counts > 0].min(), work.counts.max()
+            trials = f"{least:,.0f}" if least == most else f"{least:,.0f} to {most:,.0f}"
+            terms.append(f"the noise of {trials} trials to an entry")
+        if terms and self.trials and (work.parameters or not work.z):
+            return f"Judged by {terms[0]}, which allows a PSR {self.accuracy.tolerance:.2g}."
+        if terms:
+            return f"Judged by {joined(terms, 'or by')}."
+        parts = [[work.z.values]] if work.z else []
+        parts += [list(work.parameters.arrays.values())] if work.parameters else []
+        is_rounded = any(self.accuracy.of_numbers(arrays).rounded for arrays in parts)
+        rounding = "the rounding of your digits" if is_rounded else "rounding"
+        return f"Judged as exact work: to within {EXACT:g}, plus {rounding}." if parts else ""
 
     @cached_property
     def spans(self) -> Spans:
@@ -190,27 +230,39 @@ class _Checker:
             return Core(self.system, last.core_tests, last.core_histories)
         return Core(self.system, [()], [()])
 
-    def _psr(self, given: Parameters) -> PsrCheck:
+    def completed(self, given: Parameters) -> Weights | None:
+        """None if the missing arrays would follow from the core tests, were they independent."""
         self._check_updates(given.size)
-        weights = completed(self.system, given, lambda: self.core)
-        has_tests = bool(self.work.core and self.work.core.tests)
-        arrays = given.initial, given.predict, given.update, given.closing
+        weights = completed(self.reference, given, lambda: self.core)
+        if weights is None and self.core is None:
+            missing = [key for key in Weights._fields if key not in given.arrays]
+            unread = f" It has {listed(self.work.unread)}, which cannot be read."
+            raise InputError(
+                f"The PSR has no {' and no '.join(missing)}. Give initial, predict and update, or "
+                f"core_tests from which the rest follows.{unread if self.work.unread else ''}"
+            )
+        return weights
+
+    def _psr(self, given: Parameters) -> PsrCheck | None:
+        tests = self.work.core.tests if self.work.core else ()
+        attempt = Attempt(self.reference, given, tests, lambda: self.core, self.work.order)
+        if (weights := self.completed(given)) is None:
+            return None
 
         def judged() -> PsrCheck:
-            accuracy = self.accuracy.of_numbers(arrays)
-            return check_psr(self.system, weights, given, accuracy, lambda: self.core, has_tests)
+            return check_psr(attempt, weights, self.accuracy.of_numbers(given.arrays.values()))
 
         psr = judged()
-        # Noise can pass for a wrong start, but not for the other slips.
+        # Noise can look like a wrong start, but not like any other slip. Only then is it simulated.
         causes = {slip.cause for slip in psr.finding.slips if slip.cause}
         if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
             like = noise.strongest(self.core or self.our_core, given.size)
-            tolerance = noise.simulated_tolerance(like, self.trials) if like.tests else noise.MOST
+            tolerance = noise.simulated_tolerance(like, self.trials)
             self.accuracy = replace(self.accuracy, tolerance=tolerance)
             psr = judged()
             if not psr.finding.ok and (remark := self._on_noise(tolerance)):
                 psr = replace(psr, finding=replace(psr.finding, rules=(*psr.finding.rules, remark)))
-        unexplained = not (psr.finding.ok or any(x.cause for x in psr.finding.slips) or has_tests)
+        unexplained = not (psr.finding.ok or any(x.cause for x in psr.finding.slips) or tests)
         if unexplained and given.size < self.spans.dimension and not self.accuracy.tolerance:
             size, needed = counted(given.size, "number"), self.spans.dimension
             slip = Slip("missing-test", f"Its state has {size}, and the system needs {needed}.")
@@ -218,7 +270,7 @@ class _Checker:
         return psr
 
     def _on_noise(self, tolerance: float) -> str:
-        if tolerance == noise.MOST:
+        if tolerance == noise.MOST_TOLERANCE:
             return "With these counts, noise alone can ruin a PSR: sample more, or use fewer tests."
         if self.work.core and all(self.work.core):
             return ""
@@ -234,7 +286,7 @@ class _Checker:
             return found
         solvable, witness = self.core.rank == len(self.core.tests), None
         if solvable:
-            witness = search(Reference(self.system), weights_of(self.core.psr()), self.accuracy)
+            witness = search(self.reference, weights_of(self.core.psr()), self.accuracy)
         predicts = (solvable and witness is None) or (psr and psr.finding.ok)
         if predicts and self.accuracy.tolerance and not found.finding.rules:
             # Samples cannot show the weakest tests, nor which histories tell them apart.
@@ -245,7 +297,7 @@ class _Checker:
                     f"to predict to within {self.accuracy.tolerance:.2g}."
                 )
                 return replace(found, finding=Finding(True, text))
-        if witness is None or psr:
+        if psr or not isinstance(witness, Witness):
             return found
         shown = disagreement(self.system.alphabet, witness, "the PSR that we solve from it")
         finding = replace(

@@ -7,19 +7,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from psrviz.arrays import EPSILON, Floats
+from psrviz.arrays import EPSILON, Floats, Ints
+from psrviz.checking.unread import ITERATION_SUMMARY, OUR_OWN, holds_work
 from psrviz.errors import InputError, listed, quoted
 from psrviz.systems.sequences import Alphabet, Names, Seq, as_name
 
 PARAMETERS = ("initial", "predict", "update", "closing")
 KEYS = ("Z", "core_tests", "core_histories", *PARAMETERS, "iterations")
-"""What can be checked. The keys below only describe it."""
-DESCRIPTIVE = ("histories", "tests", "counts", "actions", "observations", "psr")
+"""The keys that hold work to be checked."""
 
-MAX_SEQUENCES = 100_000
-MAX_CORE = 1_500
-MAX_STEPS = 2_000_000
-"""In all the sequences of one list."""
+LABELS = ("histories", "tests")
+"""The keys that label a Z."""
+
+SETTINGS = ("counts", "actions", "observations")
+"""The keys that say how to read and judge the rest."""
+
+MAX_SEQUENCES, MAX_CORE, MAX_STEPS = 100_000, 1_500, 2_000_000
+"""The most rows or columns of a Z, tests or histories of a core, and steps in all the sequences of
+one list. They bound the memory that a check takes."""
+
+StepOrder = Ints
+"""[a, o] in the user's order: the index of that step among the system's `alphabet.steps`."""
 
 
 class UserCore(NamedTuple):
@@ -45,11 +53,20 @@ class Parameters:
     closing: Floats | None
     size: int
     swapped: tuple[str, ...] = ()
-    """The arrays that came as [observation, action], going by their shape, and were turned."""
+    """The arrays whose shape was [observation, action]. They are held with the axes exchanged."""
+
+    @property
+    def arrays(self) -> dict[str, Floats]:
+        """Those that were given, by key."""
+        return {key: array for key in PARAMETERS if (array := getattr(self, key)) is not None}
+
+    def replacing(self, arrays: Mapping[str, Any]) -> "Parameters":
+        return replace(self, **arrays)
 
 
 @dataclass(frozen=True)
 class Work:
+    order: StepOrder
     z: UserZ | None = None
     core: UserCore | None = None
     parameters: Parameters | None = None
@@ -57,39 +74,53 @@ class Work:
     counts: Floats | None = None
     """The trials behind each entry of Z, or one number for all."""
     precision: float = EPSILON
-    """Of the least precise array."""
+    """The machine epsilon of the least precise array."""
     unread: tuple[str, ...] = ()
-    """The keys of arrays that we have no use for."""
+    """The keys of the arrays that were not read. Work that has any cannot pass."""
 
     def __bool__(self) -> bool:
         return bool(self.z or self.core or self.parameters or self.iterations)
 
 
+def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that have a value, with those under `psr` brought to the top."""
+    given = {str(key): value for key, value in fields.items() if value is not None}
+    nested = given.pop("psr", None)
+    if nested is None:
+        return given
+    if not (isinstance(nested, Mapping) and nested.keys() & PARAMETERS):
+        raise InputError("psr must hold arrays by name: initial, predict and update.")
+    for key, value in nested.items():
+        if key in given and value is not None and not _are_equal(given[key], value):
+            raise InputError(f"{quoted(key)} is given twice: at the top, and under 'psr'.")
+    return given | {str(key): value for key, value in nested.items() if value is not None}
+
+
 def work_from(alphabet: Alphabet, fields: Mapping[str, Any]) -> Work:
     """Read the keys of a file, or the arguments of `check`."""
-    nested = fields.get("psr")
-    if nested is not None and not (isinstance(nested, Mapping) and nested.keys() & PARAMETERS):
-        raise InputError("psr must hold arrays by name: initial, predict and update.")
-    fields = {**fields, **(nested or {})}
-    given = {str(key): value for key, value in fields.items() if value is not None}
-    unknown = [key for key in given if key not in (*KEYS, *DESCRIPTIVE)]
+    given = flattened(fields)
+    read = {*KEYS, *SETTINGS, *OUR_OWN, *(LABELS if "Z" in given else ())}
+    unknown = [key for key in given if key not in read]
     for key in unknown:
-        # Passing over a mistyped key could call work right that was never looked at.
         meant = {known.lower(): known for known in KEYS if known not in given}
         for close in get_close_matches(key.lower(), meant, n=1, cutoff=0.8):
             raise InputError(f"Unknown key {quoted(key)}. Did you mean '{meant[close]}'?")
     order = _Order(alphabet, given.get("actions"), given.get("observations"))
     core = order.core(given)
+    iterations, unread_in_iterations = _iterations(order, given.get("iterations", ()))
+    unread = [key for key in unknown if key in LABELS or holds_work(given[key], alphabet)]
     work = Work(
+        np.add.outer(np.multiply(order.actions, len(order.observations)), order.observations),
         _z(order, given) if "Z" in given else None,
         core if any(core) else None,
         _parameters(order, given, len(core.tests)) if given.keys() & PARAMETERS else None,
-        _iterations(order, given.get("iterations", ())),
+        iterations,
         precision=max(_precision(given.get(key)) for key in ("Z", *PARAMETERS)),
-        unread=tuple(key for key in unknown if _holds_numbers(given[key])),
+        unread=(*unread, *unread_in_iterations),
     )
     if not work:
-        raise InputError(f"There is nothing to check. Expected any of {', '.join(KEYS)}.")
+        found = f", but found {listed(work.unread)}" if work.unread else ""
+        raise InputError(f"There is nothing to check. Expected any of {', '.join(KEYS)}{found}.")
     return with_counts(work, given.get("counts"))
 
 
@@ -122,11 +153,11 @@ class _Order:
         found, steps = list[Seq](), 0
         try:
             for one in self._parsed(given):
-                found.append(tuple((self.actions[a], self.observations[o]) for a, o in one))
-                if len(found) > most or (steps := steps + len(one)) > MAX_STEPS:
+                if len(found) == most or (steps := steps + len(one)) > MAX_STEPS:
                     raise InputError(
                         f"The limit is {most:,} sequences of {MAX_STEPS:,} steps in all."
                     )
+                found.append(tuple((self.actions[a], self.observations[o]) for a, o in one))
         except InputError as error:
             raise InputError(f"In {key}, at number {len(found) + 1}: {error}") from None
         return tuple(found)
@@ -136,7 +167,7 @@ class _Order:
         return UserCore(*(self.sequences(given.get(key, ()), key, MAX_CORE) for key in keys))
 
     def by_step(self, array: Floats) -> Floats:
-        """[a, o, …] in the system's order."""
+        """An array [a, o, …], moved from the user's order to the system's."""
         return array[np.argsort(self.actions)][:, np.argsort(self.observations)]
 
     def _parsed(self, given: Iterable[Any]) -> Iterable[Seq]:
@@ -174,12 +205,11 @@ def _array(given: Any, key: str) -> Floats:
         raise InputError(f"{key} must be a rectangular array of real numbers.") from None
 
 
-def _holds_numbers(given: Any) -> bool:
+def _are_equal(one: Any, other: Any) -> bool:
     try:
-        array = np.asarray(given)
-    except ValueError:
+        return np.array_equal(one, other)
+    except ValueError:  # they are ragged
         return False
-    return array.dtype.kind in "iuf" and array.size > 1
 
 
 def _precision(given: Any) -> float:
@@ -227,15 +257,18 @@ def _parameters(order: _Order, given: Mapping[str, Any], core_size: int) -> Para
     return Parameters(initial, predict, update, closing, k, tuple(swapped))
 
 
-def _iterations(order: _Order, given: Any) -> tuple[UserCore, ...]:
-    """The summaries that `discover --json` prints have no core, and are passed over."""
-    cores, keys = [], ("core_tests", "core_histories")
+def _iterations(order: _Order, given: Any) -> tuple[tuple[UserCore, ...], list[str]]:
+    """Each iteration's core, and the names of any other arrays that the iterations hold."""
+    cores, unread, keys = [], list[str](), ("core_tests", "core_histories")
     for one in given if np.iterable(given) else [given]:
         if isinstance(one, tuple | list) and len(one) == 2:
             one = dict(zip(keys, one, strict=True))
-        if isinstance(one, Mapping) and one.keys().isdisjoint(keys) and "rank" in one:
-            continue
-        if not (isinstance(one, Mapping) and one.keys() >= set(keys)):
+        if isinstance(one, Mapping) and one.keys() >= set(keys):
+            cores.append(order.core(one))
+            others = (key for key in one if key not in keys)
+            unread += (f"iterations.{k}" for k in others if holds_work(one[k], order.alphabet))
+        elif not (isinstance(one, Mapping) and "rank" in one and one.keys().isdisjoint(keys)):
             raise InputError("Each of the iterations needs its core_tests and core_histories.")
-        cores.append(order.core(one))
-    return tuple(cores)
+        elif not one.keys() >= ITERATION_SUMMARY:
+            unread.append("iterations")
+    return tuple(cores), list(dict.fromkeys(unread))

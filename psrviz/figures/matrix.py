@@ -42,6 +42,8 @@ class MatrixAxis:
     core: Ints
     kept: Bools | None = None
     """For each candidate, whether it was in the last core. None outside a discovery run."""
+    essential: tuple[int, ...] = ()
+    """Candidates that an overview never leaves out, such as those that hold an error."""
 
     @classmethod
     def of(
@@ -64,6 +66,7 @@ class MatrixAxis:
         if len(self.shown) <= most:
             return self
         core = spread(np.intersect1d(self.shown, self.core), most * 4 // 5)
+        core = np.union1d(core, np.intersect1d(self.shown, np.array(self.essential, int)))
         return self.only(np.union1d(core, spread(np.setdiff1d(self.shown, core), most - len(core))))
 
     def labels(self, kind: str, title: str = "") -> Labels:

@@ -23,16 +23,18 @@ def test_a_file_is_checked_played_and_kept(visit):
 
     app.upload("short.json", json.dumps({"initial": [1], "update": [[1]]}), "Your work")
     expect(app.problem).to_contain_text("Expected (2, 2, 1, 1)")
-    app.at("Your PSR, step 3 of 3")
+    expect(app.player).not_to_contain_text("Your PSR")
+    app.choose("Your work", "mine.json")
+    app.says("It is right if each M_ao is transposed.")
     app.page.reload()
-    app.settled().at("Your PSR, step 3 of 3")
+    app.settled().says("It is right if each M_ao is transposed.")
     expect(app.control("Your work")).not_to_contain_text("short.json")
     assert json.loads(app.download("The finding").read_text())["causes"] == ["transposed-update"]
 
 
 def test_a_z_and_iterations(visit):
     app = visit("/check?domain=tiger&work=joint")
-    app.page.mouse.click(*app.cell("Your Z", 0, 0))
+    app.page.mouse.click(*app.cell("Yours minus the truth", 0, 0))
     app.says("You have 0.3725")
     app.press("+")
     app.url_has("zoom=")

@@ -8,13 +8,6 @@ from psrviz import InputError
 from tests.checking.theirs import weights
 
 
-def test_arrays_that_were_not_looked_at_are_named():
-    core = {"core_tests": ["L hl", "L hr"]}
-    assert psrviz.check("tiger", core | {"M": np.eye(2)}).message.endswith("Not checked: 'M'.")
-    with pytest.raises(InputError, match="psr must hold"):
-        psrviz.check("tiger", core | {"psr": {"M": np.eye(2)}})
-
-
 def test_arrays_and_indices_follow_the_order_that_the_user_gives():
     psr = psrviz.discover("shuttle").psr
     a, o = [2, 0, 1], [1, 2, 3, 4, 0]
@@ -38,6 +31,10 @@ def test_arrays_and_indices_follow_the_order_that_the_user_gives():
             {"core_tests": ["listen hear-lefd"]},
             "core_tests, at number 1: .*Did you mean 'hear-left'",
         ),
+        ({"work": {"core_tests": ["Lhl"], "psr": {"M": np.eye(2)}}}, "psr must hold"),
+        ({"work": {"initial": [1], "psr": {"initial": [2]}}}, "'initial' is given twice"),
+        ({"work": {"p0": [1], "update": np.ones((3, 2, 1, 1))}}, "no initial.*'p0'"),
+        ({"core_tests": ["Lhl"] * 1501}, "at number 1501:"),
         ({"core_tests": 3}, "list of sequences"),
         ({"initial": [0.5, 0.5]}, "no predict and no update"),
         (

@@ -57,9 +57,17 @@ def test_right_work_however_it_was_saved(tmp_path, data):
     assert (result.exit_code, found["ok"], found["witness"], found["causes"]) == (0, True, None, [])
 
 
-def test_the_output_of_discover_can_be_checked(tmp_path):
-    printed = CliRunner().invoke(main, ["discover", "tiger", "--json"]).stdout
-    assert command(tmp_path, printed).exit_code == 0
+@pytest.mark.parametrize("source", ["discover", "learn", "fit"])
+def test_the_output_of_a_command_can_be_checked_as_it_is(tmp_path, source):
+    log = str(tmp_path / "log.csv")
+    CliRunner().invoke(
+        main, ["sample", "tiger", "--steps", "10", "--episodes", "300", "--output", log]
+    )
+    arguments = [log, "--rank", "2", "--model", "tiger"] if source == "fit" else ["tiger"]
+    printed = CliRunner().invoke(main, [source, *arguments, "--json"]).stdout
+    report = psrviz.check("tiger", read_fields(printed.encode()))
+    assert (report.work.unread, report.psr.solved) == ((), ())
+    assert report.ok == (source == "discover")
 
 
 def test_wrong_work_exits_with_1(tmp_path):
@@ -81,6 +89,7 @@ def test_wrong_work_exits_with_1(tmp_path):
         (npz(core_tests=np.array([{}], object)), "Python objects, which are never loaded"),
         (npz(initial=[1])[:60], "damaged"),
         ('{"initial":\n[1,}', "Line 2: This is not valid JSON"),
+        ('{"initial": [1], "initial": [2]}', "'initial' is given twice"),
         ("[1]", "Expected a JSON object"),
         ("", "Expected JSON, .npz, or a Z as CSV"),
         ("h,Lhl,Lhr\n-,0.5", "Line 2: This row has 1 entry, for 2 tests"),
@@ -111,4 +120,4 @@ def test_a_damaged_file_gives_a_report_or_a_message(file, data):
         )
     except InputError:
         return
-    assert report.message.startswith("Your ")
+    assert report.message.startswith(("Your ", "Not checked"))

@@ -7,7 +7,7 @@ import pytest
 
 import psrviz
 
-SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 25))]
+SEEDS = [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(3, 25))]
 
 
 class Theirs:
@@ -19,7 +19,7 @@ class Theirs:
         T, O, start = (
             self.rng.dirichlet([0.5] * n, x) for n, x in ((s, (a, s)), (o, (a, s)), (s, ()))
         )
-        self.system = psrviz.from_arrays(T, O, start)
+        self.model, self.system = (T, O, start), psrviz.from_arrays(T, O, start)
         T = T.swapaxes(1, 2) if slip == "transposed-moves" else T
         self.G = np.einsum("ast,aso->aost" if slip == "state-left" else "ast,ato->aost", T, O)
         self.start = self.rng.dirichlet([1] * s) if slip == "wrong-start" else start
@@ -63,6 +63,11 @@ class Theirs:
         if self.slip == "swapped-axes":
             predict, update = predict.swapaxes(0, 1), update.swapaxes(0, 1)
         return {"initial": self.Z([()], self.tests)[0], "predict": predict, "update": update}
+
+    def closing(self):
+        block = self.Z(self.histories, self.tests)
+        block = block.T if self.slip == "transposed-block" else block
+        return np.linalg.solve(block, np.ones(len(block)))
 
     def core(self):
         return {"core_tests": self.tests, "core_histories": self.histories}

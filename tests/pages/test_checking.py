@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import psrviz
 from psrviz.checking.examples import EXAMPLES
 from psrviz.pages import menu
 from psrviz.pages.base.context import File, Immediate
+from psrviz.pages.shared.own_psr import read_own_psr
 from psrviz.systems import catalogue
 from psrviz.systems.psr import to_json
 from tests.pages.scenes import frames_of, words
@@ -124,3 +126,48 @@ def test_the_fault_and_its_cause_are_each_said_once_and_not_as_a_success():
     shown = " ".join(map(words, [frame["caption"], *panels]))
     assert shown.count("Your PSR is wrong") == shown.count("is transposed") == 1
     assert "good" not in str(panels)
+
+
+def test_a_refused_file_takes_the_last_verdict_off_the_screen():
+    files = {"right": TIGER.psr.to_json(), "broken": b"{", "partial": b'{"initial": [1, 0]}'}
+    context = Immediate(files={name: File(name, data) for name, data in files.items()})
+    before = {"domain": "tiger", "work": "right"}
+    for name in "broken", "partial":
+        reply = menu.answer("check", before | {"work": name}, context, before)
+        assert (len(reply.problems), reply.query()) == (1, {"domain": "tiger"})
+    mistyped = menu.answer("check", before | {"history": "sing"}, context, before)
+    assert (len(mistyped.problems), mistyped.query()) == (1, before)
+
+
+@pytest.mark.parametrize("options", [{}, {"counts": 2500}, {"tolerance": 0.002}])
+def test_the_page_says_what_the_api_says(options):
+    fields = {"Z": [[0.51]], "histories": [""], "tests": ["Lhl"], "counts": 700, "M": [[1]]}
+    view = uploaded(fields, **{key: str(value) for key, value in options.items()})
+    report = psrviz.check("tiger", fields, **options)
+    assert json.loads(download(view, "The finding")) == report.summary()
+    assert all(sentence in text_of(view) for sentence in report.sentences)
+
+
+@pytest.mark.parametrize("cells", [np.s_[:, 100], np.s_[201, :], np.s_[257, 5]])
+def test_the_overview_of_a_large_z_holds_its_error(cells):
+    steps = TIGER.system.alphabet.steps
+    tests = [test for n in (1, 2, 3) for test in product(steps, repeat=n)]
+    Z = TIGER.system.matrix([(), *tests], tests)
+    Z[cells] += 0.25
+    view = uploaded({"Z": Z.tolist(), "histories": [(), *tests], "tests": tests})
+    panels = view.answer({"frame": 0, "zoom": ""})["panels"]
+    difference = panels["Yours minus the truth"]["data"][0]["z"]
+    assert difference.shape == (150, 150)
+    assert np.count_nonzero(difference > 0.2) == min(Z[cells].size, 150)
+    assert all("ids" in panel["layout"]["meta"]["rows"] for panel in panels.values())
+
+
+@pytest.mark.parametrize("has_tests", [True, False])
+def test_a_psr_that_check_accepts_can_be_read_for_planning(has_tests):
+    change = np.eye(2) if has_tests else np.array([[3.0, -1], [5, 2]])
+    update = np.linalg.inv(change) @ np.array(TIGER.psr.parameters()["update"]) @ change
+    fields = {"initial": TIGER.psr.initial @ change, "update": update}
+    fields |= {"core_tests": TIGER.psr.core_tests} if has_tests else {}
+    psr = read_own_psr(to_json(fields), TIGER.system)
+    assert psr.predict("Lhl", "Lhl") == pytest.approx(0.745)
+    assert psr.initial == pytest.approx(TIGER.system.matrix([()], psr.tests)[0])

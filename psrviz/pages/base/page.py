@@ -67,6 +67,9 @@ class Page(Generic[O]):
     """The options whose changes the messages `undo` and `redo` walk through."""
     former_paths: tuple[str, ...] = ()
     """Where released links expect it."""
+    judges: str = ""
+    """The option that names the file on which the page gives a verdict. When a file is refused,
+    the last verdict is taken off, so that it is not mistaken for that file's."""
     editor: Callable[[Request[O]], Mapping[str, str] | None] = lambda _: None
     """The `name` and `text` of a model to edit beside the player, or a `refusal`."""
 

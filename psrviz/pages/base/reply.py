@@ -54,6 +54,9 @@ def reply_to(page: Page[Any], query: Query, context: Context, before: Query | No
         return _attempt(page, query, context)
     except InputError as error:
         refusal = error
+    refused = refusal if isinstance(refusal, RefusedFile) else None
+    if before and page.judges and (refused or before.get(page.judges) != query.get(page.judges)):
+        before = {key: value for key, value in before.items() if key != page.judges}
     reply = Reply(_unresolved(page, query, context))
     with suppress(InputError, Pending, MissingFile):
         reply = Reply(replace(reply.request, model=system_of(reply.request.domain, context)))
@@ -61,7 +64,6 @@ def reply_to(page: Page[Any], query: Query, context: Context, before: Query | No
         with suppress(InputError):
             reply = _attempt(page, fallback, context)
             break
-    refused = refusal if isinstance(refusal, RefusedFile) else None
     return replace(reply, refused=refused).saying(str(refusal))
 
 

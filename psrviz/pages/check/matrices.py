@@ -14,7 +14,7 @@ from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.core import Core, dependence
 from psrviz.discovery.factors import ExactZ
 from psrviz.figures.heatmap import Scale
-from psrviz.figures.matrix import Matrix, MatrixAxis, exact, stored
+from psrviz.figures.matrix import Matrix, MatrixAxis, exact, spread, stored
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import ORANGE, Figure, outline, with_layout, with_shapes
@@ -29,6 +29,11 @@ from psrviz.web.scene import Answer, Content, Question
 from psrviz.web.text import Node, paragraph, strong
 
 MOST_LINES = 150
+"""The rows or columns that are drawn, so that each is still a few pixels wide."""
+
+MOST_ERRORS = 30
+"""The wrong cells that an overview is sure to hold, besides the first and the largest."""
+
 SPECTRUM_LINES = 1_000
 """The spectra of a larger Z are those of an even spread of its rows and columns."""
 
@@ -43,7 +48,7 @@ class Inspector:
     """What rows and columns are explained by."""
     whose: str
     yours: Floats | None = None
-    wrong: tuple[int, int] | None = None
+    found: MatrixCheck | None = None
 
     def __call__(self, question: Question) -> Answer:
         if "cell" in question:
@@ -53,8 +58,26 @@ class Inspector:
 
     def drawn(self, question: Question) -> dict[str, Figure]:
         windows = {name: window_of(matrix, question) for name, matrix in self.matrices.items()}
-        drawn = {name: _with_ring(window, self.wrong) for name, window in windows.items()}
+        first = self.found.first if self.found else None
+        if first:
+            rows, columns = self._errors_in(next(iter(windows.values())))
+            windows = {name: replace(m, rows=rows, columns=columns) for name, m in windows.items()}
+        drawn = {name: _with_ring(window, first) for name, window in windows.items()}
         return drawn if len(drawn) == 1 else {name: _untitled(each) for name, each in drawn.items()}
+
+    def _errors_in(self, window: Matrix) -> tuple[MatrixAxis, MatrixAxis]:
+        """The window's axes, such that an overview of them holds its errors."""
+        assert self.found
+        assert self.yours is not None
+        rows, columns = window.rows.shown, window.columns.shown
+        i, j = np.nonzero(self.found.wrong[np.ix_(rows, columns)])
+        if not len(i):
+            return window.rows, window.columns
+        cells = np.column_stack([rows[i], columns[j]])
+        largest = np.abs(self.yours[*cells.T] - self.found.truth[*cells.T]).argmax()
+        picked = cells[[largest, *spread(np.arange(len(cells)), MOST_ERRORS)]].tolist()
+        down, across = zip(self.found.first, *picked, strict=True)
+        return replace(window.rows, essential=down), replace(window.columns, essential=across)
 
     def cell(self, matrix: Matrix, i: int, j: int) -> dict[str, Content]:
         """Rows and columns are explained in the true Z, over those that are drawn."""
@@ -98,20 +121,19 @@ def z_screen(system: System, z: UserZ, found: MatrixCheck, core: UserCore, whose
 
     def matrix_of(values: Floats, sentence: str) -> Matrix:
         scale = Scale.signed(values, sentence) if values is finite else Scale(sentence=sentence)
-        return Matrix(partial(stored, values), *axes, scale, most=MOST_LINES, selectable=False)
+        return Matrix(partial(stored, values), *axes, scale, most=MOST_LINES)
 
-    yours = matrix_of(finite + found.truth, "You have P({column} | {row}) = {value}")
     matrices = {
-        screens.YOURS: replace(yours, selectable=True),
+        screens.YOURS: matrix_of(finite + found.truth, "You have P({column} | {row}) = {value}"),
         screens.TRUTH: matrix_of(found.truth, "P({column} | {row}) = {value}"),
         screens.DIFFERENCE: matrix_of(finite, "Your P({column} | {row}) is off by {value}"),
     }
-    inspector = Inspector(system, matrices, core, whose, z.values, found.first)
-    spread = tuple(slice(None, None, -(-size // SPECTRUM_LINES)) for size in errors.shape)
-    truth = found.truth[spread]
+    inspector = Inspector(system, matrices, core, whose, z.values, found)
+    sample = tuple(slice(None, None, -(-size // SPECTRUM_LINES)) for size in errors.shape)
+    truth = found.truth[sample]
     theirs, true = (
         np.linalg.svd(values, compute_uv=False).astype(float)
-        for values in (truth + np.nan_to_num(finite[spread]), truth)
+        for values in (truth + np.nan_to_num(finite[sample]), truth)
     )
     remarks = [
         paragraph(text, style="muted")
@@ -202,7 +224,7 @@ def _untitled(figure: Figure) -> Figure:
 
 
 def _with_ring(matrix: Matrix, cell: tuple[int, int] | None) -> Figure:
-    """With a ring around one cell or, in an overview that leaves it out, around where it lies."""
+    """With a ring around one cell, if it is on show."""
     if cell is None or cell[0] not in matrix.rows.shown or cell[1] not in matrix.columns.shown:
         return matrix.drawn
     y, x = (int(np.searchsorted(a.shown, at)) for at, a in zip(cell, matrix.thinned, strict=True))

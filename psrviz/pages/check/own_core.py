@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from psrviz.checking.run import CheckOptions, check_work
-from psrviz.checking.work import UserCore, Work
+from psrviz.checking.run import check
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.core import Core
@@ -121,9 +120,7 @@ def _answer(
 def _assess(core: Core, own_histories: bool) -> str:
     if not core.tests:
         return "Pick core tests and histories: click cells of Z, or type them above."
-    report = check_work(
-        core.system, Work(core=UserCore(core.tests, core.histories)), CheckOptions()
-    )
+    report = check(core.system, core_tests=core.tests, core_histories=core.histories)
     assert report.core
     histories = counted(len(core.histories), "history", "histories")
     histories += "" if own_histories else " from AD"

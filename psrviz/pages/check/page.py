@@ -27,6 +27,7 @@ PAPER_TESTS = "; ".join("float 0 " * n + "reset 1" for n in range(5))
 """The core tests that the theory paper gives for float-reset, in section 5."""
 
 LIGHT_BYTES = 50_000
+"""A file of up to this size is checked in a moment, so it needs no worker."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,8 @@ CHECK = Page(
     _view,
     _toolbar,
     example="float-reset",
+    per_file={"work": ("counts", "tolerance", "history")},
+    judges="work",
     former_paths=("core",),
 )
 ENTRY = MenuEntry(70, "Check your work", (CHECK,))

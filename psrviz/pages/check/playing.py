@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.checking.finding import gives
+from psrviz.checking.finding import gives, joined
 from psrviz.checking.of_psr import PsrCheck
 from psrviz.checking.search import EXACT
 from psrviz.errors import RoundingWarning, told_apart
@@ -21,8 +21,8 @@ from psrviz.systems.sequences import Seq, Step
 from psrviz.systems.system import System
 from psrviz.web.text import paragraph
 
-MOST_BARS = 30
-MOST_WEIGHTS = 40
+MOST_BARS, MOST_WEIGHTS = 30, 40
+"""The next steps, and the rows of an update matrix, that a panel has room for."""
 
 
 def psr_screens(
@@ -58,11 +58,11 @@ def psr_screens(
     difference = timeline.difference(
         np.fmin(worst, np.where(np.isnan(worst), np.nan, 1)), np.zeros(len(gaps), bool), failed_at
     )
-    weights_at = cache(lambda step: _weights(psr, entries, step))
+    weights_at = cache(lambda step: _weights(psr, entries, step, found.solved))
     verdict = paragraph(found.finding.where, style="muted")
 
     def is_fault(t: int) -> bool:
-        return not found.finding.ok and t == len(witness) - 1 and history[:t] == witness[:t]
+        return history[:t] == found.history_at_fault
 
     def caption(t: int) -> str:
         if is_fault(t):
@@ -73,6 +73,7 @@ def psr_screens(
             step = alphabet.spell(history[failed_at - 1 : failed_at])
             return f"✕ Your PSR gave step {failed_at}, {step}, no probability, and cannot go on."
         when, i = after(alphabet, history[:t]), int(np.argmax(gaps[t]))
+        when += f", with {joined(found.solved)} solved for from your core" if found.solved else ""
         if worst[t] <= EXACT:
             within = number(max(worst[t], 1e-16), 2)
             return f"{when}, your PSR and the system agree on every next step to within {within}."
@@ -111,10 +112,12 @@ def _spanning(figure: Figure, values: Floats) -> Figure:
     return with_layout(figure, yaxis=axis | reach)
 
 
-def _weights(psr: Psr, entries: Labels, step: Step) -> Figure:
+def _weights(psr: Psr, entries: Labels, step: Step, solved: tuple[str, ...]) -> Figure:
+    """m and M for one step. What the user did not give is left blank."""
     k = min(psr.size, MOST_WEIGHTS)
     values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
     values = np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST).round(12)
+    values[:, [("update" if j else "predict") in solved for j in range(k + 1)]] = np.nan
     title = f"ao = {label(psr.alphabet.spell((step,)))}"
     title += f" (the first {k} of {psr.size})" if k < psr.size else ""
     heads = ["m_ao", *(str(j + 1) for j in range(k))]

@@ -22,9 +22,10 @@ from psrviz.pages.tracking.scene import MAX_STEPS, check_length
 from psrviz.systems.psr import to_json
 from psrviz.systems.sequences import Seq
 from psrviz.web.scene import Answer, Frame, Question, Scene
-from psrviz.web.text import Node, button, node, paragraph, strong
+from psrviz.web.text import Node, button, node, paragraph, span, strong
 
 WALK = 20
+"""Steps in the random history that a right PSR is played along."""
 
 PARTS = {"z": "Z", "iterations": "Iterations", "core": "Core", "psr": "PSR"}
 
@@ -97,6 +98,8 @@ def _history(report: Report, typed: str) -> Seq:
         return history
     if witness := report.psr.finding.witness:
         return witness[: min(len(system.trace(witness).states) - 1, MAX_STEPS)]
+    if fault := report.psr.state_fault:
+        return fault.history[: min(len(system.trace(fault.history).states) - 1, MAX_STEPS)]
     return system.walk(WALK, np.random.default_rng(0))
 
 
@@ -111,8 +114,8 @@ def _place(report: Report, part: str, history: Seq) -> dict[str, object]:
     frame = 0
     if part == "iterations" and report.iterations and not report.iterations.finding.ok:
         frame = len(report.iterations.choices) - 1
-    elif part == "psr" and report.psr and (witness := report.psr.finding.witness):
-        frame = min(len(witness) - 1, len(history))
+    elif part == "psr" and report.psr and report.psr.history_at_fault:
+        frame = min(len(report.psr.history_at_fault), len(history))
     return {"step": part, "frame": frame}
 
 
@@ -127,12 +130,14 @@ def _foot(report: Report, shown: str, history: Seq) -> Node:
     first = report.findings[0]
     if report.ok:
         words = strong("✓ All that you gave is right.", "good"), ""
+    elif first.ok:
+        words = strong("✕ This cannot pass.", "warning"), ""
     else:
         of_iterations = report.iterations and first is report.iterations.finding
         lead = first.where.split(". ")[0].rstrip(".") + "." if of_iterations else ""
         why = "" if first.why == findings[shown].why else first.why
         advice = "" if first.slips else report.advice
-        words = strong("✕ Something is wrong. ", "warning"), lead or why or advice
+        words = strong("✕ Something is wrong.", "warning"), lead or why or advice
     buttons = [
         button(f"{'✓' if one.ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
         for part, one in findings.items()
@@ -142,12 +147,14 @@ def _foot(report: Report, shown: str, history: Seq) -> Node:
         rng = np.random.default_rng(crc32(repr(history).encode()))
         walk = system.alphabet.write(system.walk(WALK, rng))
         playing = {"step": "psr", "frame": 0, "play": 2}
-        if report.psr.finding.witness:
+        if report.psr.history_at_fault is not None:
             buttons.append(button("Play the witness", {"set": {"history": ""}, "place": playing}))
         buttons.append(
             button("Play a random history", {"set": {"history": walk}, "place": playing})
         )
-    return node("div", "row outcome", paragraph(*words), *buttons)
+    remarks = "".join(f" {text}" for text in (words[1], report.not_checked) if text)
+    verdict = paragraph(words[0], remarks, span(f" {report.standard}", "muted"))
+    return node("div", "row outcome", verdict, *buttons)
 
 
 def _answer(answers: Sequence[object], question: Question) -> Answer:
