@@ -1,6 +1,5 @@
-"""A user's work from a file: JSON, .npz, or a labelled Z as CSV. Nothing in one is ever run."""
+"""A user's work from a file: JSON, .npz, or a labelled Z as a table. Nothing in one is ever run."""
 
-import csv
 import io
 import json
 import zipfile
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from psrviz.errors import InputError, counted, quoted
+from psrviz.errors import InputError, quoted
 from psrviz.systems.files import decoded
 
 MAX_MEGABYTES = 256
@@ -20,13 +19,13 @@ MAX_MEGABYTES = 256
 def read_fields(data: bytes) -> dict[str, Any]:
     """The file's contents by key, for `work_from`. Its first bytes tell its format."""
     if data.startswith(b"PK"):
-        return _npz(data)
+        return _table(data) if b"xl/workbook" in data else _npz(data)
     if data.startswith((b"\x80", b"\x93NUMPY")):
         raise InputError(
             "That is a pickle or a lone array. Save named arrays with np.savez, or write JSON."
         )
     text = decoded(data)
-    return _json(text) if text.lstrip().startswith(("{", "[")) else _csv(text)
+    return _json(text) if text.lstrip().startswith(("{", "[")) else _table(data)
 
 
 def _json(text: str) -> dict[str, Any]:
@@ -79,44 +78,29 @@ def _npz(data: bytes) -> dict[str, Any]:
     return fields
 
 
-def _csv(text: str) -> dict[str, Any]:
-    """Tests head the columns, and a history begins each row. Lines above the tests are titles."""
-    rows = _rows(text, max(",;\t", key=lambda mark: len(_rows(text[:20_000], mark, 20))))
-    if len(rows) < 2:
+def _table(data: bytes) -> dict[str, Any]:
+    """A Z whose header holds the tests, and whose first column holds the histories."""
+    from psrviz.data.tables.reading import read_table  # it loads pandas, which is slow
+
+    if b"xl/worksheets/sheet2" in data:
+        raise InputError("This workbook has several sheets. Keep only the one with your Z.")
+    table = read_table(data)
+    cells, rows = table.cells(), []
+    if len(table.header) < 2 or cells.empty:
         raise InputError(
             "Expected JSON, .npz, or a Z as CSV: tests in the first row, histories in the first "
             "column."
         )
-    (_, (_, *tests)), *body = rows
-    while not tests[-1]:
-        tests.pop()
-    values = []
-    for line, (_, *cells) in body:
-        if len(cells) < len(tests) or any(cells[len(tests) :]):
-            found = counted(len(cells), "entry", "entries")
-            raise InputError(f"This row has {found}, for {counted(len(tests), 'test')}.", line)
-        values.append([_number(cell, line) for cell in cells[: len(tests)]])
-    return {"Z": values, "histories": [cells[0] for _, cells in body], "tests": tests}
+    for row, _, *entries in cells.itertuples():
+        try:
+            rows.append(list(map(_number, entries)))
+        except InputError as error:
+            raise table.fault(error.reason, row) from None
+    return {"Z": rows, "histories": list(cells[0]), "tests": list(table.header[1:])}
 
 
-def _rows(text: str, delimiter: str, most: int | None = None) -> list[tuple[int, list[str]]]:
-    """The table's rows with their lines, from the first that has more than a title."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    rows: list[tuple[int, list[str]]] = []
-    try:
-        for cells in reader:
-            cells = [cell.strip() for cell in cells]
-            if any(cells[1:]) or (rows and len(cells) > 1 and cells[0]):
-                rows.append((reader.line_num, cells))
-            if len(rows) == most:
-                break
-    except csv.Error as error:
-        raise InputError(f"This is not valid CSV: {error}.", reader.line_num) from None
-    return rows
-
-
-def _number(cell: str, line: int) -> float:
-    """No probability has a thousands separator, so a comma can only be a decimal one."""
+def _number(cell: str) -> float:
+    """A decimal, a fraction or a percentage, or NaN. A comma in a probability is a point."""
     try:
         if "/" in cell and cell.upper() not in ("N/A", "#N/A"):
             return float(Fraction(cell))
@@ -125,4 +109,4 @@ def _number(cell: str, line: int) -> float:
         plain = cell.replace(",", ".").replace("−", "-")
         return float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
     except (ValueError, ArithmeticError):
-        raise InputError(f"Expected a probability, not {quoted(cell)}.", line) from None
+        raise InputError(f"Expected a probability, not {quoted(cell)}.") from None

@@ -11,7 +11,9 @@ from typing import Any
 from psrviz.errors import InputError
 from psrviz.systems.sequences import Alphabet
 
-OUR_OWN = frozenset({"states", "witness", "notes", "losses", "baselines", "groups", "terminal"})
+OUR_OWN = frozenset(
+    {"states", "witness", "notes", "losses", "baselines", "groups", "terminal", "reset"}
+)
 """Keys that describe a model or a result in psrviz's own files, and hold no work."""
 
 ITERATION_SUMMARY = frozenset({"rows", "columns", "rank", "cutoff", "singular_values"})

@@ -27,6 +27,11 @@ def npz(**arrays):
     return file.getvalue()
 
 
+def workbook(frame):
+    frame.to_excel(file := io.BytesIO())
+    return file.getvalue()
+
+
 def command(tmp_path, data, *flags):
     (tmp_path / "work").write_bytes(data if isinstance(data, bytes) else data.encode())
     return CliRunner().invoke(main, ["check", "tiger", str(tmp_path / "work"), *flags])
@@ -43,6 +48,7 @@ RIGHT = {
     "the download": CSV.encode("utf-8-sig"),
     "a data frame's CSV": AT.to_frame().to_csv(),
     "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "a workbook": workbook(AT.to_frame()),
     "tabs": CSV.replace(",", "\t"),
     "a title, blank rows and a last comma": "My Z\n\n" + CSV.replace("\r\n", ",\n\n"),
     "missing entries": CSV.replace("0.745", "").replace("0.255", "NA"),
@@ -91,8 +97,9 @@ def test_wrong_work_exits_with_1(tmp_path):
         ('{"initial":\n[1,}', "Line 2: This is not valid JSON"),
         ('{"initial": [1], "initial": [2]}', "'initial' is given twice"),
         ("[1]", "Expected a JSON object"),
-        ("", "Expected JSON, .npz, or a Z as CSV"),
-        ("h,Lhl,Lhr\n-,0.5", "Line 2: This row has 1 entry, for 2 tests"),
+        ("", "empty"),
+        ("Lhl\n0.5", "Expected JSON, .npz, or a Z as CSV"),
+        ("h,Lhl\n-,0.5\nLhl,0.745\nLhr,0.255,0.3", "Line 4: There are more fields"),
         ("h,Lhl\n-,0.5\nLhl,high", "Line 3: Expected a probability, not 'high'"),
         (CSV.encode("utf-16"), "not UTF-8"),
     ],

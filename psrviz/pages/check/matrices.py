@@ -68,6 +68,7 @@ class Inspector:
     def _errors_in(self, window: Matrix) -> tuple[MatrixAxis, MatrixAxis]:
         """The window's axes, such that an overview of them holds its errors."""
         assert self.found
+        assert self.found.first
         assert self.yours is not None
         rows, columns = window.rows.shown, window.columns.shown
         i, j = np.nonzero(self.found.wrong[np.ix_(rows, columns)])

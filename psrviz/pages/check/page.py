@@ -34,7 +34,7 @@ LIGHT_BYTES = 50_000
 class CheckPageOptions(CoreOptions, CheckOptions):
     work: str = file(
         "Your work",
-        "Your Z, core or PSR, as JSON or .npz, or a labelled Z as CSV.",
+        "Your Z, core or PSR, as JSON or .npz, or a labelled Z as CSV or Excel.",
         built_in={"": "A core picked by hand", **EXAMPLES},
     )
     history: str = text(

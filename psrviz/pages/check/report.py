@@ -10,7 +10,7 @@ from psrviz.checking.finding import Finding
 from psrviz.checking.report import Report
 from psrviz.checking.work import UserCore
 from psrviz.discovery.analytical import Discovery
-from psrviz.errors import InputError
+from psrviz.errors import InputError, listed
 from psrviz.pages.base.view import Download, Place, View
 from psrviz.pages.check import screens
 from psrviz.pages.check.matrices import choice_screen, core_screen, z_screen
@@ -35,17 +35,18 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
     system, history = report.system, _history(report, typed)
     parts = dict(_parts(report, run, history))
     feet = {part: _foot(report, part, history) for part in parts}
+    unread = f"✕ Not checked: {listed(report.work.unread, 6)}. " if report.work.unread else ""
     frames = [
         Frame(
-            screen.caption,
+            unread + screen.caption,
             {**screen.panels, "_foot": feet[part]},
             screen.heading,
             {"step": part, "frame": i},
             chapter=list(parts).index(part) * (MAX_STEPS + 1) + (0 if part == "psr" else i),
             grid=screen.grid,
         )
-        for part, listed in parts.items()
-        for i, screen in enumerate(listed)
+        for part, shown in parts.items()
+        for i, screen in enumerate(shown)
     ]
     wanted = (
         {"step": "psr", "frame": len(history)} if typed and report.psr else _fault(report, history)
@@ -60,7 +61,7 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
         prompt="Click a cell to explain it, or drag to zoom.",
         source=f"{system.name}, your work checked",
     )
-    answers = [screen.answer for listed in parts.values() for screen in listed]
+    answers = [screen.answer for shown in parts.values() for screen in shown]
     view = View.of(scene, partial(_answer, answers), causes=", ".join(report.causes) or "none")
     downloads = [Download("The finding, as JSON", ".check.json", partial(_finding_json, report))]
     if report.matrix:
@@ -138,8 +139,9 @@ def _foot(report: Report, shown: str, history: Seq) -> Node:
         why = "" if first.why == findings[shown].why else first.why
         advice = "" if first.slips else report.advice
         words = strong("✕ Something is wrong.", "warning"), lead or why or advice
+    names = PARTS | ({"psr": "Part of a PSR"} if report.psr and report.psr.solved else {})
     buttons = [
-        button(f"{'✓' if one.ok else '✕'} {PARTS[part]}", {"goes": _place(report, part, history)})
+        button(f"{'✓' if one.ok else '✕'} {names[part]}", {"goes": _place(report, part, history)})
         for part, one in findings.items()
         if len(findings) > 1
     ]
