@@ -1,71 +1,107 @@
-"""Sharing the cores between short jobs and long ones, with no way to tell them apart beforehand.
+"""Sharing the cores between short jobs and long ones, which cannot be told apart beforehand.
 
-Every job starts in the quick lane. One that is still going after a moment takes the lowest
-priority, and moves to the slow lane. While that lane is full it stays, unless a new job needs its
-place: then it is ended, and starts again when the slow lane has room.
+Only a few new jobs run at once. One that is still going after a moment counts as long: it drops to
+the lowest priority, and makes room for the next new one. If every worker is taken when a new job is
+due, the youngest long job is ended, and starts again when a worker is free.
 """
 
+import os
 import threading
 import time
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Generator
+from dataclasses import dataclass, field
 
 from psrviz.pages.base.context import Task
 from psrviz.ui.workers import Pool, WorkFailed
 
-QUICK_JOBS, SLOW_JOBS = 4, 6
-QUICK_SECONDS = 1.2
+NEW_JOBS = min(max(os.cpu_count() or 0, 2), 6)
+"""How many new jobs run at once. More than one to a core would only make them all finish later."""
+
+WORKERS = 10
+"""How many jobs run at once in all, which bounds the memory that they take."""
+
+NEW_CPU_SECONDS, NEW_SECONDS = 1.0, 6.0
+"""A job counts as long once it has used the first of these, or has run for the second. The limit
+is mainly on the processor's time, so that a busy machine does not make a small job look long."""
+
 MAX_SECONDS = 600
+"""A job is stopped after so long, and its last snapshot is kept."""
+
 TICK = 0.1
+"""Seconds between two looks at whether a job is still wanted."""
 
 
-class Lane:
-    """Room for some jobs at once, and the tasks that are waiting for it."""
+@dataclass(eq=False)
+class _Ticket:
+    """A job's claim to a worker."""
 
-    def __init__(self, places: int) -> None:
-        self.places = threading.Semaphore(places)
-        self.waiting: list[Task] = []
-
-    def enter(self, task: Task) -> Iterator[None]:
-        self.waiting.append(task)
-        try:
-            while not self.places.acquire(timeout=TICK):
-                yield None
-        finally:
-            self.waiting.remove(task)
+    light: bool
+    is_long: bool = False
+    arrived: float = field(default_factory=time.monotonic)
+    admitted: threading.Event = field(default_factory=threading.Event)
+    """Set while the job may use a worker."""
 
 
 class Scheduler:
     def __init__(self) -> None:
         self.pool = Pool()
-        self._quick, self._slow = Lane(QUICK_JOBS), Lane(SLOW_JOBS)
+        self._lock = threading.Lock()
+        self._tickets: list[_Ticket] = []
 
-    def run(self, task: Task) -> Iterator[Any]:
-        """The task's snapshots, with None between them, so that the caller can always leave."""
-        if not (yield from self._attempt(task, self._quick)):
-            yield from self._attempt(task, self._slow)
+    def run(self, task: Task, light: bool) -> Generator[bytes | None, None, None]:
+        """The task's pickled snapshots, with None between them so that the caller can leave."""
+        ticket = _Ticket(light)
+        try:
+            with self._lock:
+                self._tickets.append(ticket)
+                self._admit()
+            while not (ticket.admitted.wait(TICK) and (yield from self._attempt(task, ticket))):
+                yield None
+        finally:
+            with self._lock:
+                self._tickets.remove(ticket)
+                self._admit()
 
-    def _attempt(self, task: Task, lane: Lane) -> Generator[Any, None, bool]:
-        """Whether the task got to its end."""
-        yield from lane.enter(task)
-        with ExitStack() as held:
-            held.callback(lambda: lane.places.release())  # the lane that it is in by then
-            worker = held.enter_context(self.pool.lend())
-            began, is_long = time.monotonic(), False
+    def _attempt(self, task: Task, ticket: _Ticket) -> Generator[bytes | None, None, bool]:
+        """Run the task from its start. Returns False if it had to give up its worker."""
+        with self.pool.lend() as worker:
+            began, used_before = time.monotonic(), worker.cpu_seconds()
             for snapshot in worker.run(task, TICK):
                 yield snapshot
                 seconds = time.monotonic() - began
                 if seconds > MAX_SECONDS:
                     raise WorkFailed(f"Stopped at the budget of {MAX_SECONDS // 60} minutes.")
-                if seconds > QUICK_SECONDS and not is_long:
-                    is_long = True
+                if not ticket.admitted.is_set():
+                    return False
+                if not worker.has_given_way and (
+                    ticket.is_long
+                    or seconds > NEW_SECONDS
+                    or worker.cpu_seconds() - used_before > NEW_CPU_SECONDS
+                ):
                     worker.give_way()
-                if is_long and lane is self._quick:
-                    if self._slow.places.acquire(blocking=False):
-                        lane.places.release()
-                        lane = self._slow
-                    elif lane.waiting:
-                        return False
-            worker.reusable = not is_long  # its priority cannot be raised again
+                    with self._lock:
+                        ticket.is_long = True
+                        self._admit()
         return True
+
+    def _admit(self) -> None:
+        """Hand out the free places: to light jobs, then to other new ones, then to long ones.
+
+        The latest new job goes first. When a whole room arrives at once, a few then wait long
+        whatever the order, and this way those who come after the rush do not wait behind it.
+        """
+        running = [ticket for ticket in self._tickets if ticket.admitted.is_set()]
+        waiting = [ticket for ticket in self._tickets if not ticket.admitted.is_set()]
+        for ticket in sorted(
+            waiting, key=lambda each: (each.is_long, not each.light, -each.arrived)
+        ):
+            long = [each for each in running if each.is_long]
+            if not ticket.is_long and len(running) - len(long) >= NEW_JOBS:
+                return
+            if len(running) >= WORKERS:
+                if ticket.is_long:
+                    return
+                running.remove(youngest := max(long, key=lambda each: each.arrived))
+                youngest.admitted.clear()
+            running.append(ticket)
+            ticket.admitted.set()

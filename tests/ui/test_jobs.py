@@ -1,15 +1,18 @@
+import multiprocessing
 import os
 import threading
+import time
 from concurrent.futures import wait
 from functools import partial
 
 import psutil
 import pytest
+from threadpoolctl import threadpool_info
 
 import psrviz
 from psrviz.systems.reader import read_pomdp
 from psrviz.ui import jobs as jobs_module
-from psrviz.ui import scheduler
+from psrviz.ui import scheduler, workers
 from psrviz.ui.jobs import Jobs
 from psrviz.ui.workers import WorkFailed
 
@@ -76,8 +79,44 @@ def test_a_job_stops_only_when_nobody_wants_it(jobs):
     jobs.release("a")
     assert jobs.peek("b", "shared") is job
     jobs.release("b")
-    assert jobs.peek("b", "shared") is None
     worker.wait(PATIENCE)
+    stopped = jobs.peek("b", "shared")
+    assert (stopped.latest, stopped.finished) == (worker.pid, False)
+    assert ended(jobs.want("b", "shared", calling(sum, [1, 2]), False)).latest == 3
+    assert jobs.peek("b", "shared").latest == 3
+
+
+def test_light_jobs_go_first_and_then_the_latest(jobs, monkeypatch):
+    monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
+    monkeypatch.setattr(scheduler, "NEW_SECONDS", PATIENCE)
+    monkeypatch.setattr(scheduler, "NEW_CPU_SECONDS", PATIENCE)
+    worker_of(jobs.want("a", "in the way", for_ever(), False))
+    queued = {}
+    for name in "early", "light", "late":
+        queued[name] = jobs.want("b", name, calling(time.time_ns), name == "light")
+        while len(jobs.scheduler._tickets) <= len(queued):
+            time.sleep(0.01)
+    jobs.release("a")
+    assert sorted(queued, key=lambda name: ended(queued[name]).latest) == ["light", "late", "early"]
+
+
+def _threads():
+    import scipy.linalg  # noqa: F401
+
+    return {library["num_threads"] for library in threadpool_info()}
+
+
+def test_under_spawn_a_worker_keeps_to_one_thread_and_the_pool_refills(jobs, monkeypatch):
+    monkeypatch.setattr(workers, "_PROCESSES", multiprocessing.get_context("spawn"))
+    monkeypatch.setattr(workers, "LEAST_IDLE", 1)
+    for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
+        monkeypatch.setenv(name, "2")
+    stopped = worker_of(jobs.want("a", "long", for_ever(), False))
+    jobs.release("a")
+    stopped.wait(PATIENCE)
+    (waiting,) = jobs.scheduler.pool._idle
+    assert ended(jobs.want("a", "next", calling(os.getpid), False)).latest == waiting.process.pid
+    assert ended(jobs.want("a", "threads", calling(_threads), False)).latest == {1}
 
 
 def test_a_failure_reaches_those_who_waited_and_is_never_cached(jobs):
@@ -95,9 +134,12 @@ def test_a_worker_that_died_while_idle_is_replaced(jobs):
     assert ended(jobs.want("a", 2, calling(sum, [1, 2]), False)).latest == 3
 
 
-def test_a_small_job_gets_its_turn_however_many_long_ones_there_are(jobs):
-    count = scheduler.QUICK_JOBS + scheduler.SLOW_JOBS + 2
+def test_a_small_job_gets_its_turn_however_many_long_ones_there_are(jobs, monkeypatch):
+    monkeypatch.setattr(scheduler, "NEW_SECONDS", 0.1)
+    count = scheduler.WORKERS + 2
     long = [jobs.want(str(i), i, for_ever(), False) for i in range(count)]
+    while sum(ticket.is_long for ticket in jobs.scheduler._tickets) < count:
+        time.sleep(0.05)
     assert ended(jobs.want("a", "small", partial(iter, [3]), False)).latest == 3
     assert not any(job.finished or job.error for job in long)
 

@@ -1,8 +1,8 @@
 """Discovery: AD step by step, and two runs of it side by side."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from psrviz.discovery.analytical import Discovery, DiscoveryOptions
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discover
 from psrviz.discovery.candidates import Side
 from psrviz.options import like
 from psrviz.pages.base.context import Context, is_light
@@ -28,8 +28,13 @@ class ComparisonOptions(DiscoveryOptions):
 
 def discovered(system: System, options: DiscoveryOptions, context: Context) -> Discovery:
     """The finished run, for a page that builds on it."""
-    light = is_light(system)
-    return context.finish("Discovering", discovery_views, system, options, light=light)[0]
+    if is_light(system):  # drawing it would take far longer than discovering it again
+        return context.compute("Discovering", _run, system, options, light=True)
+    return context.finish("Discovering", discovery_views, system, options)[0]
+
+
+def _run(system: System, options: DiscoveryOptions) -> Discovery:
+    return discover(system, **asdict(options))
 
 
 def _view(request: Request[DiscoveryOptions], context: Context) -> View:
