@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from psrviz.discovery.analytical import Discovery, discover
     from psrviz.errors import InputError, RoundingWarning
     from psrviz.learning.logs.fit import Fit, fit
+    from psrviz.learning.logs.scoring import score
     from psrviz.learning.run import Learning, learn
     from psrviz.notebook import (
         plot_domain,
@@ -60,6 +61,7 @@ __all__ = [
     "plot_tracking",
     "read_log",
     "record",
+    "score",
     "show",
 ]
 
@@ -72,6 +74,7 @@ _MODULES = {
     "discovery.analytical": ("Discovery", "discover"),
     "errors": ("InputError", "RoundingWarning"),
     "learning.logs.fit": ("Fit", "fit"),
+    "learning.logs.scoring": ("score",),
     "learning.run": ("Learning", "learn"),
     "notebook": (
         "plot_domain",

@@ -17,7 +17,9 @@ class Commands(click.Group):
     """Imports a subcommand only when it is used, and turns each failure into a message."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({module.name for module in iter_modules(__path__)} - {"common", "progress"})
+        return sorted(
+            {module.name for module in iter_modules(__path__)} - {"common", "logs", "progress"}
+        )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -83,9 +83,18 @@ def load_domain(domain: str) -> System:
 
 
 def check_output(output: Path, *inputs: str | Path) -> None:
-    """Refuse, before any work is done, to write over an input or into a missing folder."""
+    """Refuse, before any work is done, to write over an input or where no file can be."""
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    try:
+        is_new = not os.path.lexists(output)
+        # Opening a pipe would disturb its reader, and appending nothing leaves a file as it is.
+        if is_new or output.is_file():
+            output.open("ab").close()
+        if is_new:
+            output.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}.") from None
     for each in map(_expanded, inputs):
         if output.exists() and each.exists() and output.samefile(each):
             raise InputError(f"The output {quoted(str(output))} is an input. Give another name.")

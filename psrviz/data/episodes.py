@@ -86,6 +86,12 @@ class Episodes:
     """If so, each observation's name ends in its reward, as in "dim/r=-1"."""
     labels: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
+    column_names: tuple[str, str] = ("", "")
+    """What the user calls the action and the observation, such as "outcome" and "choice"."""
+    is_of_subject: bool = False
+    """Whether each action is a value from the row before, such as a subject's last outcome."""
+    stand_ins: tuple[int, ...] = ()
+    """In such a log, the actions which say that there was no row before, or no value in it."""
 
     def __repr__(self) -> str:
         actions, observations = self.alphabet.shape
@@ -168,8 +174,23 @@ class Episodes:
     @cached_property
     def digest(self) -> str:
         """The same for equal logs, wherever they came from."""
-        names = repr((self.alphabet, self.labels, self.groups, self.has_reward_column)).encode()
-        return sha256(names + self.symbols.tobytes() + self.bounds.tobytes()).hexdigest()
+        names = repr(
+            (self.alphabet, self.labels, self.groups, self.has_reward_column, self.column_names)
+        )
+        return sha256(names.encode() + self.symbols.tobytes() + self.bounds.tobytes()).hexdigest()
+
+    def action_in_words(self, action: int) -> str:
+        return f"{self.column_names[0]} {self.actions[action]}".lstrip()
+
+    def observation_in_words(self, observation: int) -> str:
+        return f"{self.column_names[1]} {self.observations[observation]}".lstrip()
+
+    def test_in_words(self, test: Seq) -> str:
+        """As "choice 2 after outcome -1, then choice 1 after outcome 1"."""
+        return ", then ".join(
+            self.observation_in_words(o) + f" after {self.action_in_words(a)}" * self.has_actions
+            for a, o in test
+        )
 
     def label(self, index: int) -> str:
         """An episode's name, or else its number from 1."""
@@ -186,6 +207,10 @@ class Episodes:
     def span(self, start: int, stop: int) -> "Episodes":
         """The steps from `start` up to `stop`, as one episode."""
         return self.spans(np.array([start]), np.array([stop]))
+
+    def first(self, steps: int) -> "Episodes":
+        """The log's first steps, in their episodes."""
+        return self.spans(self.bounds[:-1], self.bounds[1:].clip(max=steps))
 
     def spans(self, starts: Ints, stops: Ints) -> "Episodes":
         """The steps from each start up to its stop, each as an episode unless it is empty."""

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -17,12 +18,41 @@ def run(*arguments):
 @pytest.mark.slow
 def test_a_sampled_log_is_fitted_saved_and_checked(tmp_path):
     log, saved = tmp_path / "log.csv.gz", tmp_path / "psr.json"
-    assert run("sample", "tiger", "--steps", "5", "--episodes", "1e3", "--output", log).stdout == ""
+    assert (
+        run("sample", "tiger", "--steps", "5", "--episodes", "1.1e3", "--output", log).stdout == ""
+    )
     found = json.loads(run("fit", log, "--model", "tiger", "--output", saved, "--json").stdout)
-    assert (found["episodes"], found["steps"], len(found["core_tests"])) == (1000, 5000, 2)
+    assert (found["episodes"], found["steps"], len(found["core_tests"])) == (1100, 5500, 2)
     assert found["log_loss"] == found["losses"]["2"] < found["baselines"]["markov-0"]
     assert found["error"] < 0.01
     assert psrviz.load_psr(saved).initial.tolist() == found["psr"]["initial"]
+    assert 0 < found["standard_error"] < 0.02
+    assert found["rank_range"][0] <= 2 <= found["rank_range"][1]
+
+    table = tmp_path / "steps.csv"
+    scored = json.loads(run("score", saved, log, "--output", table, "--json").stdout)
+    assert (scored["episodes"], scored["steps"], scored["notes"]) == (1100, 5500, [])
+    assert scored["log_loss"] == pytest.approx(found["log_loss"], abs=0.02)
+    assert pd.read_csv(table).bits.mean() == pytest.approx(scored["log_loss"])
+
+
+def test_score_reads_a_log_by_its_flags_and_reports_what_the_model_lacks(tmp_path):
+    rows = (
+        "a,1,x,listen,hear-left",
+        "a,1,x,listen,NA",
+        "a,2,x,listen,=roar",
+        "b,1,y,listen,hear-left",
+    )
+    (log := tmp_path / "log").write_text("\n".join(["who,day,arm,action,observation", *rows]))
+    flags = "--episode", "who", "--episode", "day", "--group", "arm", "--missing", "NA"
+    result = run("score", "tiger", log, *flags, "--output", tmp_path / "steps.csv", "--json")
+    found = json.loads(result.stdout)
+    assert (found["log_loss"], found["episodes"], found["groups"]["y"]["steps"]) == (1, 3, 1)
+    assert "no observation '=roar'" in found["notes"][-1]
+    table = pd.read_csv(tmp_path / "steps.csv")
+    assert table.observation.fillna("").tolist() == ["hear-left", "", "'=roar", "hear-left"]
+    assert table["p_hear-left"].tolist() == pytest.approx([0.5, 0.745, 0.5, 0.5])
+    assert "1.000 ± 0.000 bits" in run("score", "tiger", log, *flags).stdout
 
 
 @pytest.mark.slow
@@ -46,6 +76,10 @@ def test_rewards_can_be_sampled_as_part_of_the_observation(tmp_path):
         (["fit", "LOG", "--output", "LOG"], "is an input"),
         (["fit", "LOG", "--rank", "many"], "rank must be"),
         (["fit", "LOG", "--model", "tiger"], "The model has no"),
+        (["fit", "LOG", "--output", "x" * 300], "Cannot write"),
+        (["score", "tiger", "LOG"], "The log has no actions"),
+        (["score", "tiger", "LOG", "--output", "LOG"], "is an input"),
+        (["score", "missing.json", "LOG"], "Cannot read"),
         (["fit", "missing.csv"], "Cannot read"),
         (["sample", "tiger", "--steps", "1e6", "--episodes", "1e6", "--output", "LOG"], "at most"),
     ],
@@ -59,7 +93,7 @@ def test_bad_input_exits_with_2_and_loses_nothing(arguments, message, tmp_path):
 
 @pytest.mark.slow
 def test_start_up_loads_neither_numba_nor_pandas():
-    code = "import sys, psrviz.cli.fit, psrviz.pages as p; p.menu(); print(*sys.modules)"
+    code = "import sys, psrviz.cli.fit, psrviz.pages.menu as p; p.entries(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "pandas"} & set(loaded)
 

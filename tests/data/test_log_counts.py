@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MISSING, Episodes
 from psrviz.data.logs.contexts import frequent
 from psrviz.data.logs.counts import LogCounts
 from psrviz.systems.sequences import Alphabet
@@ -14,8 +14,11 @@ from psrviz.systems.sequences import Alphabet
 ALPHABET = Alphabet(("a", "b"), ("x", "y"))
 
 
-def sequences(least, most, count):
-    sequence = st.lists(st.sampled_from(ALPHABET.steps), min_size=least, max_size=most).map(tuple)
+WITH_GAPS = *ALPHABET.steps, (0, MISSING), (MISSING, MISSING)
+
+
+def sequences(least, most, count, steps=ALPHABET.steps):
+    sequence = st.lists(st.sampled_from(steps), min_size=least, max_size=most).map(tuple)
     return st.lists(sequence, min_size=1, max_size=count)
 
 
@@ -27,7 +30,7 @@ def log_of(episodes):
 def futures(episodes, history, reset):
     n = len(history)
     places = [(e, t) for e in episodes for t in ([n] if reset else range(n, len(e)))]
-    return [e[t:] for e, t in places if e[t - n : t] == history and e[t:]]
+    return [e[t:] for e, t in places if e[t - n : t] == history and e[t:] and e[t][1] >= 0]
 
 
 def step_by_step(futures, test):
@@ -35,6 +38,7 @@ def step_by_step(futures, test):
     shares = []
     for i, (a, o) in enumerate(test):
         tried = [f[i][1] for f in futures if f[:i] == test[:i] and f[i:] and f[i][0] == a]
+        tried = [seen for seen in tried if seen != MISSING]
         shares.append(tried.count(o) / len(tried) if tried else np.nan)
         if not shares[-1] > 0:
             break
@@ -42,7 +46,7 @@ def step_by_step(futures, test):
 
 
 @settings(max_examples=60)
-@given(sequences(1, 30, 6), sequences(0, 2, 4), sequences(1, 3, 4), st.booleans())
+@given(sequences(1, 30, 6, WITH_GAPS), sequences(0, 2, 4), sequences(1, 3, 4), st.booleans())
 def test_an_entry_is_the_product_of_its_steps_shares(episodes, histories, tests, reset):
     histories = [(), *histories]
     counts, after = (
@@ -64,9 +68,10 @@ def test_actions_that_react_do_not_bias_an_entry():
 
 
 @settings(max_examples=30)
-@given(sequences(1, 12, 4), st.booleans())
+@given(sequences(1, 12, 4, WITH_GAPS), st.booleans())
 def test_the_frequent_sequences_are_the_most_frequent(episodes, from_start):
     starts = [(e, i) for e in episodes for i in ([0] if from_start else range(len(e)))]
-    counts = Counter(e[i:j] for e, i in starts for j in range(i, len(e)))
+    stretches = (e[i:j] for e, i in starts for j in range(i, len(e)))
+    counts = Counter(each for each in stretches if all(o != MISSING for _, o in each))
     found = frequent(log_of(episodes), 5, from_start)
     assert [counts[each] for each in found] == [times for _, times in counts.most_common(5)]

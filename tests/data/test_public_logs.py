@@ -80,6 +80,10 @@ def test_on_the_clock_the_psr_beats_every_markov_model():
     assert run.log_loss < min(score.loss for score in run.markov)
 
 
-@pytest.mark.slow
-def test_the_choices_in_the_reversal_task_depend_on_the_past():
-    assert "depend on the past" in fit(read_log(LOGS / "reversal.tsv", **REVERSAL)).message
+@pytest.mark.sweep
+def test_the_rank_of_the_reversal_subjects_stays_in_its_range_for_every_seed():
+    log = read_log(
+        LOGS / "reversal.tsv", episode="subjID", observation="choice", previous="outcome"
+    )
+    runs = [fit(log, seed=seed) for seed in range(5)]
+    assert all(a.rank_range[0] <= b.psr.size <= a.rank_range[1] for a in runs for b in runs)

@@ -1,5 +1,5 @@
+import json
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,12 @@ from psrviz.errors import InputError
 from psrviz.learning.evaluation.comparison import compare, in_terms_of
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
-from psrviz.learning.logs import candidates
+from psrviz.learning.logs import finishing
 from psrviz.learning.logs.fit import FitOptions, fit, fit_snapshots
-from psrviz.learning.logs.held_out import HeldOut
-from psrviz.learning.logs.markov import observation_scores
 from psrviz.systems.catalogue import built_in
-from psrviz.systems.psr import load_psr
+from psrviz.systems.psr import load_psr, read_psr
 from psrviz.systems.sequences import Alphabet
+from tests.fits import geyser, geyser_snapshots, subject_fit, with_gaps
 
 slow = pytest.mark.slow
 TIGER = built_in("tiger")
@@ -32,22 +31,6 @@ def z_ranks(log):
 def test_noise_alone_has_rank_1(symbols):
     logs = (read_log(np.random.default_rng(seed).integers(symbols, size=2000)) for seed in range(8))
     assert {max(z_ranks(log)) for log in logs} == {1}
-
-
-@pytest.mark.parametrize("lengths", [[100], [3, 40, 1], [5] * 12, [1, 1], [2]])
-def test_the_held_out_steps_are_the_rest_of_the_log(lengths):
-    log = read_log([[f"{i}-{t}" for t in range(n)] for i, n in enumerate(lengths)])
-    parts = HeldOut.of(log, np.random.default_rng(0))
-    assert sorted([*parts.training.seen, *parts.testing.seen[parts.scored]]) == sorted(log.seen)
-    assert 0 < parts.steps <= max(1, 0.25 * log.steps)
-
-
-def test_a_markov_model_of_the_right_order_reaches_the_entropy():
-    """Each symbol repeats the one two steps back, nine times in ten."""
-    flips = np.random.default_rng(0).random((10_000, 2)) < 0.1
-    log = read_log((flips.cumsum(axis=0) % 2).ravel())
-    scores = observation_scores(HeldOut.of(log, np.random.default_rng(0)))
-    assert [score.loss for score in scores[:3]] == pytest.approx([1, 1, 0.469], abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +97,8 @@ def test_what_the_log_cannot_tell_is_said():
 
 @slow
 def test_a_fit_that_runs_out_of_passes_says_so(monkeypatch):
-    log = sample(built_in("network"), SampleOptions(3000))
-    monkeypatch.setattr(candidates, "passes", lambda *_: 2)
+    log = sample(built_in("network"), SampleOptions(5500))
+    monkeypatch.setattr(finishing, "affordable_passes", lambda *_: 2)
     assert "not converged" in fit(log, rank=6).message
 
 
@@ -123,6 +106,7 @@ def test_a_fit_that_runs_out_of_passes_says_so(monkeypatch):
 def test_a_rank_can_be_asked_for_and_a_seed_fixes_the_fit():
     first, again = (fit("geyser", rank=5, seed=3) for _ in range(2))
     assert first.psr.size == 5
+    assert first.rank_range[0] == 2
     assert first.psr.to_json() == again.psr.to_json()
 
 
@@ -136,9 +120,12 @@ def test_the_smallest_logs(source):
 
 @slow
 def test_a_fit_that_is_stopped_has_the_best_psr_so_far():
-    *_, run = islice(fit_snapshots(read_log("geyser"), FitOptions()), 7)
+    run = geyser_snapshots()[6]
     assert (run.psr, run.interrupted().psr.size) == (None, 2)
     assert "best PSR so far" in run.interrupted().message
+    assert json.loads(run.interrupted().saved_psr())["stopped"]
+    assert read_psr(run.interrupted().saved_psr()).size == 2
+    assert geyser().saved_psr() == geyser().psr.to_json()
 
 
 def paid_for_the_state_left(steps):
@@ -153,20 +140,17 @@ def paid_for_the_state_left(steps):
 
 @slow
 def test_a_reward_from_the_state_left_needs_no_more_states():
-    log = paid_for_the_state_left(4000)
+    log = paid_for_the_state_left(5100)
     run = fit(log)
     assert run.psr.size == 2
     np.testing.assert_allclose(run.psr.next_step(run.psr.start[None]).sum(axis=-1), 1)
-    assert not any(
-        each.hidden.rewards is not None
-        for each in fit(replace(log.span(0, 200), has_reward_column=False)).candidates
-        if each.hidden
-    )
+    assert run.hidden.rewards is not None
 
 
+@pytest.mark.parametrize("gaps", [0, 0.3])
 @pytest.mark.parametrize("tables", [1, 2])
-def test_the_counts_with_rewards_apart_are_the_likelihoods_gradient(tables):
-    rng, log = np.random.default_rng(0), paid_for_the_state_left(60)
+def test_the_counts_with_rewards_apart_are_the_likelihoods_gradient(tables, gaps):
+    rng, log = np.random.default_rng(0), with_gaps(paid_for_the_state_left(60), gaps, gaps / 3)
     shapes = (3,), (2, 3, 3), (tables, 3, 2), (2, 3, 4)
     model = HiddenModel.of([rng.random(shape) for shape in shapes])
     trainer, here = Trainer(log), model.probabilities()
@@ -180,10 +164,76 @@ def test_the_counts_with_rewards_apart_are_the_likelihoods_gradient(tables):
 
 @slow
 def test_the_message_says_which_histories_z_has_and_why_the_ranks_differ():
-    log = sample(TIGER, SampleOptions(5, 200))
-    assert "are the starts of episodes. The option reset" in fit(log).message
-    run = fit(log, reset="no")
+    run = fit(sample(TIGER, SampleOptions(5, 1100)), reset="no")
     assert "are any suffix, unless the option reset" in run.message
-    assert "has a held-out log-loss of" in run.message
-    larger = replace(run, psr=run.by_rank[3].psr)
-    assert "The PSR has rank 3 since" in larger.message
+    assert "are the starts of episodes. The option reset" in replace(run, reset=True).message
+    assert "The PSR has rank 3 since" in replace(run, psr=run.by_rank[3].psr).message
+
+
+@slow
+def test_missing_observations_cost_little_where_dropping_them_misleads():
+    system = built_in("network")
+    log = with_gaps(sample(system, SampleOptions(15_000)), 0.3)
+    dropped = replace(
+        log,
+        taken=log.taken[log.observed],
+        seen=log.seen[log.observed],
+        bounds=np.array([0, log.observed.sum()]),
+    )
+    run = fit(log)
+    kept_error, dropped_error = (compare(system, r.psr, log, 0).error for r in (run, fit(dropped)))
+    assert kept_error < dropped_error / 3
+    assert "is missing depends" not in run.message
+
+
+@slow
+def test_the_geyser_scores_as_in_five_blocks_each_left_out_in_turn():
+    run = geyser()
+    assert run.chosen.score.steps == 299
+    found = run.baselines["markov-1"], run.baselines["markov-2"], run.log_loss
+    assert found == pytest.approx((0.665, 0.630, 0.636), abs=0.005)
+    assert run.markov[1].difference(run.chosen.score) == pytest.approx((0.03, 0.02), abs=0.006)
+    assert (run.psr.size, run.rank_range[0], run.memory.needed) == (2, 2, 2)
+    assert run.memory.whole.loss == pytest.approx(run.log_loss)
+    assert run.memory.by_length[0].loss == pytest.approx(run.baselines["markov-0"], abs=0.01)
+
+
+@slow
+def test_a_subject_who_stays_after_a_win_is_recovered_and_the_odd_one_stands_out():
+    run = subject_fit()
+    # Nine subjects repeat a choice that won nine times in ten, and the tenth chooses at random.
+    assert run.psr.predict("win left", "start left win left") == pytest.approx(0.88, abs=0.07)
+    assert {action for test in run.psr.core_tests for action, _ in test} <= {"win", "loss"}
+    losses = run.by_episode
+    assert [run.log.label(i) for i in losses.episodes[losses.is_odd]] == ["s9"]
+    assert losses.bits.sum() / losses.steps.sum() == pytest.approx(run.log_loss)
+    assert losses.groups["b"].loss == pytest.approx(losses.bits[5:].sum() / losses.steps[5:].sum())
+
+
+def regimes(first, second):
+    rng = np.random.default_rng(0)
+    return [*rng.choice(["ok", "warn"], first), *rng.choice(["c", "d"], second)]
+
+
+@slow
+@pytest.mark.parametrize("steps", [600, 8000])
+def test_symbols_that_come_late_are_learned_and_do_not_inflate_the_rank(steps):
+    run = fit(regimes(steps * 4 // 5, steps // 5))
+    assert run.psr.size == 2
+    assert run.psr.predict("c", "ok c d") == pytest.approx(0.5, abs=0.1)
+
+
+@slow
+@pytest.mark.parametrize("steps", [600, 8000])
+def test_a_failure_at_the_very_end_is_learned(steps):
+    run = fit([*regimes(steps, 0), *["failed"] * 30])
+    assert run.psr.size == 2
+    assert run.psr.predict("failed", "ok failed") > 0.9
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("domain", ["tiger", "network", "shuttle"])
+def test_another_seed_gives_a_rank_in_the_stated_range(domain):
+    log = sample(built_in(domain), SampleOptions(100, 15))
+    runs = [fit(log, seed=seed) for seed in range(4)]
+    assert all(a.rank_range[0] <= b.psr.size <= a.rank_range[1] for a in runs for b in runs)

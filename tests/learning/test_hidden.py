@@ -1,15 +1,20 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 
+from psrviz.data.episodes import MISSING
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.ties import with_ties
 from psrviz.learning.hidden.training import Trainer
-from psrviz.learning.logs.held_out import filtered
+from psrviz.learning.logs.following import followed
 from psrviz.learning.run import learn
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
+from tests.fits import with_gaps
 
 pytestmark = pytest.mark.slow  # the first use compiles the passes
 
@@ -19,9 +24,11 @@ def random_model(tables):
     return HiddenModel(rng.random(3), rng.random((3, 3, 3)), rng.random((tables, 3, 2)))
 
 
+@pytest.mark.parametrize("gaps", [0, 0.3])
 @pytest.mark.parametrize("tables", [1, 3])
-def test_a_pass_gives_the_likelihood_and_its_slopes(tables):
-    log, model = sample(built_in("tiger"), SampleOptions(7, 30)), random_model(tables)
+def test_a_pass_gives_the_likelihood_and_its_slopes(tables, gaps):
+    log = with_gaps(sample(built_in("tiger"), SampleOptions(7, 30)), gaps, actions=gaps / 3)
+    model = random_model(tables)
     trainer, here = Trainer(log), model.probabilities()
     likelihood, counts = trainer.expected(here)
     assert likelihood == pytest.approx(model.system(log.alphabet).log_likelihood(log))
@@ -33,10 +40,23 @@ def test_a_pass_gives_the_likelihood_and_its_slopes(tables):
             assert rise / 1e-7 == pytest.approx(counts[i][cell], abs=1e-4)
 
 
+def test_a_gap_is_the_sum_over_what_it_could_have_been():
+    log, model = sample(built_in("tiger"), SampleOptions(6)), random_model(3)
+    system, seen, steps = model.system(log.alphabet), log.seen.copy(), log[0]
+    seen[[1, 2]] = MISSING
+    total = sum(
+        system.predict([steps[0], [steps[1][0], one], [steps[2][0], two], *steps[3:]])
+        for one, two in product(log.observations, repeat=2)
+    )
+    log = replace(log, seen=seen)
+    assert Trainer(log).expected(model.probabilities())[0] == pytest.approx(np.log(total))
+    assert followed(as_psr(system), log).probabilities.prod() == pytest.approx(total)
+
+
 def test_the_compiled_filter_is_the_learned_psrs_own():
     psr = learn("shuttle", 50, estimator="inverse").psr
     log = sample(built_in("shuttle"), SampleOptions(200, 3))
-    assert np.log(filtered(psr, log)[0]).sum() == pytest.approx(psr.log_likelihood(log))
+    assert np.log(followed(psr, log).probabilities).sum() == pytest.approx(psr.log_likelihood(log))
 
 
 @pytest.mark.parametrize(

@@ -10,18 +10,19 @@ from psrviz.data.episodes import Episodes
 from psrviz.systems.sequences import Seq
 
 LONGEST = 12
+"""The most steps that a Markov model remembers, or that a history or test of a spectral fit has."""
 
 
 def numbered(keys: Ints) -> Ints:
-    """From any integers to 0, 1, 2 and so on, in linear time."""
+    """The keys renumbered from 0, with equal keys getting equal numbers, in linear time."""
     from pandas import factorize  # slow to load
 
     return factorize(keys)[0]
 
 
 def contexts(episodes: Episodes) -> Iterator[Ints]:
-    """For n = 0, 1, 2, …: a number at each step, the same wherever the last n steps were."""
-    context, width = np.zeros(episodes.steps, int), len(episodes.alphabet.steps)
+    """For each n from 0, a number for each step. Two are equal if the n steps before them are."""
+    context, width = np.zeros(episodes.steps, int), int(episodes.symbols.max()) + 1
     while True:
         yield context
         longer = np.roll(context * width + episodes.symbols, 1)
@@ -29,11 +30,14 @@ def contexts(episodes: Episodes) -> Iterator[Ints]:
 
 
 def frequent(episodes: Episodes, most: int, from_start: bool) -> list[Seq]:
-    """The sequences that occur most often, anywhere or at the start of an episode."""
-    elapsed = np.arange(episodes.steps) - np.repeat(episodes.bounds[:-1], episodes.lengths)
+    """The commonest sequences with no gap in them, anywhere or at the start of an episode."""
+    times = np.arange(episodes.steps)
+    elapsed = times - np.repeat(episodes.bounds[:-1], episodes.lengths)
+    since_gap = times - np.maximum.accumulate(np.where(np.roll(episodes.observed, 1), 0, times))
     found: list[tuple[int, int, int]] = []
     for length, context in enumerate(islice(contexts(episodes), LONGEST + 1)):
-        ends = np.flatnonzero(elapsed == length if from_start else elapsed >= length)
+        fits = elapsed == length if from_start else elapsed >= length
+        ends = np.flatnonzero(fits & (since_gap >= length))
         counts, example = np.bincount(context[ends]), np.zeros(context.max() + 1, int)
         example[context[ends]] = ends
         top = np.argsort(-counts, kind="stable")[:most]

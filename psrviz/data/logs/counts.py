@@ -10,21 +10,29 @@ from psrviz.data.episodes import Episodes
 from psrviz.systems.sequences import Seq
 
 OFTEN = 10
-"""The occurrences that earn a history its row."""
+"""A history gets a row in Z only if it occurred at least this often."""
 
 PIECE = 1_000_000
+"""The steps that are matched at a time, which bounds the memory used."""
 
 
 class LogCounts:
-    """`Counts` of a log. With reset a history is how an episode began, and otherwise any suffix."""
+    """The `Counts` of a log.
+
+    With reset a history is how an episode began, and otherwise it is any suffix. Only stretches
+    that were observed throughout are counted.
+    """
 
     def __init__(self, episodes: Episodes, reset: bool) -> None:
         self.alphabet, self.reset = episodes.alphabet, reset
-        # The log as a o a o …, with a pair of marks before each episode and after the last.
-        self._mark = max(self.alphabet.shape)
+        # The log becomes the tokens a o a o …, with a pair of marks before each episode and after
+        # the last. A step that was not observed becomes two tokens that no sequence contains.
+        self._gap = max(self.alphabet.shape)
+        self._mark = self._gap + 1
         pairs = np.stack([episodes.taken, episodes.seen], axis=1).astype(np.int16)
+        pairs[~episodes.observed] = self._gap
         self._tokens = np.insert(pairs, episodes.bounds, self._mark, axis=0).ravel()
-        self._places = 2 * np.flatnonzero(self._tokens[::2] != self._mark)
+        self._places = 2 * np.flatnonzero(self._tokens[::2] < self._gap)
 
     def collect(self, histories: Sequences, tests: Sequences) -> None:
         """A log has no more to give."""
@@ -59,7 +67,9 @@ class LogCounts:
                 before = counts[:, parents]
                 trials[:, nodes] *= np.where(before, counts[:, nodes] / np.maximum(before, 1), 1)
         occurrences = counts[:, 0]
-        return Entries(counts[:, tree.ends], trials[:, tree.ends], occurrences / occurrences.max())
+        return Entries(
+            counts[:, tree.ends], trials[:, tree.ends], occurrences / max(occurrences.max(), 1)
+        )
 
     def _table(self, histories: Sequences, futures: "_Tree") -> Ints:
         """[history, node]: how often each node of `futures` followed each history."""
@@ -68,7 +78,7 @@ class LogCounts:
         return futures.totals(pasts.totals(self._tally(pasts, futures))[pasts.ends].T).T
 
     def _tally(self, pasts: "_Tree", futures: "_Tree") -> Ints:
-        """[past, future]: the steps at which these were the longest matches."""
+        """[past, future]: at how many steps these two nodes were the longest matches."""
         shape = len(pasts.parents), len(futures.parents)
         tally = np.zeros(shape[0] * shape[1], int)
         for first in range(0, len(self._places), PIECE):

@@ -9,7 +9,7 @@ from psrviz.arrays import Bools, Ints
 from psrviz.data.boundaries import with_boundaries
 from psrviz.data.episodes import MISSING, Episodes, check_pairs
 from psrviz.data.logs import symbols
-from psrviz.data.logs.columns import END_NAMES, Columns, Roles
+from psrviz.data.logs.columns import END_NAMES, USUAL_NAMES, Columns, Roles, plain
 from psrviz.data.logs.ordering import Key, arranged
 from psrviz.data.logs.rows import Column, read_columns
 from psrviz.data.logs.symbols import Symbols
@@ -35,6 +35,7 @@ class _Reader:
         self.notes = [*table.notes, *self.roles.notes()]
         self.columns = read_columns(table, self.roles, self.notes)
         self.rows = self.columns[self.roles.used[0]].rows
+        self.stand_ins: tuple[str, ...] = ()
 
     def episodes(self, name: str) -> Episodes:
         flags = {
@@ -66,12 +67,21 @@ class _Reader:
             has_reward_column=bool(self.roles.places["reward"]),
             labels=_episode_labels(episode, order[bounds[:-1]]) if episode else (),
             groups=groups,
+            column_names=(self._title("action", "previous"), self._title("observation")),
+            is_of_subject=bool(self.roles.places["previous"]),
+            stand_ins=tuple(i for i, a in enumerate(actions.names) if a in self.stand_ins),
         )
         last_rows = order[bounds[1:] - 1]
         return with_boundaries(log, first=first, **{kind: flags[kind][last_rows] for kind in flags})
 
     def _columns(self, *roles: str) -> list[Column]:
         return [self.columns[place] for role in roles for place in self.roles.places[role]]
+
+    def _title(self, *roles: str) -> str:
+        """The name of the one column in these roles, if it says more than "action" does."""
+        names = self.roles.names(*roles)
+        is_usual = any(plain(name) in USUAL_NAMES[roles[0]] for name in names)
+        return names[0] if len(names) == 1 and not (is_usual or names[0].isdecimal()) else ""
 
     def _labels(self, role: str) -> Symbols | None:
         """Each row's episode or group, if a column names it."""
@@ -128,6 +138,7 @@ class _Reader:
     def _lagged(self, values: Symbols, bounds: Ints) -> Symbols:
         """Each row's value moved to the row after it."""
         start, blank = (_unused(name, values.names) for name in (NO_ROW_BEFORE, BLANK_BEFORE))
+        self.stand_ins = start, blank
         codes = np.roll(np.where(values.codes == MISSING, len(values.names), values.codes), 1)
         codes[bounds[:-1]] = len(values.names) + 1
         lagged = Symbols([*values.names, blank, start], codes).sorted()

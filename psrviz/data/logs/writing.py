@@ -1,11 +1,15 @@
-"""A log as CSV."""
+"""A log, or a table of results on it, as CSV."""
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from psrviz.data.episodes import Episodes
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 ROWS_AT_ONCE = 250_000
 
@@ -32,12 +36,23 @@ def _pieces(episodes: Episodes) -> Iterator[bytes]:
         yield "".join([f"{n},{actions[a]},{observations[o]}\n" for n, a, o in steps]).encode()
 
 
-def guarded(symbol: str) -> str:
+def frame_to_csv(frame: "DataFrame") -> bytes:
+    """A table of results. A missing value is an empty cell, which R and pandas read as missing."""
+    texts = frame.select_dtypes(exclude="number")
+    safe = {
+        name: column.map({text: _guarded(text) for text in column.dropna().unique()})
+        for name, column in texts.items()
+    }
+    text = frame.assign(**safe).to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    return str(text).encode()
+
+
+def _guarded(symbol: str) -> str:
     """The symbol, after an apostrophe if a spreadsheet would run it as a formula."""
     is_formula = re.match(r"'*[-=+@]", symbol) and not re.fullmatch(r"-[\d.]+", symbol)
     return f"'{symbol}" if is_formula else symbol
 
 
 def _cell(symbol: str) -> str:
-    text = guarded(symbol)
+    text = _guarded(symbol)
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;|\t\r\n]', text) else text

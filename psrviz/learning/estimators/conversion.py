@@ -1,5 +1,7 @@
 """From a fitted linear model of any kind to the PSR that predicts the same."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from psrviz.arrays import Floats
@@ -13,13 +15,21 @@ NEGLIGIBLE = 1e-9
 log could show. The vectors are not scaled, so an unlikely sequence never joins the core."""
 
 
-def as_psr(model: System) -> LearnedPsr:
-    """The core is chosen for its conditioning, among sequences that the model finds likely."""
+def as_psr(model: System, avoided: Collection[int] = ()) -> LearnedPsr:
+    """The core is chosen for its conditioning, among sequences that the model finds likely.
+
+    The core tests have none of the `avoided` actions, if the others give as many.
+    """
     alphabet, k = model.alphabet, model.size
     operators = np.asarray(model.operators).reshape(-1, k, k)
     steps = alphabet.steps
     one_step = model.one_step.reshape(-1, k)
     backwards, outcomes = _spanning([(step,) for step in steps], one_step, operators, steps)
+    if avoided and (kept := [i for i, (action, _) in enumerate(steps) if action not in avoided]):
+        usual = tuple(steps[i] for i in kept)
+        found = _spanning([(step,) for step in usual], one_step[kept], operators[kept], usual)
+        if len(found[0]) == len(backwards):
+            backwards, outcomes = found
     histories, _ = _spanning([()], model.start[None], operators.swapaxes(1, 2), steps)
     inverse = np.linalg.pinv(outcomes.T, rcond=0)
     m, M = model.one_step @ inverse.T, inverse @ np.asarray(model.operators) @ outcomes.T

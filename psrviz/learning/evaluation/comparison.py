@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import xlogy
 
 from psrviz.arrays import Ints
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MISSING, Episodes
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.learning.evaluation.error import WALK, WALK_STREAM, predictions_along
-from psrviz.learning.logs.candidates import plain_spectral
+from psrviz.learning.logs.finishing import plain_spectral
 from psrviz.learning.logs.fit import fit
 from psrviz.systems.clipping import clipped_probabilities
 from psrviz.systems.scoring import squared_error
@@ -44,7 +44,7 @@ def in_terms_of(model: System, episodes: Episodes) -> Episodes:
     ours = model.actions if len(model.actions) == len(episodes.actions) == 1 else episodes.actions
     taken = _places("action", ours, model.actions)[episodes.taken]
     seen = _places("observation", episodes.observations, model.observations)[episodes.seen]
-    return replace(episodes, alphabet=model.alphabet, taken=taken, seen=seen)
+    return replace(episodes, alphabet=model.alphabet, taken=taken, seen=seen, stand_ins=())
 
 
 def compare(model: System, psr: System, log: Episodes, seed: int) -> Comparison:
@@ -84,4 +84,4 @@ def _places(kind: str, names: tuple[str, ...], known: tuple[str, ...]) -> Ints:
     if unknown := [name for name in names if name not in known]:
         hint = suggestion(unknown[0], known)
         raise InputError(f"The model has no {kind} {quoted(unknown[0])}, as the log has. {hint}")
-    return np.array([known.index(name) for name in names], np.int32)
+    return np.array([*map(known.index, names), MISSING], np.int32)

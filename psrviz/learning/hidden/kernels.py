@@ -6,7 +6,9 @@ from psrviz.arrays import Bools, Floats, Ints
 from psrviz.compiling import compiled
 
 Steps = tuple[Ints, Ints, Bools]
-"""Three arrays over time: the action, the observation, and whether the step begins an episode."""
+"""Three arrays over time: the action, the observation, and whether the step begins an episode.
+
+A missing action or observation is -1, and so picks the last entry of a table."""
 
 NEGLIGIBLE = 1e-9
 """A probability. A state with less belief than this is skipped, which makes a pass several times
@@ -85,14 +87,17 @@ def clipped_filter(
     psr: tuple[Floats, ...],
     steps: Steps,
     floor: float,
-) -> tuple[Floats, Floats]:
-    """The probability that a learned PSR gives each step, and its state after the last.
+    states: Floats,
+) -> Floats:
+    """The probability that a learned PSR gives each step, or 1 for a step that was not observed.
 
-    `psr` is (initial, m, M). This is `systems.clipping` as a compiled loop, for long logs, and
-    `floor` is its LEAST_DIVISOR.
+    `psr` is (initial, m, M), followed by the m and M of an unobserved step for each action. This is
+    `systems.clipping` as a compiled loop, for long logs, and `floor` is its LEAST_DIVISOR. The rows
+    of `states` are filled with the states after the last steps.
     """
-    initial, m, M = psr
+    initial, m, M, unobserved_m, unobserved_M = psr
     actions, observations, begins = steps
+    first_kept = len(actions) - len(states)
     k, probabilities = len(initial), np.empty(len(actions))
     state, updated = initial.copy(), initial.copy()
     for t in range(len(actions)):
@@ -101,22 +106,30 @@ def clipped_filter(
             for j in range(k):
                 state[j] = initial[j]
         total = observed = 0.0
-        for other in range(m.shape[1]):
-            probability = 0.0
+        if o < 0:
+            operator, probabilities[t] = unobserved_M[a], 1.0
             for j in range(k):
-                probability += state[j] * m[a, other, j]
-            total += min(max(probability, floor), 1.0)
-            observed = probability if other == o else observed
-        probabilities[t] = min(max(observed, floor), 1.0) / total
+                observed += state[j] * unobserved_m[a, j]
+        else:
+            for other in range(m.shape[1]):
+                probability = 0.0
+                for j in range(k):
+                    probability += state[j] * m[a, other, j]
+                total += min(max(probability, floor), 1.0)
+                observed = probability if other == o else observed
+            operator, probabilities[t] = M[a, o], min(max(observed, floor), 1.0) / total
         for j in range(k):
             updated[j] = 0
         for i in range(k):
             weight = state[i] / max(observed, floor)
             for j in range(k):
-                updated[j] += weight * M[a, o, i, j]
+                updated[j] += weight * operator[i, j]
         any_positive = False
         for j in range(k):
             any_positive |= updated[j] > 0
         for j in range(k):
             state[j] = min(max(updated[j], 0.0), 1.0) if any_positive else initial[j]
-    return probabilities, state
+        if t >= first_kept:
+            for j in range(k):
+                states[t - first_kept, j] = state[j]
+    return probabilities

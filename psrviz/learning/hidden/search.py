@@ -41,6 +41,15 @@ QUICK_UPDATES, SETTLING_UPDATES, SETTLING_BATCHES = 150, 20, 8
 """Stepwise EM first makes many noisy updates, to get away from its start. It then makes a few on
 batches that are SETTLING_BATCHES times as long, so that different starts can be compared."""
 
+HEAT_UPDATES, FINALISTS, FINAL_UPDATES = 40, 2, 60
+"""A thrifty search gives every start only HEAT_UPDATES, and then goes on with the best few."""
+
+PLATEAU = 0.01
+"""Nats. A thrifty search stops its EM on a very short log once a round gains less than this."""
+
+SHORT_SETTLING = 3
+"""The rounds of plain EM after which a thrifty search compares its starts."""
+
 REFINING_WORK, REFINING_PASSES = 1e9, 25
 """The multiplications (about a second's worth), and the passes, that L-BFGS gets at each size."""
 
@@ -57,12 +66,14 @@ class Search:
 
     trainer: Trainer
     rng: np.random.Generator
+    thrifty: bool = False
+    """For one of several searches on a short log, of which the best will be kept."""
     _best: dict[tuple[int, ...], HiddenModel] = field(default_factory=dict)
 
     @property
     def steps(self) -> int:
         """How many of the log's steps the search reads."""
-        return min(self.trainer.length, round(sqrt(self.trainer.length * FULL_SEARCH)))
+        return searched_steps(self.trainer.length)
 
     def one_state(self, shape: tuple[int, ...], by_action: bool) -> HiddenModel:
         """The model with one state, from which the search starts.
@@ -82,7 +93,12 @@ class Search:
         splits, fresh = STARTS_IF_SMALL if size <= SMALL_MODEL else STARTS_IF_LARGE
         starts = [model.split(busiest, self.rng) for _ in range(splits)]
         starts += [self._random(model, size) for _ in range(fresh)]
-        return self._best_so_far(max(map(self._trained, starts), key=_likelihood))
+        updates = QUICK_UPDATES
+        if self.thrifty:
+            heats = (self._trained(start, HEAT_UPDATES, settle=False) for start in starts)
+            starts, updates = sorted(heats, key=_likelihood)[-FINALISTS:], FINAL_UPDATES
+        trained = (self._trained(start, updates, settle=not self.thrifty) for start in starts)
+        return self._best_so_far(max(trained, key=_likelihood))
 
     def shrinking(self, model: HiddenModel, wanted: int | None) -> Iterator[HiddenModel]:
         """Ever smaller models, made by merging states, down to one. No step skips size `wanted`."""
@@ -109,12 +125,13 @@ class Search:
             tables.append(self.rng.gamma(0.5, 100, (n_actions, size, like.rewards.shape[2])))
         return HiddenModel.of(tables)
 
-    def _trained(self, model: HiddenModel) -> HiddenModel:
+    def _trained(self, model: HiddenModel, updates: int, settle: bool) -> HiddenModel:
         per_action = max(LEAST_BATCH_PER_ACTION, BATCH_PER_ROW * model.size)
         batch = max(LEAST_BATCH, per_action * len(model.transitions))
-        model = self.trainer.stepwise(model, batch, QUICK_UPDATES)
-        model = self.trainer.stepwise(model, SETTLING_BATCHES * batch, SETTLING_UPDATES)
-        return self.trainer.em(model, self.steps)
+        model = self.trainer.stepwise(model, batch, updates, -np.inf if settle else PLATEAU)
+        if settle:
+            model = self.trainer.stepwise(model, SETTLING_BATCHES * batch, SETTLING_UPDATES)
+        return self.trainer.em(model, self.steps, rounds=1 if settle else SHORT_SETTLING)
 
     def _best_merge(self, model: HiddenModel) -> HiddenModel:
         pairs = model.similar_pairs()[: MERGES_TRIED if model.size <= 2 * SMALL_MODEL else 1]
@@ -131,6 +148,11 @@ class Search:
         shape = len(model.tables), *model.emissions.shape
         self._best[shape] = max(self._best.get(shape, model), model, key=_likelihood)
         return self._best[shape]
+
+
+def searched_steps(length: int) -> int:
+    """How many steps the search reads of a log of this length."""
+    return min(length, round(sqrt(length * FULL_SEARCH)))
 
 
 def affordable_passes(model: HiddenModel, steps: int, budget: float, most: int) -> int:

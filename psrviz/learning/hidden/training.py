@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Floats, Ints
-from psrviz.data.episodes import Episodes, split_rewards
+from psrviz.data.episodes import MISSING, Episodes, split_rewards
 from psrviz.learning.hidden.likelihood import Tables, maximise
 from psrviz.learning.hidden.model import HiddenModel
 
@@ -28,6 +28,7 @@ class Trainer:
     def __init__(self, episodes: Episodes) -> None:
         self.episodes = episodes
         self.length = episodes.steps
+        self._has_gaps = not episodes.observed.all()
         self._cursor = 0
 
     def expected(
@@ -38,68 +39,105 @@ class Trainer:
         `belief` is the belief before the span. It is changed in place to the one after it.
         """
         start, transitions, emissions, *rewards = probabilities
-        if not rewards:
-            return self._pass(probabilities, self.episodes.taken, self.episodes.seen, span, belief)
-        # Treat each pair of action and reward as an action, whose transitions are
-        # P(r | s, a) P(s' | s, a). The same pass then serves, and its counts are summed afterwards.
-        joint = rewards[0].swapaxes(1, 2)[..., None] * transitions[:, None]  # [a, r, s, s']
-        repeated = emissions.repeat(joint.shape[1], axis=0) if len(emissions) > 1 else emissions
-        model = start, joint.reshape(-1, *joint.shape[2:]), repeated
-        likelihood, counts = self._pass(model, *self._steps_with_rewards, span, belief)
-        start_counts, joint_counts, emission_counts = counts
-        joint_counts = joint_counts.reshape(joint.shape)
-        return likelihood, (
-            start_counts,
-            joint_counts.sum(axis=1),
-            emission_counts.reshape(len(emissions), -1, *emissions.shape[1:]).sum(axis=1),
-            joint_counts.sum(axis=3).swapaxes(1, 2),
-        )
+        n_actions, size, _ = transitions.shape
+        # The compiled pass knows only "moves", each with transitions and emissions of its own.
+        # Without rewards a move is an action. With them it is an action and a reward, whose
+        # transitions are P(r | s, a) P(s' | s, a), and its counts are summed afterwards.
+        joint = transitions[:, None]  # [a, r, s, s']
+        if rewards:
+            joint = rewards[0].swapaxes(1, 2)[..., None] * joint
+        moves = joint.reshape(-1, size, size)
+        by_move = emissions.swapaxes(1, 2).repeat(len(moves) // len(emissions), axis=0)
+        if self._has_gaps:
+            moves, by_move = self._with_gaps(moves, by_move, transitions)
+        steps = self._steps_with_rewards if rewards else self._steps
+        likelihood, counts = self._pass((start, moves, by_move), *steps, span, belief)
+        start_counts, move_counts, emission_counts = counts
+        known = n_actions * joint.shape[1]
+        joint_counts = move_counts[:known].reshape(joint.shape)
+        transition_counts = joint_counts.sum(axis=1)
+        if self._has_gaps:
+            # A move with no action is shared among the actions, by how likely each makes it.
+            weighted = self.episodes.action_shares[:, None, None] * transitions
+            transition_counts += move_counts[known:-1] + weighted * move_counts[-1] / moves[-1]
+        emitted = emission_counts[:known, : emissions.shape[2]].swapaxes(1, 2)
+        emitted = emitted.reshape(len(emissions), -1, *emissions.shape[1:]).sum(axis=1)
+        reward_counts = [joint_counts.sum(axis=3).swapaxes(1, 2)] if rewards else []
+        return likelihood, (start_counts, transition_counts, emitted, *reward_counts)
+
+    def _with_gaps(
+        self, moves: Floats, by_move: Floats, transitions: Floats
+    ) -> tuple[Floats, Floats]:
+        """The tables with a move added for an unobserved step with each action, and with none.
+
+        Summing over the observations leaves just the transitions, so these moves emit one more
+        symbol with probability 1.
+        """
+        averaged = transitions.T @ self.episodes.action_shares
+        moves = np.concatenate([moves, transitions, averaged.T[None]])
+        emissions = np.ones((len(moves), by_move.shape[1] + 1, by_move.shape[2]))
+        emissions[: len(by_move), :-1] = by_move
+        return moves, emissions
+
+    @cached_property
+    def _steps(self) -> tuple[Ints, Ints]:
+        """Over time: the move, and the symbol that it emits."""
+        log = self.episodes
+        return self._numbered(log.taken, log.seen, len(log.actions))
 
     @cached_property
     def _steps_with_rewards(self) -> tuple[Ints, Ints]:
-        """Over time: an index for the pair of action and reward, and the observation's symbol."""
         log, (symbol_of, reward_of) = self.episodes, split_rewards(self.episodes.alphabet)
-        pairs = log.taken * (reward_of.max() + 1) + reward_of[log.seen]
-        return pairs.astype(np.int32), symbol_of[log.seen].astype(np.int32)
+        n_rewards = reward_of.max() + 1
+        pairs = log.taken * n_rewards + reward_of[log.seen]
+        return self._numbered(pairs, symbol_of[log.seen], len(log.actions) * n_rewards)
+
+    def _numbered(self, moves: Ints, symbols: Ints, known: int) -> tuple[Ints, Ints]:
+        """The steps with their gaps numbered as in `_with_gaps`, after the `known` moves."""
+        log = self.episodes
+        if self._has_gaps:
+            gap = np.where(log.taken == MISSING, MISSING, known + log.taken)
+            moves = np.where(log.observed, moves, gap)
+            symbols = np.where(log.observed, symbols, MISSING)
+        return moves.astype(np.int32, copy=False), symbols.astype(np.int32, copy=False)
 
     def _pass(
-        self,
-        tables: Tables,
-        actions: Ints,
-        observations: Ints,
-        span: range | None,
-        belief: Floats | None,
+        self, tables: Tables, moves: Ints, symbols: Ints, span: range | None, belief: Floats | None
     ) -> tuple[float, Tables]:
         from psrviz.learning.hidden.kernels import forward_backward
 
-        start, transitions, emissions = tables
-        by_action = np.broadcast_to(emissions, (len(transitions), *emissions.shape[1:]))
-        model = start, transitions, by_action.swapaxes(1, 2).copy()
-        counts = tuple(map(np.zeros_like, model))
-        belief = np.full(len(start), 1 / len(start)) if belief is None else belief
+        model = tuple(map(np.ascontiguousarray, tables))
+        counts = tuple(np.zeros(table.shape) for table in model)
+        belief = np.full(len(model[0]), 1 / len(model[0])) if belief is None else belief
         span, likelihood = span or range(self.length), 0.0
         for first in span[::BLOCK]:
             part = slice(first, min(first + BLOCK, span.stop))
-            block = actions[part], observations[part], self.episodes.begins[part]
+            block = moves[part], symbols[part], self.episodes.begins[part]
             likelihood += forward_backward(model, block, belief, counts)
-        emitted = counts[2].swapaxes(1, 2).reshape(-1, *emissions.shape).sum(axis=0)
-        return likelihood, (counts[0], counts[1], emitted)
+        return likelihood, counts
 
-    def stepwise(self, model: HiddenModel, batch: int, updates: int) -> HiddenModel:
+    def stepwise(
+        self, model: HiddenModel, batch: int, updates: int, tolerance: float = -np.inf
+    ) -> HiddenModel:
         """Stepwise EM (Liang and Klein, 2009), which updates the model after each batch of steps.
 
         It gets away from a poor start in far fewer passes than plain EM. Each call continues
-        through the log from where the last one ended.
+        through the log from where the last one ended. If a batch is the whole log, this is plain
+        EM, and it stops once an update gains less than `tolerance` nats.
         """
         belief, batch = np.full(model.size, 1 / model.size), min(batch, self.length)
         memory = STEPWISE_MEMORY if batch < self.length else 0.0
+        before = -np.inf
         for _ in range(updates):
             span = range(self._cursor, min(self._cursor + batch, self.length))
             self._cursor = span.stop % self.length if batch < self.length else 0
-            _, fresh = self.expected(model.probabilities(), span, belief)
-            scale = memory * batch / model.visits.sum()
+            likelihood, fresh = self.expected(model.probabilities(), span, belief)
+            scale = memory * batch / max(model.visits.sum(), 1)
             tables = zip(model.tables, fresh, strict=True)
             model = HiddenModel.of([scale * old + new for old, new in tables])
+            if not memory and likelihood - before < tolerance:
+                break
+            before = likelihood
         return model
 
     def em(self, model: HiddenModel, most: int | None = None, rounds: int = 1) -> HiddenModel:

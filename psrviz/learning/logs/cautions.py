@@ -3,61 +3,135 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.special import chdtrc
 
-from psrviz.data.episodes import Episodes
-from psrviz.errors import counted, listed
-from psrviz.learning.logs.held_out import HeldOut, Score
+from psrviz.data.episodes import MISSING, Episodes
+from psrviz.errors import counted, listed, quoted
+from psrviz.learning.logs.held_out import HeldOut
+from psrviz.learning.logs.losses import Score
 from psrviz.learning.logs.markov import action_scores
 from psrviz.learning.logs.matrix import LogZ
+from psrviz.systems.observations import observed_rewards
 
-STEPS_PER_PARAMETER = 30
-SHORT = 1000
+STEPS_PER_PARAMETER, SHORT = 30, 1000
+"""A log is called too short if it has fewer observed steps than either of these asks for."""
+
 ENOUGH_HELD_OUT = 30
 """With fewer steps a standard error means nothing, and the log is reported as too short."""
 
+REACTING_ERRORS = 3
+"""The standard errors by which the past must predict the actions. Several orders are tried."""
 
-def on_the_log(episodes: Episodes, held_out: HeldOut, reset: bool) -> Iterator[str]:
-    if episodes.alphabet.assumption:
-        yield episodes.alphabet.assumption
-    if len(episodes.alphabet.choices) > 1:
+SIGNIFICANCE = 0.001
+"""The level of the tests of whether gaps depend on the past. It is low since there are two."""
+
+LEAST_EXPECTED = 5
+"""The usual condition for a chi-squared test: contexts with fewer expected gaps are pooled."""
+
+TRIES_PER_ACTION = 10
+"""An action is reported as never tried after an observation only if there were so many chances
+for each action, since it could otherwise well be chance."""
+
+
+def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
+    log = held_out.log
+    if log.alphabet.assumption:
+        yield log.alphabet.assumption
+    # A subject's last outcome depends on the past by design, and is all logged.
+    if len(log.alphabet.choices) > 1 and not log.is_of_subject:
         blind, *reactive = action_scores(held_out)
-        if (best := min(reactive, key=lambda score: score.loss)).beats(blind, 3):
+        if (best := min(reactive, key=lambda score: score.loss)).beats(blind, REACTING_ERRORS):
             bias = "" if reset else "Z may be biased by that. "
             yield (
                 f"The actions depend on the past, by {blind.loss - best.loss:.2g} bits a step. "
                 f"{bias}A fit by likelihood is sound if they depend only on what was logged."
             )
-    taken = np.bincount(episodes.taken, minlength=len(episodes.actions))
-    if untried := [episodes.actions[a] for a in np.flatnonzero(taken == 0)]:
-        yield f"Never tried: {listed(untried)}. What the PSR predicts for that is a guess."
-    new = [
-        names[i]
-        for names, trained, tested in (
-            (episodes.actions, held_out.training.taken, held_out.testing.taken),
-            (episodes.observations, held_out.training.seen, held_out.testing.seen),
-        )
-        for i in np.flatnonzero(np.bincount(tested))
-        if i not in trained
-    ]
-    if new:
-        yield f"First met in the held-out part: {listed(new)}. That raises every model's log-loss."
-
-
-def on_missing_entries(z: LogZ) -> Iterator[str]:
-    if missing := int(z.missing.sum()):
+    yield from on_gaps(log)
+    yield from on_untried_actions(log)
+    yield from _on_novel_symbols(held_out)
+    # Where an action can only begin an episode, Z has entries that could never be tried.
+    if (missing := int(z.missing.sum())) and not (log.alphabet.has_reset or log.is_of_subject):
         yield (
             f"Z lacks {missing:,} of its {z.missing.size:,} entries: those actions were never "
             "tried after those histories."
         )
 
 
+def on_gaps(log: Episodes) -> Iterator[str]:
+    """Pearson's chi-squared test of the gaps against the last observation, and then the action."""
+    if log.observed.all():
+        return
+    last = np.roll(log.seen, 1)
+    tests = (
+        (last, ~log.begins, [*(f"after {quoted(o)}" for o in log.observations), "after a gap"]),
+        (log.taken, log.taken != MISSING, [f"with the action {quoted(a)}" for a in log.actions]),
+    )
+    for contexts, is_counted, names in tests:
+        context, is_gap = contexts[is_counted] % len(names), ~log.observed[is_counted]
+        if is_gap.all() or not is_gap.any():
+            continue
+        steps, gaps = (np.bincount(context, weights, len(names)) for weights in (None, is_gap))
+        rate = is_gap.mean()
+        is_rare = steps * min(rate, 1 - rate) < LEAST_EXPECTED
+        steps, gaps = (np.append(each * ~is_rare, each[is_rare].sum()) for each in (steps, gaps))
+        used = np.flatnonzero(steps * min(rate, 1 - rate) >= LEAST_EXPECTED)
+        excess = (gaps[used] - rate * steps[used]) / np.sqrt(steps[used] * rate * (1 - rate))
+        if len(used) > 1 and chdtrc(len(used) - 1, excess @ excess) < SIGNIFICANCE:
+            most = used[excess.argmax()]
+            others = (is_gap.sum() - gaps[most]) / (len(is_gap) - steps[most])
+            yield (
+                f"Whether a step is missing depends on what came before: "
+                f"{gaps[most] / steps[most]:.0%} are missing {[*names, 'after rare steps'][most]}, "
+                f"and {others:.0%} otherwise. The fit is biased if it also depends on the value "
+                "that is missing, which no test can rule out."
+            )
+            return
+
+
+def on_untried_actions(log: Episodes) -> Iterator[str]:
+    tries = np.bincount(log.taken[log.observed], minlength=len(log.actions))
+    if untried := [log.actions[a] for a in np.flatnonzero(tries == 0)]:
+        yield f"Never tried: {listed(untried)}. What the PSR predicts for that is a guess."
+    if observed_rewards(log.alphabet) is None:
+        return
+    # A planner will consider every action after every observation.
+    follows = (~log.begins & log.observed)[1:] & log.observed[:-1]
+    pairs = np.zeros(log.alphabet.shape[::-1], int)
+    np.add.at(pairs, (log.seen[:-1][follows], log.taken[1:][follows]), 1)
+    choices = np.flatnonzero(tries[: len(log.alphabet.choices)])
+    had_chances = pairs.sum(axis=1) >= TRIES_PER_ACTION * len(choices)
+    if len(lacking := np.argwhere((pairs[:, choices] == 0) & had_chances[:, None])):
+        observation, action = log.observations[lacking[0, 0]], log.actions[choices[lacking[0, 1]]]
+        more = f", and likewise for {len(lacking) - 1:,} more pairs" if len(lacking) > 1 else ""
+        yield (
+            f"The action {quoted(action)} was never tried after {quoted(observation)}{more}. What "
+            "the PSR predicts there is a guess, and so is a plan that goes there."
+        )
+
+
+def _on_novel_symbols(held_out: HeldOut) -> Iterator[str]:
+    log, names = held_out.log, []
+    for fold in held_out.folds:
+        times = fold.tested[fold.novel > 0]
+        new_actions = np.setdiff1d(log.taken[times], fold.training.taken).tolist()
+        names += [log.actions[a] for a in new_actions if a not in log.stand_ins]
+        names += [log.observations[o] for o in np.setdiff1d(log.seen[times], fold.training.seen)]
+    if names:
+        yield (
+            f"Met in only one held-out part: {listed(names)}. The PSR has learned from those "
+            "steps, but its predictions of them are untested, and they raise every log-loss alike."
+        )
+
+
 def on_the_rank(episodes: Episodes, rank: int) -> Iterator[str]:
     """A larger rank could show itself only if the log were long enough to fit it."""
     n_actions, n_observations = episodes.alphabet.shape
+    n_actions -= len(episodes.stand_ins)
     parameters = n_actions * (rank + 1) * (rank + n_observations - 1)
-    if episodes.steps < (needed := max(SHORT, STEPS_PER_PARAMETER * parameters)):
+    steps = int(episodes.observed.sum())
+    if steps < (needed := max(SHORT, STEPS_PER_PARAMETER * parameters)):
         yield (
-            f"The log is too short for the rank to mean much: {counted(episodes.steps, 'step')}, "
+            f"The log is too short for the rank to mean much: {counted(steps, 'step')}, "
             f"where it would take about {needed:,} to judge rank {rank + 1}."
         )
 
@@ -66,7 +140,8 @@ def on_markov_models(score: Score, markov: Sequence[Score]) -> Iterator[str]:
     order, best = min(enumerate(markov), key=lambda pair: pair[1].loss)
     if score.steps >= ENOUGH_HELD_OUT and not score.beats(best):
         how = "better" if best.beats(score) else "at least as well, to within two standard errors"
+        excess, error = best.difference(score)
         yield (
             f"A Markov model of order {order} does {how}: {best.loss:.3f} bits a step against "
-            f"{score.loss:.3f}."
+            f"{score.loss:.3f}, a difference of {abs(excess):.3f} ± {error:.3f}."
         )

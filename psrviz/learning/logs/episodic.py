@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MISSING, Episodes
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.systems.system import System
 
@@ -21,8 +21,10 @@ def last_observation_model(log: Episodes) -> HiddenModel:
     size = observations + 1
     before = np.where(log.begins, observations, np.roll(log.seen, 1))
     transitions = np.zeros((actions, size, size))
-    np.add.at(transitions, (log.taken, before, log.seen), 1)
-    emissions = np.eye(size, observations) * np.bincount(log.seen, minlength=observations)
+    known = log.observed & (before != MISSING)
+    np.add.at(transitions, (log.taken[known], before[known], log.seen[known]), 1)
+    counts = np.bincount(log.seen[log.observed], minlength=observations)
+    emissions = np.eye(size, observations) * counts
     return HiddenModel.of([np.eye(size)[-1] * len(log), transitions, emissions[None]])
 
 

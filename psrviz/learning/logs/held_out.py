@@ -1,97 +1,225 @@
-"""Holding out a part of a log, and scoring predictions on it."""
+"""Which steps of a log are held out from which fit, and the score of predictions on them.
 
-from dataclasses import dataclass
+A short log is cross-validated: each of five parts is held out in turn, so that every step is
+scored. A long one has steps enough in a single part.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from psrviz.arrays import Bools, Floats
-from psrviz.data.episodes import Episodes
+from psrviz.arrays import Bools, Floats, Ints
+from psrviz.data.episodes import MISSING, Episodes
 from psrviz.errors import counted
-from psrviz.systems.clipping import LEAST_DIVISOR
+from psrviz.learning.hidden.search import searched_steps
+from psrviz.learning.logs.following import followed
+from psrviz.learning.logs.losses import MANY_EPISODES, Score, units_of
 from psrviz.systems.psr import Psr
 
-SHARE = 0.2
-MOST_STEPS = 200_000
-FEW_EPISODES = 10
-"""With fewer, the end of each episode is held out, and otherwise whole episodes."""
+FOLDS = 5
+CROSS_VALIDATED_STEPS = 5_000
+"""The longest log that is cross-validated, which takes a search for each fold."""
+
+MOST_HELD_OUT = 200_000
+"""Steps. Scoring more would cost time and tell little more."""
 
 LEAD_IN = 1000
-"""The steps before a held-out end that a model reads, unscored, to find its state."""
+"""The steps before a held-out block that a model reads, unscored, to find its state."""
 
-BLOCKS = 50
-"""Neighbouring steps are not independent, so standard errors come from sums over blocks."""
+LEAST_BLOCK, MOST_BLOCKS_IN_FOLD = 60, 5
+"""A fold has several blocks, spread along the log, so that what happens in only a part of the log
+is both learned and scored. Each cut loses a little, so a block has at least so many steps."""
 
+SPREAD_BLOCKS = 100
+"""The blocks that a long log is cut into if some of its symbols come late."""
 
-@dataclass(frozen=True)
-class Score:
-    """A model's loss on the held-out steps."""
-
-    bits: Floats
-    """[block]."""
-    steps: int
-
-    @property
-    def loss(self) -> float:
-        """In bits a step."""
-        return float(self.bits.sum() / self.steps)
-
-    def beats(self, other: "Score", errors: float = 2) -> bool:
-        """Whether its loss is lower by more than so many standard errors of the difference."""
-        gains = other.bits - self.bits
-        # Less than a bit in all is no evidence, however even the gain.
-        return bool(gains.sum() > errors * max(gains.std() * np.sqrt(len(gains)), 1))
+LATE_SHARE, LATE_COUNT = 0.25, 10
+"""A symbol comes late if it occurs at least LATE_COUNT times, and the search would see less than
+LATE_SHARE of what it would see of an evenly spread one."""
 
 
-@dataclass(frozen=True)
-class HeldOut:
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One way to split a log."""
+
+    held: Bools
+    """[time]: the steps of the log that are held out."""
     training: Episodes
     testing: Episodes
-    scored: Bools
-    """[time]: the steps of `testing` that are not a lead-in."""
-    description: str
+    """The held-out steps with their lead-ins. A step that is `novel` is missing here."""
+    tested: Ints
+    """The time in the log of each step of `testing`."""
+    novel: Floats
+    """[time in `testing`]: 0, or a fixed probability for a symbol that no training step has."""
 
     @classmethod
-    def of(cls, episodes: Episodes, rng: np.random.Generator) -> "HeldOut":
-        share = min(SHARE, MOST_STEPS / episodes.steps)
-        starts, stops = episodes.bounds[:-1], episodes.bounds[1:]
-        if len(episodes) >= FEW_EPISODES:
-            # The shuffle also keeps stepwise EM from meeting one kind of episode after another.
-            held, kept = np.split(
-                rng.permutation(len(episodes)), [round(share * len(episodes)) or 1]
-            )
-            testing = episodes.spans(starts[held], stops[held])
-            training = episodes.spans(starts[kept], stops[kept])
-            description = f"{len(held):,} of the {len(episodes):,} episodes"
-            return cls(training, testing, np.ones(testing.steps, bool), description)
-        cuts = stops - np.round(share * episodes.lengths).astype(int)
-        if (cuts == stops).all():
-            cuts[-1] -= 1  # at least one step is held out
-        lead_ins = np.minimum(cuts - starts, LEAD_IN)
-        testing = episodes.spans(cuts - lead_ins, stops)
-        parts = np.stack([lead_ins, stops - cuts], axis=1).ravel()
-        scored = np.repeat(np.tile([False, True], len(episodes)), parts)
-        length = counted(int(scored.sum()), "step")
-        ends = "the last" if len(episodes) == 1 else "the episodes' last"
-        return cls(episodes.spans(starts, cuts), testing, scored, f"{ends} {length}")
+    def of(cls, log: Episodes, held: Bools, training: Episodes | None = None) -> "Fold":
+        training = training or log.spans(*_runs(log, ~held))
+        starts, stops = _runs(log, held)
+        began = log.bounds[np.searchsorted(log.bounds, starts, side="right") - 1]
+        edges = np.zeros(log.steps + 1, np.int32)
+        np.add.at(edges, np.maximum(starts - LEAD_IN, began), 1)
+        np.add.at(edges, stops, -1)
+        is_read = edges.cumsum()[:-1] > 0
+        testing = log.spans(*_runs(log, is_read))
+
+        # What a model gives a symbol that it never met says nothing about the model, but depends
+        # on its size. So all models get the same: one more step's share, or else a uniform guess.
+        new_actions, new_observations = _absent(training)
+        novel = np.where(new_actions[testing.taken], 1 / len(log.observations), 0.0)
+        share = 1 / ((training.steps + 1) * max(new_observations.sum(), 1))
+        novel = np.where(new_observations[testing.seen], share, novel) * testing.observed
+        taken = np.where(new_actions[testing.taken], MISSING, testing.taken).astype(np.int32)
+        seen = np.where(novel > 0, MISSING, testing.seen).astype(np.int32)
+        testing = replace(testing, taken=taken, seen=seen)
+        return cls(held, training, testing, np.flatnonzero(is_read), novel)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The folds of a log. No step is held out in more than one."""
+
+    log: Episodes
+    folds: tuple[Fold, ...]
+    description: str
+    """Completes the phrase "each model is scored on …"."""
+
+    @classmethod
+    def of(cls, log: Episodes, rng: np.random.Generator) -> "HeldOut":
+        # A fold that held one very long episode would leave little to train on.
+        by_episode = len(log) >= MANY_EPISODES and log.lengths.max() <= log.steps / 3
+        if log.steps <= CROSS_VALIDATED_STEPS:
+            return _cross_validation(log, by_episode)
+        share = min(1 / FOLDS, MOST_HELD_OUT / log.steps)
+        held_out = _some_episodes(log, share, rng) if by_episode else _ends(log, share)
+        if _misses_symbols(log, held_out.folds[0]) or not held_out.times.size:
+            return _spread_blocks(log, share, rng)
+        return held_out
+
+    @property
+    def is_cross_validation(self) -> bool:
+        return len(self.folds) > 1
 
     @cached_property
-    def steps(self) -> int:
-        return int(self.scored.sum())
+    def times(self) -> Ints:
+        """The steps of the log that are scored: those that are held out and were observed."""
+        return np.flatnonzero(
+            np.any([fold.held for fold in self.folds], axis=0) & self.log.observed
+        )
 
-    def score(self, chances: Floats) -> Score:
-        """Of a model that gave these chances to what happened in `testing`."""
-        blocks = np.array_split(-np.log2(chances[self.scored]), min(BLOCKS, self.steps))
-        return Score(np.array([block.sum() for block in blocks]), self.steps)
+    @cached_property
+    def units(self) -> Ints:
+        return units_of(np.searchsorted(self.log.bounds, self.times, side="right"))
 
-    def score_psr(self, psr: Psr) -> Score:
-        return self.score(filtered(psr, self.testing)[0])
+    @cached_property
+    def places(self) -> list[tuple[Ints, Ints]]:
+        """For each fold, where its scored steps are in its `testing`, and in `times`."""
+        own = [np.flatnonzero((f.held & self.log.observed)[f.tested]) for f in self.folds]
+        pairs = zip(self.folds, own, strict=True)
+        return [(at, np.searchsorted(self.times, fold.tested[at])) for fold, at in pairs]
+
+    def bits(self, probabilities: Sequence[Floats]) -> Floats:
+        """The loss at each of `times`, from the probability of each step of each `testing`."""
+        bits = np.empty(len(self.times))
+        for fold, given, (own, shared) in zip(self.folds, probabilities, self.places, strict=True):
+            bits[shared] = -np.log2(np.where(fold.novel > 0, fold.novel, given)[own])
+        return bits
+
+    def bits_of_psrs(self, psrs: Sequence[Psr]) -> Floats:
+        """The loss at each of `times`, from the PSR that was fitted to each fold's `training`."""
+        pairs = zip(psrs, self.folds, strict=True)
+        return self.bits([followed(psr, fold.testing).probabilities for psr, fold in pairs])
+
+    def score(self, bits: Floats) -> Score:
+        return Score.of(bits, self.units)
 
 
-def filtered(psr: Psr, episodes: Episodes) -> tuple[Floats, Floats]:
-    """The chance that a learned PSR gives each step's observation, and its state after the last."""
-    from psrviz.learning.hidden.kernels import clipped_filter
+def _cross_validation(log: Episodes, by_episode: bool) -> HeldOut:
+    """The folds do not depend on the seed, so that the choice of rank seldom does."""
+    if by_episode:
+        # The shuffle is for logs whose episodes come in a cycle of conditions.
+        order = np.random.default_rng(0).permutation(len(log))
+        fold_of = np.repeat(np.argsort(order) % FOLDS, log.lengths)
+        folds = []
+        for number in range(FOLDS):
+            kept = order[np.arange(len(log)) % FOLDS != number]
+            training = log.spans(log.bounds[kept], log.bounds[kept + 1])
+            folds.append(Fold.of(log, fold_of == number, training))
+        if all(fold.training.observed.any() for fold in folds):
+            return HeldOut(log, tuple(folds), "each fifth of the episodes in turn")
+    seen = int(log.observed.sum())
+    count = min(FOLDS, seen)
+    blocks = count * int(np.clip(round(seen / (FOLDS * LEAST_BLOCK)), 1, MOST_BLOCKS_IN_FOLD))
+    fold_of = (np.cumsum(log.observed) - 1).clip(0) * blocks // seen % count
+    folds = [Fold.of(log, fold_of == number) for number in range(count)]
+    return HeldOut(
+        log, tuple(folds), f"each {'fifth' if count == FOLDS else 'part'} of the log in turn"
+    )
 
-    parts = tuple(np.ascontiguousarray(part, float) for part in psr.parameters().values())
-    steps = episodes.taken, episodes.seen, episodes.begins
-    return clipped_filter(parts, steps, LEAST_DIVISOR)
+
+def _some_episodes(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
+    # The shuffle also keeps stepwise EM from meeting one kind of episode after another.
+    held, kept = np.split(rng.permutation(len(log)), [round(share * len(log)) or 1])
+    training = log.spans(log.bounds[kept], log.bounds[kept + 1])
+    fold = Fold.of(log, np.repeat(np.isin(np.arange(len(log)), held), log.lengths), training)
+    return HeldOut(log, (fold,), f"{len(held):,} of the {len(log):,} episodes")
+
+
+def _ends(log: Episodes, share: float) -> HeldOut:
+    cuts = log.bounds[1:] - np.round(share * log.lengths).astype(int)
+    held = np.arange(log.steps) >= np.repeat(cuts, log.lengths)
+    whose = "the" if len(log) == 1 else "the episodes'"
+    return HeldOut(log, (Fold.of(log, held),), f"{whose} last {counted(int(held.sum()), 'step')}")
+
+
+def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
+    """Blocks from all along the log. The richest in each symbol is among the first trained on."""
+    edges = np.arange(SPREAD_BLOCKS + 1) * log.steps // SPREAD_BLOCKS
+    if len(log) >= SPREAD_BLOCKS and log.lengths.max() <= log.steps / SPREAD_BLOCKS:
+        edges = log.bounds[np.arange(SPREAD_BLOCKS + 1) * len(log) // SPREAD_BLOCKS]
+    block = np.repeat(np.arange(SPREAD_BLOCKS), np.diff(edges))
+    richest = np.zeros(SPREAD_BLOCKS, bool)
+    for symbols, size in zip((log.taken, log.seen), log.alphabet.shape, strict=True):
+        counts = np.bincount(
+            block * (size + 1) + symbols - MISSING, None, SPREAD_BLOCKS * (size + 1)
+        )
+        richest[counts.reshape(SPREAD_BLOCKS, -1)[:, 1:].argmax(axis=0)] = True
+    # Blocks with nothing to score go before the last ones, which are held out.
+    is_blank = np.bincount(block, log.observed) == 0
+    order = np.lexsort((rng.random(SPREAD_BLOCKS), ~is_blank, ~richest))
+    is_held = np.isin(block, order[-max(round(share * SPREAD_BLOCKS), 1) :])
+    starts, stops = _runs(log, ~is_held, edges)
+    by_block = np.argsort(np.argsort(order)[block[starts]], kind="stable")
+    fold = Fold.of(log, is_held, log.spans(starts[by_block], stops[by_block]))
+    return HeldOut(log, (fold,), f"{counted(int(is_held.sum()), 'step')} from all along the log")
+
+
+def _misses_symbols(log: Episodes, fold: Fold) -> bool:
+    """Whether the part of the training steps that the search reads has too little of a symbol."""
+    searched = searched_steps(fold.training.steps)
+    for whole, part in (log.taken, fold.training.taken), (log.seen, fold.training.seen):
+        counts = np.bincount(whole - MISSING)[1:]
+        read = np.bincount(part[:searched] - MISSING, minlength=len(counts) + 1)[1:]
+        if ((counts >= LATE_COUNT) & (read < LATE_SHARE * counts * searched / log.steps)).any():
+            return True
+    return False
+
+
+def _absent(log: Episodes) -> tuple[Bools, Bools]:
+    """Which actions and observations the log lacks, each with a last entry of False for MISSING."""
+    actions, observations = (
+        np.append(np.bincount(symbols[log.observed], minlength=size) == 0, False)
+        for symbols, size in zip((log.taken, log.seen), log.alphabet.shape, strict=True)
+    )
+    return actions, observations
+
+
+def _runs(log: Episodes, marked: Bools, cuts: Ints | None = None) -> tuple[Ints, Ints]:
+    """The starts and stops of the runs of marked steps. An episode's end or a cut ends one."""
+    is_first = np.append(log.begins | (marked != np.roll(marked, 1)), True)
+    if cuts is not None:
+        is_first[cuts] = True
+    edges = np.flatnonzero(is_first)
+    return edges[:-1][marked[edges[:-1]]], edges[1:][marked[edges[:-1]]]

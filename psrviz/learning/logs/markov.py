@@ -1,52 +1,53 @@
-"""Markov models of each order: the baseline, and the test of whether actions depend on the past."""
+"""Markov models of each order: the baseline, and the test of whether actions depend on the past.
+
+Counts are smoothed toward the order below, as in Witten and Bell (1991), "The zero-frequency
+problem". A step that was not observed counts as a symbol of its own in the steps remembered.
+"""
 
 from itertools import islice
 
 import numpy as np
 
 from psrviz.arrays import Ints
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MISSING
 from psrviz.data.logs.contexts import LONGEST, contexts, numbered
-from psrviz.learning.logs.held_out import HeldOut, Score
+from psrviz.learning.logs.held_out import HeldOut
+from psrviz.learning.logs.losses import Score
 
 LEAST_ORDERS = 4
+"""Orders are tried up to this one at least, and then until two in a row have gained nothing."""
 
 
 def observation_scores(held_out: HeldOut) -> list[Score]:
-    """For n = 0, 1, 2, …: of predicting the observation from the action and the last n steps."""
-    log = _joined(held_out)
-    return _scores(held_out, log, log.taken, log.seen, len(log.observations))
+    """For each order n from 0, the score of predicting the observation from the last n steps."""
+    log = held_out.log
+    return _scores(held_out, log.taken, log.seen, len(log.observations))
 
 
 def action_scores(held_out: HeldOut) -> list[Score]:
-    """For n = 0, 1, 2, …: of predicting the action from the last n steps."""
-    log = _joined(held_out)
+    """For each order n from 0, the score of predicting the action from the last n steps."""
+    log = held_out.log
     # That an episode begins with `reset` is no choice of the agent's, so it is given.
     given = (log.begins & log.alphabet.has_reset).astype(log.taken.dtype)
-    return _scores(held_out, log, given, log.taken, len(log.actions))
+    return _scores(held_out, given, log.taken, len(log.actions))
 
 
-def _scores(held_out: HeldOut, log: Episodes, given: Ints, target: Ints, kinds: int) -> list[Score]:
-    """Orders go up until two in a row have gained nothing."""
-    cut, scores = held_out.training.steps, []
-    chances = np.full(held_out.testing.steps, 1 / kinds)
+def _scores(held_out: HeldOut, given: Ints, target: Ints, kinds: int) -> list[Score]:
+    """The scores of predicting `target`, which has so many kinds, from the past and `given`."""
+    log, scores = held_out.log, []
+    probabilities = [np.full(fold.testing.steps, 1 / kinds) for fold in held_out.folds]
     for order, context in enumerate(islice(contexts(log), LONGEST + 1)):
-        condition = numbered(context * len(log.actions) + given)
-        pair = numbered(condition * kinds + target)
-        hits = np.bincount(pair[:cut], minlength=pair.max() + 1)
-        trials = np.bincount(condition[:cut], minlength=condition.max() + 1)
-        # Witten and Bell: the order below counts for one step for each outcome seen here.
-        outcomes = np.bincount(condition[:cut], 1 / hits[pair[:cut]], len(trials)).clip(1)
-        below = outcomes[condition[cut:]]
-        chances = (hits[pair[cut:]] + below * chances) / (trials[condition[cut:]] + below)
-        scores.append(held_out.score(chances))
+        condition = numbered(context * (len(log.actions) + 1) + given - MISSING)
+        pair = numbered(condition * (kinds + 1) + target - MISSING)
+        for fold, known in zip(held_out.folds, probabilities, strict=True):
+            trained = ~fold.held & log.observed
+            hits = np.bincount(pair[trained], minlength=pair.max() + 1)
+            trials = np.bincount(condition[trained], minlength=condition.max() + 1)
+            # The order below counts for one step for each distinct outcome of this condition.
+            outcomes = np.bincount(condition[trained], 1 / hits[pair[trained]], len(trials))
+            weight = outcomes.clip(1)[asked := condition[fold.tested]]
+            known[:] = (hits[pair[fold.tested]] + weight * known) / (trials[asked] + weight)
+        scores.append(held_out.score(held_out.bits(probabilities)))
         if order >= max(LEAST_ORDERS, int(np.argmin([score.loss for score in scores])) + 2):
             break
     return scores
-
-
-def _joined(held_out: HeldOut) -> Episodes:
-    first, second = held_out.training, held_out.testing
-    taken, seen = np.append(first.taken, second.taken), np.append(first.seen, second.seen)
-    bounds = np.append(first.bounds, first.steps + second.bounds[1:])
-    return Episodes(first.alphabet, taken, seen, bounds)

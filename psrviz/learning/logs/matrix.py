@@ -19,7 +19,8 @@ MAX_SIDE = 300
 
 @dataclass(frozen=True)
 class LogZ(SampledZ):
-    """Its spectrum is that of `scaled`: rare rows are the noisiest, and would set the cutoff."""
+    """A log's Z. Its singular values are those of `scaled`, in which rare rows and columns count
+    for less. They are the noisiest, and would otherwise set the cutoff."""
 
     @cached_property
     def scales(self) -> tuple[Floats, Floats]:
@@ -48,7 +49,7 @@ def _fill(counts: LogCounts, histories: Candidates, tests: Candidates) -> LogZ:
 
 
 def _offered(candidates: Candidates, singles: Ints) -> Candidates:
-    """With the single steps added, and without extensions by a step that is itself too rare.
+    """The candidates with the single steps added, and without extensions by a rare step.
 
     Longer sequences have fewer trials, so without the single steps Z would lose rank as it grew.
     """
@@ -64,13 +65,13 @@ def _offered(candidates: Candidates, singles: Ints) -> Candidates:
 
 
 def _most_frequent(candidates: Candidates, counts: Ints) -> Candidates:
-    """With the last iteration's core among them."""
+    """The candidates that occur most often, and always the last iteration's core."""
     places = np.argsort(np.argsort(-counts, kind="stable"))
     return candidates.subset(candidates.kept | ((counts > 0) & (places < MAX_SIDE)))
 
 
 def _cutoff(z: LogZ) -> float:
-    # One more trial at the column's mean, since a few trials that all agree prove no certainty.
+    # A few trials that all agree would give a variance of 0, so add one at the column's mean.
     smoothed = (z.successes + z.filled.mean(axis=0)) / (z.trials + 1)
     variances = smoothed * (1 - smoothed) / (z.trials + 1) * (z.scales[0] * z.scales[1]) ** 2
     return max(noise_norm(variances.clip(0)), rounding_cutoff(z))

@@ -1,4 +1,8 @@
-"""The plain spectral fit: linear algebra on Z alone, with no hidden states and no search."""
+"""The plain spectral fit: linear algebra on Z alone, with no hidden states and no search.
+
+It follows Boots, Siddiqi and Gordon (2011), "Closing the learning-planning loop with predictive
+state representations", with Z's rows and columns weighted by their trials.
+"""
 
 from collections.abc import Iterator
 from math import isqrt
@@ -12,15 +16,24 @@ from psrviz.discovery.candidates import Candidates
 from psrviz.learning.logs.matrix import LogZ
 from psrviz.systems.system import System
 
-MAX_SIDE = 200
+LEAST_SIDE, MAX_SIDE = 8, 200
+"""The histories, and the tests, in Z. Between these, they grow as the square root of the steps."""
+
 MAX_SHIFTED = 20_000
-"""Columns of the form `a o t`."""
+"""The most columns of the form `a o t`."""
+
+NEGLIGIBLE = 1e-8
+"""A singular value below this share of the largest is rounding, and is never divided by."""
 
 
 def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[System]:
-    """One for each rank up to `most`: regress Z shifted by `a o` on Z's leading directions."""
+    """A model of each rank up to `most`.
+
+    The state is a history's coordinates along Z's leading directions. Each operator comes from
+    regressing the state after a step on the state before it.
+    """
     alphabet, counts = episodes.alphabet, LogCounts(episodes, reset)
-    side = int(np.clip(isqrt(episodes.steps) // 2, 8, MAX_SIDE))
+    side = int(np.clip(isqrt(episodes.steps) // 2, LEAST_SIDE, MAX_SIDE))
     histories = Candidates.of(alphabet, frequent(episodes, side, reset))
     tests = frequent(episodes, min(side, MAX_SHIFTED // len(alphabet.steps)), False)
     z = LogZ.of(counts, histories, Candidates.of(alphabet, tests))
@@ -28,7 +41,7 @@ def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[Syst
     shifted = LogZ.of(counts, histories, longer).filled.reshape(len(z.histories), -1, len(tests))
     rows, columns = z.scales
     left, values, right = np.linalg.svd(z.scaled, full_matrices=False)
-    for rank in range(1, min(most, int(np.sum(values > 1e-8 * values[0]))) + 1):
+    for rank in range(1, min(most, int(np.sum(values > NEGLIGIBLE * values[0]))) + 1):
         to_state = columns[:, None] * right[:rank].T
         regression = (rows * left[:, :rank] / values[:rank]).T
         operators = regression @ (shifted.swapaxes(0, 1) @ to_state)

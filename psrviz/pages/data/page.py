@@ -1,34 +1,31 @@
 """Your data: a PSR from the user's log, or from one that is sampled from a domain."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from psrviz.data.episodes import Episodes
-from psrviz.data.logs.columns import NO_COLUMN
 from psrviz.data.logs.options import ColumnOptions
 from psrviz.data.logs.reading import BUILT_IN, built_in_bytes, read_bytes
 from psrviz.data.logs.writing import to_csv
 from psrviz.data.sampling import SampleOptions, sample
-from psrviz.errors import InputError
+from psrviz.errors import InputError, quoted
 from psrviz.learning.evaluation.comparison import in_terms_of
 from psrviz.learning.logs.fit import FitOptions
 from psrviz.options import Options, file, random_seed, whole
 from psrviz.pages.base.context import Context, File
-from psrviz.pages.base.controls import control, control_with_help, menu, new_seed, select
+from psrviz.pages.base.controls import control_with_help, menu, new_seed
 from psrviz.pages.base.domains import system_of
 from psrviz.pages.base.page import MenuEntry, Page, Request
 from psrviz.pages.base.view import Download, Place, View
+from psrviz.pages.data.columns import column_controls
 from psrviz.pages.data.curve import STEPS, curve_views
 from psrviz.pages.data.episode import FollowOptions
 from psrviz.pages.data.preview import Preview, refusal_view
 from psrviz.pages.data.scene import Shown, fit_views, shown_view
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.system import System
-from psrviz.web.text import Node, row
-
-MOST_COLUMNS = 200
-"""On offer in a select box. Others can be typed."""
+from psrviz.web.text import Node
 
 Views = Iterator[tuple[Shown | None, View]]
 
@@ -37,7 +34,8 @@ Views = Iterator[tuple[Shown | None, View]]
 class DataOptions(ColumnOptions, FollowOptions, FitOptions):
     log: str = file(
         "Log",
-        "A CSV or TSV file with one step to a row, or a file of symbols. It may be gzipped.",
+        "A table with one step to a row (CSV, TSV, Excel, Parquet or JSON Lines), or a file of "
+        "symbols. It may be gzipped.",
         "geyser",
         {name: name for name in BUILT_IN},
     )
@@ -46,9 +44,10 @@ class DataOptions(ColumnOptions, FollowOptions, FitOptions):
         "A .pomdp file of the same system, to check the fitted PSR against.",
         built_in={name: f"Model: {name}" for name in EXAMPLES},
     )
+    new: str = file("New data", "A second file with the same columns, to score the fitted PSR on.")
 
     def applies(self, name: str) -> bool:
-        return self.log not in BUILT_IN or name not in ColumnOptions.declared()
+        return self.log not in BUILT_IN or name not in (*ColumnOptions.declared(), "new")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,19 @@ def _data_view(request: Request[DataOptions], context: Context) -> View:
     options = request.options
     truth = system_of(options.model, context) if options.model else None
     arguments = _log(request, context), options.part(ColumnOptions), options.part(FitOptions), truth
-    return _followed(*context.follow("Fitting", _file_views, *arguments), options, context)
+    shown, view = context.follow("Fitting", _file_views, *arguments)
+    if options.new and shown:
+        new = context.file(options.new), options.part(ColumnOptions)
+        return context.compute("Scoring", _with_new_data, shown, options.part(FollowOptions), *new)
+    return _followed(shown, view, options, context)
+
+
+def _with_new_data(shown: Shown, follow: FollowOptions, new: File, columns: ColumnOptions) -> View:
+    try:
+        log = read_bytes(new.data, new.name, columns.columns())
+    except InputError as error:
+        raise InputError(f"The new data, {quoted(new.name)}, cannot be read. {error}") from None
+    return shown_view(shown, follow, log)
 
 
 def _file_views(
@@ -93,7 +104,8 @@ def _file_views(
 
 def _preview(log: File, columns: ColumnOptions) -> Preview | None:
     try:
-        return Preview.of_file(log.data, log.name, columns.columns())
+        # Cuts do not change the first rows, and a slip in them must not take their box away.
+        return Preview.of_file(log.data, log.name, replace(columns, cuts="").columns())
     except InputError:
         return None  # reading the log says why
 
@@ -113,30 +125,14 @@ def _column_choices(request: Request[DataOptions], context: Context) -> Node | N
         return None
     log = _log(request, context)
     preview = context.compute("Reading", _preview, log, options.part(ColumnOptions))
-    if not (preview and preview.has_header):
-        return None
-    names = {name: name for name in preview.header[:MOST_COLUMNS] if name}
-    afresh = {"set": {"follow": "", "start": ""}}
-
-    def chooser(role: str, **more: str) -> Node:
-        found = [] if getattr(options, role) else preview.roles.get(role, [])
-        offered = {"": found[0] if found else "none"} | ({NO_COLUMN: "none"} if found else {})
-        label = DataOptions.declared()[role].label
-        return select(role, label, offered | names | more, getattr(options, role), afresh)
-
-    if options.wide:
-        return row(control(options, "wide"), chooser("episode"), control(options, "cuts"))
-    seen = preview.roles.get("observation", [])
-    joined = {",".join((*seen, name)): f"+ {name}" for name in names if seen and name not in seen}
-    choosers = chooser("episode"), chooser("action"), chooser("observation", **joined)
-    return row(*choosers, chooser("reward"), control(options, "cuts"), control(options, "wide"))
+    return column_controls(options, preview) if preview else None
 
 
 def _data_toolbar(request: Request[DataOptions]) -> list[Node | str]:
     """Boxes to type any column's name in, which stay while a log is being read."""
     options = request.options
     boxes = [control_with_help(options, n) for n in ColumnOptions.declared() if options.applies(n)]
-    return [menu("Type columns", *boxes)] if boxes else []
+    return [menu("Columns", *boxes)] if boxes else []
 
 
 def _sample_view(request: Request[SampledLogOptions], context: Context) -> View:
@@ -170,6 +166,9 @@ DATA = Page(
     _data_toolbar,
     example="",
     per_domain=("wide", "rank", "reset", "follow", "start"),
+    per_file={
+        "log": (*ColumnOptions.declared(), "model", "new", "rank", "reset", "follow", "start")
+    },
     note=_column_choices,
 )
 SAMPLE = Page(

@@ -1,8 +1,9 @@
 """The first rows of a log, and what was made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from psrviz.data.episodes import Episodes
 from psrviz.data.logs.columns import Columns, places_by_role
@@ -13,7 +14,7 @@ from psrviz.pages.shared.tables import stacked, table
 from psrviz.web.scene import Frame, Scene
 from psrviz.web.text import Node, block, paragraph
 
-ROWS, COLUMNS, CHARACTERS = 7, 7, 18
+ROWS, COLUMNS, CHARACTERS = 5, 7, 18
 FIRST_ROWS, WHAT_WAS_READ = "First rows", "What was read"
 INVITATION = "To fit a log of your own, open it under “Your files”."
 
@@ -21,7 +22,8 @@ INVITATION = "To fit a log of your own, open it under “Your files”."
 @dataclass(frozen=True)
 class Preview:
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Mapping[int, str]]
+    """The cells of the columns on show, by their places in the header."""
     roles: dict[str, list[str]] = field(default_factory=dict)
     """The names of the columns in each role."""
     has_header: bool = False
@@ -29,30 +31,35 @@ class Preview:
 
     @classmethod
     def of_file(cls, data: bytes, name: str, columns: Columns) -> "Preview":
+        from psrviz.data.tables.cells import text_of  # loads pandas
+
         found = table_of_bytes(data, name, columns)
-        chunk = next(iter(found.chunks(range(len(found.header)))), None)
-        rows = [] if chunk is None else chunk.head(10 * ROWS).astype(str).to_numpy().tolist()
-        roles = {}
+        header, roles = found.header, {}
         if not columns.wide:
             with suppress(InputError):  # reading it will say why
-                places = places_by_role(found.header, columns)
-                roles = {role: [found.header[i] for i in places[role]] for role in places}
-        return cls(found.header, [row for row in rows if any(row)][:ROWS], roles, found.has_header)
+                places = places_by_role(header, columns)
+                roles = {role: [header[i] for i in places[role]] for role in places}
+        rows = []
+        with suppress(InputError):  # A fault further down must not take the controls away.
+            for chunk in islice(found.chunks(_shown(header, roles)), 1):
+                cells = chunk.head(10 * ROWS).astype(object).map(text_of).to_dict("records")
+                rows = [row for row in cells if any(row.values())][:ROWS]
+        return cls(header, rows, roles, found.has_header)
 
     @classmethod
     def of_episodes(cls, log: Episodes) -> "Preview":
+        actions, observations = (*log.actions, ""), (*log.observations, "")
         rows = [
-            [str(i + 1), *pair]
+            dict(enumerate((log.label(i), actions[a], observations[o])))
             for i in range(min(ROWS, len(log)))
-            for pair in log.alphabet.pairs(log.sequence(i, ROWS))
+            for a, o in log.sequence(i, ROWS)
         ]
         return cls(("episode", "action", "observation"), rows[:ROWS])
 
     def table(self) -> Node:
-        """With each column's role under its name. Columns with a role are never left out."""
-        role = {name: role for role, names in self.roles.items() for name in names}
-        wanted = sorted(range(len(self.header)), key=lambda i: self.header[i] not in role)
-        shown = sorted(wanted[:COLUMNS])
+        """The rows, with each column's role under its name."""
+        role = {name: role for role, names in reversed(self.roles.items()) for name in names}
+        shown = _shown(self.header, self.roles)
         headings = (
             stacked(_short(name), role.get(name, ""), "psr")
             for name in (self.header[i] for i in shown)
@@ -67,8 +74,10 @@ class Preview:
 def what_was_read(log: Episodes, credit: str) -> Node:
     return block(
         paragraph(credit) if credit else None,
-        paragraph(f"Actions: {listed(log.actions, 12)}.") if log.has_actions else None,
-        paragraph(f"Observations: {listed(log.observations, 12)}."),
+        paragraph(
+            f"Actions: {listed(log.actions, 12)}. " if log.has_actions else None,
+            f"Observations: {listed(log.observations, 12)}.",
+        ),
         *(paragraph(note, style="warning") for note in log.notes),
         paragraph(INVITATION, style="muted") if credit else None,
     )
@@ -79,6 +88,12 @@ def refusal_view(preview: Preview | None, reason: str) -> View:
     panels = {FIRST_ROWS: preview.table() if preview else None}
     frame = Frame(reason, panels, "Not read")
     return View.of(Scene("not read", '"rows" 1fr', {"rows": [FIRST_ROWS]}, [frame]))
+
+
+def _shown(header: Sequence[str], roles: Mapping[str, Sequence[str]]) -> list[int]:
+    """The places of the columns on show. Those with a role are the last to be left out."""
+    used = {name for names in roles.values() for name in names}
+    return sorted(sorted(range(len(header)), key=lambda i: header[i] not in used)[:COLUMNS])
 
 
 def _short(text: str) -> str:

@@ -1,12 +1,15 @@
 """The choice of rank: held-out log-loss, with a slider over the PSRs that were tried."""
 
+from collections.abc import Iterable
+
 from psrviz.errors import counted
-from psrviz.figures.losses import at_rank, losses
+from psrviz.figures.losses import Points, at_rank, losses
 from psrviz.figures.theme import Figure
-from psrviz.learning.logs.candidates import Candidate, best_by_rank
-from psrviz.learning.logs.fit import Fit
+from psrviz.learning.logs.choice import RANGE_ERRORS, Candidate
+from psrviz.learning.logs.losses import Score
+from psrviz.learning.logs.result import Fit
 from psrviz.web.scene import Content, Frame, varied
-from psrviz.web.text import Node, block, button, node, paragraph, row, slider
+from psrviz.web.text import Node, block, button, node, paragraph, row, slider, strong
 
 LOSS, AT_RANK, CAUTIONS = "Log-loss", "At this rank", "Before you trust it"
 GRID = '"loss tried" 1fr "loss cautions" 1.2fr "foot foot" auto / 1.6fr 1fr'
@@ -18,24 +21,31 @@ MOST_LISTED = 24
 def loss_figure(run: Fit) -> Figure | None:
     if not run.markov:
         return None
-    hidden = [each for each in run.candidates if each.hidden]
-    by_rank = {rank: each.score.loss for rank, each in best_by_rank(hidden).items()}
-    by_rank |= (
-        {run.chosen.rank: run.chosen.score.loss} if run.chosen and run.chosen in hidden else {}
+    best = run.best_score if run.candidates else min(run.markov, key=lambda score: score.loss)
+
+    def points(scores: Iterable[tuple[int, Score]]) -> Points:
+        return {at: (each.loss, RANGE_ERRORS * each.difference(best)[1]) for at, each in scores}
+
+    # The line is of the PSR that each rank would give, which is now and then a spectral one.
+    searched = run.by_rank if any(each.models for each in run.candidates) else {}
+    return losses(
+        points((rank, each.score) for rank, each in searched.items()),
+        points((each.rank, each.score) for each in run.candidates if not each.models),
+        points(enumerate(run.markov)),
+        run.rank_range,
     )
-    spectral = {each.rank: each.score.loss for each in run.candidates if not each.hidden}
-    return losses(by_rank, spectral, [score.loss for score in run.markov])
 
 
 def rank_frame(run: Fit, figure: Figure, foot: Node, chapter: int) -> Frame:
     tried = list(run.by_rank.values())
-    opening = tried.index(run.chosen or min(tried, key=lambda each: each.score.loss))
+    opening = tried.index(run.chosen or run.best_so_far())
     control = slider("rank", "Rank", [str(each.rank) for each in tried], opening)
     panels: dict[str, Content] = {
         LOSS: varied("rank", [at_rank(figure, each.rank) for each in tried], opening)
         | {"controls": control},
         AT_RANK: varied("rank", [_core(run, each) for each in tried], opening),
         CAUTIONS: block(
+            paragraph(strong(run.about_rank)) if run.about_rank else None,
             *(paragraph(note, style="warning") for note in run.notes),
             paragraph(" ".join(run.about_z)),
         ),
@@ -47,22 +57,25 @@ def rank_frame(run: Fit, figure: Figure, foot: Node, chapter: int) -> Frame:
 
 
 def _caption(run: Fit, tried: Candidate) -> str:
-    order, markov = min(enumerate(run.markov), key=lambda pair: pair[1].loss)
+    excess, error = tried.score.difference(run.best_score)
+    against = f"{excess:.3f} ± {error:.3f} above the lowest" if error else "the lowest of any rank"
     return (
-        f"Each model is fitted without {run.held_out}, and then predicts them. Rank "
-        f"{tried.rank} has a log-loss of {tried.score.loss:.3f} bits a step, and the best Markov "
-        f"model, of order {order}, has {markov.loss:.3f}."
+        f"Rank {tried.rank} has a log-loss of {tried.score.loss:.3f} bits a step on held-out steps, "
+        f"{against}. A bar is two standard errors of the difference from the best rank: if it "
+        "reaches the dotted line, the data cannot tell the two apart."
     )
 
 
 def _core(run: Fit, tried: Candidate) -> Node:
     is_chosen = tried is run.chosen
     psr = run.psr if is_chosen and run.psr else tried.psr
-    items = (node("li", "", psr.alphabet.spell(test)) for test in psr.tests[:MOST_LISTED])
-    status = f"The PSR in use, with {counted(psr.size, 'core test')}:"
+    tests = enumerate(psr.tests[:MOST_LISTED], 1)
+    items = (node("div", "", strong(f"q{j} "), run.log.test_in_words(test)) for j, test in tests)
+    name = "The best PSR so far" if run.stage else "The PSR in use"
+    status = f"{name} keeps {counted(psr.size, 'prediction')}, of:"
     use = button(f"Use rank {tried.rank}", {"set": {"rank": tried.rank}, "place": {"step": "rank"}})
     return block(
-        paragraph(status) if is_chosen else row(paragraph("Its core tests:"), use),
-        node("ol", "listed long", *items),
+        paragraph(status) if is_chosen else row(paragraph("It keeps predictions of:"), use),
+        *items,
         paragraph(f"And {psr.size - MOST_LISTED} more.") if psr.size > MOST_LISTED else None,
     )

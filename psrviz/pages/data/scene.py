@@ -1,7 +1,8 @@
-"""The scene of a fit: the log, discovery on its Z, the choice of rank, and an episode."""
+"""The scene of a fit: the log, discovery on its Z, the choice of rank, and what it means."""
 
+import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,20 +16,19 @@ from psrviz.figures.theme import Figure
 from psrviz.figures.words import number
 from psrviz.learning.evaluation.comparison import Comparison, compare
 from psrviz.learning.logs.fit import Fit, FitOptions, fit_snapshots
+from psrviz.learning.logs.scoring import Scored
 from psrviz.pages.base.view import View
-from psrviz.pages.data import episode, rank
+from psrviz.pages.data import episode, rank, states, subjects
+from psrviz.pages.data.downloads import FITTED, downloads_of
 from psrviz.pages.data.episode import FollowOptions
 from psrviz.pages.data.preview import FIRST_ROWS, WHAT_WAS_READ, Preview, what_was_read
-from psrviz.pages.shared.downloads import psr_download
 from psrviz.pages.shared.snapshots import now_and_then
 from psrviz.pages.shared.stepping.sampled import ESTIMATE, TRIALS, Sampled
-from psrviz.pages.shared.tables import table_download
 from psrviz.planning.observed import observed_rewards
 from psrviz.systems.system import System
 from psrviz.web.scene import Answer, Content, Frame, Question, Scene
 from psrviz.web.text import Node, block, button, paragraph, row, span, strong
 
-FITTED = "The fitted PSR"
 READ_GRID = '"rows z" auto "read z" 1fr "foot foot" auto / 1fr 1.3fr'
 
 
@@ -39,12 +39,14 @@ class Shown:
     run: Fit
     preview: Preview
     against: Comparison | None = None
+    digest: str = field(default_factory=secrets.token_hex)
+    """Names this snapshot in the cache, for the views of other episodes that are made from it."""
 
 
 def fit_views(
     log: Episodes, preview: Preview, options: FitOptions, truth: System | None
 ) -> Iterator[tuple[Shown | None, View]]:
-    """As soon as discovery ends, now and then after that, and at the end with the fit itself."""
+    """A view as soon as discovery ends, now and then after that, and the last with its fit."""
 
     def is_urgent(run: Fit) -> bool:
         return not run.stage or not (run.markov or run.iterations[-1].grew)
@@ -59,9 +61,14 @@ def fit_view(run: Fit) -> View:
     return shown_view(Shown(run, Preview.of_episodes(run.log)), FollowOptions())
 
 
-def shown_view(shown: Shown, follow: FollowOptions) -> View:
+def shown_view(shown: Shown, follow: FollowOptions, new: Episodes | None = None) -> View:
+    """`new` is a second log, to score the PSR on."""
+    facts = _facts(shown)
+    if shown.run.stage and shown.run.candidates:
+        # The user may stop here, so this has to show the PSR that it offers.
+        shown = replace(shown, run=shown.run.interrupted())
     run = shown.run
-    follow.check(run.log)
+    scored = Scored.of(run, new) if new and run.psr else None
     # Stepping reads only the names from its system, so one with no memory stands in.
     alphabet = run.log.alphabet
     uniform = np.full((*alphabet.shape, 1, 1), 1 / len(alphabet.observations))
@@ -70,15 +77,10 @@ def shown_view(shown: Shown, follow: FollowOptions) -> View:
     stepping = OnLog(
         names, run.iterations, None, ended, run.submatrices, run.reset, _foot(shown), _beside(run)
     )
-    view = View.of(_scene(shown, stepping, follow), stepping.answer, **_facts(shown))
+    view = View.of(_scene(shown, stepping, follow, scored), stepping.answer, **facts)
     view = view.offering(stepping.download("The log's Z", "-log"))
-    if psr := run.psr or (run.candidates and run.interrupted().psr):
-        label = FITTED if run.psr else "The best PSR so far"
-        losses = [(f"rank-{k}", loss) for k, loss in run.losses.items()] + [*run.baselines.items()]
-        view = view.offering(
-            psr_download(psr, label, "-fitted.psr.json"),
-            table_download("The log-losses", "-losses", [("model", "bits a step"), *losses]),
-        )
+    if run.psr:
+        view = view.offering(*downloads_of(run, scored))
     return replace(view, places={}) if run.stage else view  # a link's place may yet come
 
 
@@ -125,7 +127,7 @@ class OnLog(Sampled):
         )
 
 
-def _scene(shown: Shown, stepping: OnLog, follow: FollowOptions) -> Scene:
+def _scene(shown: Shown, stepping: OnLog, follow: FollowOptions, new: Scored | None) -> Scene:
     run, log = shown.run, shown.run.log
     source = f"{log.name} · {log.summary}, seed {run.options.seed}"
     scene = stepping.scene(f"fit {log.digest}", (ESTIMATE, TRIALS), False, source)
@@ -143,11 +145,16 @@ def _scene(shown: Shown, stepping: OnLog, follow: FollowOptions) -> Scene:
         grid=READ_GRID,
     )
     frames, chapter = [read, *scene.frames], len(run.iterations) + 1
-    if run.candidates:
+    if run.psr:
         figure, foot = stepping.beside[rank.LOSS], _foot(shown, is_there=True)
         frames.append(rank.rank_frame(run, dict(figure), foot, chapter))
-    if run.psr:
-        frames.append(episode.episode_frame(log, run.psr, follow, chapter))
+        meanings = (
+            states.states_frame(run, foot, chapter),
+            None if run.stage else episode.episode_frame(run, follow, chapter),
+            states.memory_frame(run, foot, chapter),
+            _episodes_frame(run, new, foot, chapter),
+        )
+        frames += filter(None, meanings)
     side = [*scene.areas["side"]]
     areas = {
         **scene.areas,
@@ -155,9 +162,27 @@ def _scene(shown: Shown, stepping: OnLog, follow: FollowOptions) -> Scene:
         "rows": [FIRST_ROWS],
         "read": ["Cell", WHAT_WAS_READ],
         **rank.AREAS,
+        **states.AREAS,
         **episode.AREAS,
+        **subjects.AREAS,
     }
     return replace(scene, areas=areas, frames=frames)
+
+
+def _episodes_frame(run: Fit, new: Scored | None, foot: Node, chapter: int) -> Frame | None:
+    if new:
+        result = f"has a log-loss of {new.overall}" if new.overall else "can score no step"
+        opening = f"On {new.log.name}, which it was not fitted to, the PSR {result}."
+        notes = [*new.notes, *(note for note in new.log.notes if note not in run.log.notes)]
+        return subjects.episodes_frame(new.by_episode, opening, notes, False, foot, chapter)
+    if not run.by_episode or len(run.log) == 1:
+        return None
+    opening = (
+        "Each step is scored by a fit from which it was held out."
+        if run.is_cross_validated
+        else "Each episode is scored by the final PSR, which was fitted to them all."
+    )
+    return subjects.episodes_frame(run.by_episode, opening, [], True, foot, chapter)
 
 
 def _beside(run: Fit) -> dict[str, Content]:
@@ -169,15 +194,18 @@ def _beside(run: Fit) -> dict[str, Content]:
 def _foot(shown: Shown, is_there: bool = False) -> Node:
     run = shown.run
     cautions = f" {counted(len(run.notes), 'caution')}." if run.notes and not is_there else ""
-    unfinished = f"The fit is not finished: {counted(len(run.candidates), 'PSR')} tried so far."
+    result = run.summary
+    if run.stage:
+        best = f" The best so far has rank {run.psr.size}." if run.psr else ""
+        result = f"The fit is not finished: {counted(len(run.candidates), 'PSR')} tried.{best}"
     go = button("See the fit", {"goes": {"iteration": "fit", "step": "rank"}}, "primary")
     plan = None
-    if run.psr and observed_rewards(run.log.alphabet) is not None:
-        message = {"download": psr_download(run.psr, FITTED).label, "into": ["act", "psr"]}
+    if not run.stage and observed_rewards(run.log.alphabet) is not None:
+        message = {"download": FITTED, "into": ["act", "psr"]}
         plan = button("Plan with this PSR", message)
     return row(
         paragraph(
-            strong(run.summary if run.psr else unfinished, "psr"),
+            strong(result, "psr"),
             span(cautions, "warning"),
             span(f" {shown.against}", "system") if shown.against else None,
         ),
@@ -188,8 +216,13 @@ def _foot(shown: Shown, is_there: bool = False) -> Node:
 
 def _facts(shown: Shown) -> dict[str, object]:
     """The numbers that a lesson's card can quote."""
-    run = shown.run
+    run, gains = shown.run, {}
+    for order, score in enumerate(run.markov):
+        gain = "{:.3f} ± {:.3f}".format(*score.difference(run.chosen.score)) if run.chosen else ""
+        gains[f"gain_over_markov_{order}"] = gain.replace("-", "−") or "not known"
     return {
+        **gains,
+        "ranks": "{} to {}".format(*run.rank_range) if run.rank_range else "not known",
         "steps": f"{run.steps:,}",
         "rank": run.psr.size if run.psr else "not known",
         "z_rank": max(run.ranks),

@@ -1,0 +1,76 @@
+"""From the chosen candidate to the PSR that is fitted to the whole log."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from psrviz.arrays import Floats
+from psrviz.data.episodes import Episodes
+from psrviz.learning.estimators.conversion import as_psr
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.search import affordable_passes
+from psrviz.learning.hidden.ties import TiedTrainer, Ties, with_ties
+from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.candidates import candidate_of, psr_of, started
+from psrviz.learning.logs.choice import Candidate, choose
+from psrviz.learning.logs.episodic import with_restarts
+from psrviz.learning.logs.held_out import HeldOut
+from psrviz.learning.logs.spectral import spectral_models
+from psrviz.systems.psr import Psr
+
+# Each budget is in multiplications, of which 1e9 take about a second, and in passes over the log.
+BEFORE_TYING = 2e10, 200
+EACH_TYING = 5e9, 100
+LAST_FIT = 8e10, 400
+
+VISITS_COUNTED = 200_000
+"""The steps over which the stationary state is estimated."""
+
+
+class Finished(NamedTuple):
+    psr: Psr
+    hidden: HiddenModel | None
+    """What the PSR was made from, unless it is a spectral fit."""
+
+
+def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
+    """A candidate of one fold, fitted further and with the rows tied that it cannot tell apart."""
+    (model,), log = candidate.models, held_out.folds[0].training
+    model, ties = _with_ties(_maximised(Trainer(log), model, BEFORE_TYING), log)
+    return replace(candidate_of([model], held_out, _visits(model, log)), ties=ties)
+
+
+def refitted(candidate: Candidate, log: Episodes, reset: bool) -> Finished:
+    """The same kind and size of model, fitted to the whole log."""
+    if not candidate.models:
+        *_, linear = spectral_models(log, reset, candidate.rank)
+        return Finished(as_psr(with_restarts(linear, log), log.stand_ins), None)
+    model, ties = candidate.models[0], candidate.ties
+    if len(candidate.models) > 1:
+        # Each fold's model is a start, so whatever one fold never saw, another has learned.
+        fitted = (_maximised(Trainer(log), each, BEFORE_TYING) for each in candidate.models)
+        untied = max(fitted, key=lambda each: each.log_likelihood)
+        model, ties = _with_ties(untied, log)
+        if psr_of(model, log).size < candidate.rank:
+            model, ties = untied, ()
+    model = _maximised(TiedTrainer(log, ties) if ties else Trainer(log), model, LAST_FIT)
+    model = started(model, _visits(model, log), log)
+    return Finished(psr_of(model, log), model)
+
+
+def plain_spectral(candidates: Iterable[Candidate], log: Episodes, reset: bool) -> Psr:
+    """What linear algebra alone would give, with its rank chosen in the same way."""
+    return refitted(choose(each for each in candidates if not each.models), log, reset).psr
+
+
+def _maximised(trainer: Trainer, model: HiddenModel, budget: tuple[float, int]) -> HiddenModel:
+    return trainer.maximised(model, affordable_passes(model, trainer.length, *budget))
+
+
+def _with_ties(model: HiddenModel, log: Episodes) -> tuple[HiddenModel, Ties]:
+    return with_ties(log, model, affordable_passes(model, log.steps, *EACH_TYING))
+
+
+def _visits(model: HiddenModel, log: Episodes) -> Floats:
+    """[state]: how often each is entered. They are counted afresh, since tied rows share counts."""
+    return Trainer(log).em(model, VISITS_COUNTED).visits

@@ -1,0 +1,55 @@
+"""Following a fitted model along a whole log, in compiled code."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from psrviz.arrays import Floats
+from psrviz.data.episodes import Episodes
+from psrviz.systems.clipping import LEAST_DIVISOR
+from psrviz.systems.system import System
+
+
+class Followed(NamedTuple):
+    probabilities: Floats
+    """[time]: the probability of each step's observation. It is 1 if that was not seen."""
+    states: Floats
+    """[time, state]: the state after each of the last steps, for as many as were asked for."""
+
+
+def followed(
+    model: System,
+    log: Episodes,
+    states: int = 0,
+    start: Floats | None = None,
+    action_shares: Floats | None = None,
+) -> Followed:
+    """Run the clipped filter of a learned PSR, or of a fitted model with hidden states.
+
+    A step that was not observed has the sum of its action's operators, over the observations that
+    do not end an episode. If its action is missing too, those sums are averaged with
+    `action_shares`, which by default are the log's own.
+    """
+    from psrviz.learning.hidden.kernels import clipped_filter
+
+    one_step, operators = np.asarray(model.one_step, float), np.asarray(model.operators, float)
+    shares = log.action_shares if action_shares is None else action_shares
+    goes_on = np.ones(len(model.observations))
+    goes_on[list(model.alphabet.terminal)] = 0
+
+    def summed(table: Floats) -> Floats:
+        by_action = np.tensordot(goes_on, table, (0, 1))
+        return np.concatenate([by_action, np.tensordot(shares, by_action, 1)[None]])
+
+    parts = model.start if start is None else start, one_step, operators
+    parts += summed(one_step), summed(operators)
+    kept = np.empty((min(states, log.steps), model.size))
+    arrays = tuple(np.ascontiguousarray(part, float) for part in parts)
+    return Followed(
+        clipped_filter(arrays, (log.taken, log.seen, log.begins), LEAST_DIVISOR, kept), kept
+    )
+
+
+def states_before(model: System, log: Episodes, after: Floats) -> Floats:
+    """[time, state]: the state before each step, from the states after them all."""
+    return np.where(log.begins[:, None], model.start, np.roll(after, 1, axis=0))

@@ -1,0 +1,254 @@
+"""A fit to a log, finished or not, and what it says in words."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import orjson
+
+from psrviz.data.episodes import Episodes, check_pairs
+from psrviz.discovery.loop import Iteration
+from psrviz.errors import InputError
+from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.logs import matrix
+from psrviz.learning.logs.by_episode import EpisodeLosses
+from psrviz.learning.logs.candidates import MAX_RANK, largest_rank
+from psrviz.learning.logs.choice import Candidate, best_by_rank, choose, ranks_near_the_best
+from psrviz.learning.logs.losses import Score
+from psrviz.learning.logs.memory import Memory
+from psrviz.options import Options, choice, random_seed, whole
+from psrviz.systems.psr import Psr, to_json
+from psrviz.systems.system import System
+
+MIN_STEPS = 2
+"""Observed steps: one to train on, and one to hold out."""
+
+EPISODES_FOR_RESET = 50
+"""With fewer episodes, their starts give each history of Z too few trials."""
+
+RESETS = {
+    "auto": "By the number of episodes",
+    "yes": "Yes: starts of episodes",
+    "no": "No: any suffix",
+}
+
+
+@dataclass(frozen=True)
+class FitOptions(Options):
+    """The choices in fitting a log."""
+
+    rank: int | None = whole(
+        None, 1, MAX_RANK, "Rank", "The number of core tests. By default, held-out steps choose it."
+    )
+    seed: int = random_seed()
+    reset: str = choice(
+        "auto", RESETS, "Reset", "Whether Z's histories are starts of episodes, or any suffix."
+    )
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The result of `fit`.
+
+    Attributes
+    ----------
+    psr : Psr
+        Fitted to the whole log.
+    log_loss : float
+        In bits a step, on steps that were held out from a fit of the same kind and rank.
+    standard_error : float
+        Of `log_loss`.
+    rank_range : tuple of int
+        The lowest and the highest rank that the data cannot tell from the best.
+    baselines : dict of str to float
+        The log-loss of Markov models of each order, and of the best plain spectral fit.
+    losses : dict of int to float
+        The log-loss of each rank that was tried.
+    iterations : tuple
+        Discovery on the log's Z, as in a `Learning`.
+    ranks : list of int
+        How many singular values were above the noise in each iteration.
+    episodes, steps : int
+        How much was read.
+    notes : tuple of str
+        What to know before trusting the fit.
+    message : str
+        The finding in words, with the notes.
+
+    Examples
+    --------
+    >>> from psrviz import fit
+    >>> run = fit(["a b c " * 200])
+    >>> run.steps, run.psr.size, round(run.log_loss, 2)
+    (600, 3, 0.0)
+    """
+
+    log: Episodes
+    options: FitOptions
+    reset: bool
+    """Whether Z's histories are starts of episodes."""
+    iterations: tuple[Iteration, ...] = ()
+    submatrices: tuple[matrix.LogZ, ...] = ()
+    held_out: str = ""
+    """What was held out, in words."""
+    is_cross_validated: bool = False
+    markov: tuple[Score, ...] = ()
+    """By order."""
+    candidates: tuple[Candidate, ...] = ()
+    chosen: Candidate | None = None
+    psr: Psr | None = None
+    hidden: HiddenModel | None = None
+    """What the PSR was made from, unless it is a spectral fit."""
+    memory: Memory | None = None
+    by_episode: EpisodeLosses | None = None
+    """On held-out steps if the log was cross-validated, and otherwise on all."""
+    notes: tuple[str, ...] = ()
+    stage: str = "Counting"
+    """What is being done, or nothing once the fit is finished."""
+
+    @classmethod
+    def of(cls, episodes: Episodes, options: FitOptions) -> "Fit":
+        """A fit that has not begun."""
+        if episodes.observed.sum() < MIN_STEPS:
+            raise InputError(
+                f"A fit needs at least {MIN_STEPS} steps that were observed, to hold one out."
+            )
+        check_pairs(episodes.alphabet)
+        if (options.rank or 0) > (most := largest_rank(episodes)):
+            raise InputError(
+                f"With this many actions and observations, the rank is {most} at most."
+            )
+        plenty = len(episodes) >= max(EPISODES_FOR_RESET, episodes.lengths.mean())
+        reset = bool(plenty) if options.reset == "auto" else options.reset == "yes"
+        return cls(episodes, options, reset)
+
+    def __repr__(self) -> str:
+        return f"<Fit. {self.summary}>"
+
+    @property
+    def episodes(self) -> int:
+        return len(self.log)
+
+    @property
+    def steps(self) -> int:
+        return self.log.steps
+
+    @property
+    def ranks(self) -> list[int]:
+        return [iteration.rank for iteration in self.iterations]
+
+    @property
+    def log_loss(self) -> float | None:
+        return self.chosen.score.loss if self.chosen else None
+
+    @property
+    def standard_error(self) -> float | None:
+        return self.chosen.score.standard_error if self.chosen else None
+
+    @property
+    def rank_range(self) -> tuple[int, int] | None:
+        if not self.psr or self.stage:
+            return None
+        # Without `rank`, the PSR was chosen for being as good as the best.
+        ranks = ranks_near_the_best(self.by_rank) + ([] if self.options.rank else [self.psr.size])
+        return min(ranks), max(ranks)
+
+    @property
+    def hidden_system(self) -> System | None:
+        return self.hidden.system(self.log.alphabet) if self.hidden else None
+
+    @cached_property
+    def by_rank(self) -> dict[int, Candidate]:
+        """The best PSR of each rank that the search by likelihood has reached."""
+        best = best_by_rank(self.candidates)
+        if searched := {each.rank for each in self.candidates if each.models}:
+            best = {rank: each for rank, each in best.items() if rank in searched}
+        return dict(
+            sorted((best | ({self.chosen.rank: self.chosen} if self.chosen else {})).items())
+        )
+
+    @property
+    def losses(self) -> dict[int, float]:
+        return {rank: candidate.score.loss for rank, candidate in self.by_rank.items()}
+
+    @property
+    def best_score(self) -> Score:
+        """Of the rank with the lowest loss, from which differences are taken."""
+        return min((each.score for each in self.by_rank.values()), key=lambda score: score.loss)
+
+    @property
+    def scores(self) -> dict[str, Score]:
+        """Of each rank, as "rank-2", and then of each baseline."""
+        scores = {f"rank-{rank}": each.score for rank, each in self.by_rank.items()}
+        scores |= {f"markov-{order}": score for order, score in enumerate(self.markov)}
+        if spectral := [each.score for each in self.candidates if not each.models]:
+            scores["spectral"] = min(spectral, key=lambda score: score.loss)
+        return scores
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        return {name: each.loss for name, each in self.scores.items() if "rank" not in name}
+
+    @property
+    def about_z(self) -> list[str]:
+        """What Z's rank means, why the PSR's differs, and which histories it has."""
+        rank = max(self.ranks, default=0)
+        lines = [f"Z has rank {rank} above its noise, which is a lower bound on the dimension."]
+        if self.psr and self.psr.size > rank and not self.options.rank:
+            lines.append(
+                f"The PSR has rank {self.psr.size} since that predicts better: noise can hide "
+                "part of Z's rank, and a fit can need more states than the dimension."
+            )
+        if self.reset:
+            lines.append(
+                "Z's histories are the starts of episodes. The option reset can make them any "
+                "suffix, which gives more trials and may show a higher rank."
+            )
+        elif len(self.log) >= EPISODES_FOR_RESET:
+            lines.append("Z's histories are any suffix, unless the option reset says otherwise.")
+        return lines
+
+    @property
+    def summary(self) -> str:
+        if not (self.psr and self.chosen):
+            return "There is no PSR yet."
+        return (
+            f"A PSR of rank {self.psr.size}{', as asked,' if self.options.rank else ''} has a "
+            f"held-out log-loss of {self.chosen.score}, on {self.held_out}."
+        )
+
+    @property
+    def about_rank(self) -> str:
+        """Which ranks the data allow, as a sentence."""
+        if not self.rank_range:
+            return ""
+        low, high = self.rank_range
+        if low == high:
+            return f"Rank {low} predicts clearly better than every other rank that was tried."
+        ranks = f"{low} and {high}" if high == low + 1 else f"{low} to {high}"
+        largest = ", the largest tried" if high == max(self.by_rank) else ""
+        lower = " Lower ranks predict clearly worse." if low > min(self.by_rank) else ""
+        return f"The data cannot tell apart ranks {ranks}{largest}.{lower}"
+
+    @property
+    def message(self) -> str:
+        return " ".join(filter(None, (self.summary, self.about_rank, *self.about_z, *self.notes)))
+
+    def saved_psr(self) -> bytes:
+        """The PSR's file. That of a fit which was stopped says so."""
+        assert self.psr
+        saved = self.psr.to_json()
+        return to_json(orjson.loads(saved) | {"stopped": True}) if self.stage else saved
+
+    def best_so_far(self) -> Candidate:
+        """The candidate that would be chosen now."""
+        if not (wanted := self.options.rank):
+            return choose(self.candidates)
+        return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
+
+    def interrupted(self) -> "Fit":
+        """The best PSR so far, marked as such."""
+        if not self.candidates:
+            return replace(self, notes=(*self.notes, "Stopped before any PSR was fitted."))
+        chosen = self.best_so_far()
+        note = "Not finished: this is the best PSR so far, fitted to only a part of the log."
+        return replace(self, chosen=chosen, psr=chosen.psr, notes=(*self.notes, note))

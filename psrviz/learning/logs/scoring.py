@@ -1,0 +1,251 @@
+"""`score`: what a model made of each step of a log, as a table."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from psrviz.arrays import Floats, Ints
+from psrviz.data.episodes import MISSING, Episodes
+from psrviz.data.logs.reading import read_log
+from psrviz.errors import InputError, counted, listed
+from psrviz.learning.logs.by_episode import EpisodeLosses
+from psrviz.learning.logs.following import followed, states_before
+from psrviz.learning.logs.hidden_states import state_name
+from psrviz.learning.logs.losses import Score, units_of
+from psrviz.learning.logs.result import Fit
+from psrviz.systems.clipping import LEAST_DIVISOR, clipped_probabilities
+from psrviz.systems.filtering import after_unclear_step
+from psrviz.systems.observations import END, JOINER, as_ending
+from psrviz.systems.psr import LearnedPsr, Psr
+from psrviz.systems.system import System
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MAX_CELLS = 200_000_000
+"""The most numbers in a table of steps, which then takes 1.6 GB."""
+
+
+def score(system: System | Fit, episodes: Any) -> "DataFrame":
+    """What a model predicted at each step of a log, and how surprised it was.
+
+    A step that was not observed still moves the model, and has no probability. So does one with a
+    symbol that the model lacks, and a warning names those symbols.
+
+    Parameters
+    ----------
+    system : System, Psr or Fit
+        Its actions and observations are matched to the log's by name.
+    episodes : Episodes
+        The log that was fitted, or any other. Whatever `read_log` takes with no options will do.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each step, with `episode`, `group` if there are groups, `step`, `action`,
+        `observation`, its `probability`, and the loss in `bits`. Then come ``p_<observation>``
+        for each observation, and the state before the step: ``q1_<core test>`` and so on for a
+        PSR, or ``belief_<state>``. A `Fit` adds ``state_A`` and so on, the probability of each of
+        its hidden states after the step. ``attrs`` has `log_loss`, `standard_error` and `notes`.
+
+    Examples
+    --------
+    >>> import psrviz
+    >>> steps = score(psrviz.load("tiger"), [[("listen", "hear-left")] * 2])
+    >>> steps[["step", "probability", "bits"]].round(3)
+       step  probability   bits
+    0     1        0.500  1.000
+    1     2        0.745  0.425
+    """
+    scored = Scored.of(system, read_log(episodes))
+    for note in scored.notes:
+        warnings.warn(note, stacklevel=2)
+    return scored.table()
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A model and a log. The losses alone take far less memory than the table."""
+
+    model: System
+    log: Episodes
+    hidden: System | None = None
+
+    @classmethod
+    def of(cls, system: System | Fit, log: Episodes) -> "Scored":
+        if isinstance(system, Fit) and system.psr:
+            return cls(system.psr, log, system.hidden_system)
+        if not isinstance(system, System):
+            raise InputError(f"Expected a system, a PSR or a Fit, not {type(system).__name__}.")
+        return cls(system, log)
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints]:
+        """The model's index for each action and observation of the log, or MISSING."""
+        log, model = self.log, self.model
+        if not log.has_actions and len(model.alphabet.choices) > 1:
+            raise InputError(
+                f"The log has no actions, and the model needs them: {listed(model.actions)}. Name "
+                "their column in the option action or previous."
+            )
+        actions = [_place(name, model.actions) for name in log.actions]
+        if len(log.alphabet.choices) == len(model.alphabet.choices) == 1:
+            actions[0] = 0  # The only action may be called anything.
+        observations = [_place(name, model.observations) for name in log.observations]
+        for index in log.alphabet.terminal:
+            # Whether an ending has a name of its own depends on what else was in each log.
+            name = log.observations[index]
+            names = as_ending(name), name, name.replace(f"{END}{JOINER}", "")
+            if known := [each for each in names if each in model.observations]:
+                observations[index] = model.observations.index(known[0])
+        return np.array(actions, np.int32), np.array(observations, np.int32)
+
+    @cached_property
+    def matched(self) -> Episodes:
+        """The log in the model's terms. A symbol that the model lacks is missing."""
+        actions, observations = (np.append(each, np.int32(MISSING)) for each in self._places)
+        taken = actions[self.log.taken]
+        seen = np.where(taken == MISSING, np.int32(MISSING), observations[self.log.seen])
+        return replace(self.log, alphabet=self.model.alphabet, taken=taken, seen=seen)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """[time]: the probability of what was observed, or NaN if the step is not scored."""
+        log = self.matched
+        if isinstance(self.model, LearnedPsr):
+            found = followed(self.model, log).probabilities
+        else:
+            steps = zip(_states(self.model, log), log.taken, log.seen, strict=True)
+            found = np.array([self.model.chances(state, a)[o] for state, a, o in steps])
+        return np.where(log.observed, found, np.nan)
+
+    @cached_property
+    def bits(self) -> Floats:
+        possible = self.probabilities > self.model.floor
+        floored = np.where(possible | ~self.matched.observed, self.probabilities, LEAST_DIVISOR)
+        return 0 - np.log2(floored)
+
+    @cached_property
+    def overall(self) -> Score | None:
+        """None if no step could be scored."""
+        times = np.flatnonzero(self.matched.observed)
+        units = units_of(np.searchsorted(self.log.bounds, times, side="right"))
+        return Score.of(self.bits[times], units) if times.size else None
+
+    @property
+    def by_episode(self) -> EpisodeLosses:
+        return EpisodeLosses.of(self.log, self.bits)
+
+    @property
+    def notes(self) -> list[str]:
+        log, notes = self.log, []
+        kinds = ("action", log.actions, log.taken), ("observation", log.observations, log.seen)
+        for (kind, names, symbols), places in zip(kinds, self._places, strict=True):
+            unknown = symbols[np.append(places == MISSING, False)[symbols]]
+            if unknown.size:
+                notes.append(
+                    f"The model has no {kind} {listed(names[i] for i in np.unique(unknown))}. Such "
+                    f"a step is treated as not observed, and is not scored: {unknown.size:,} of "
+                    f"{log.steps:,}."
+                )
+        if impossible := int((self.probabilities <= self.model.floor).sum()):
+            notes.append(
+                f"The model rules out {counted(impossible, 'step')}. Each is counted as "
+                f"{-np.log2(LEAST_DIVISOR):.1f} bits, as in a fit, and the past is then forgotten."
+            )
+        return notes
+
+    def table(self) -> "DataFrame":
+        import pandas as pd
+
+        log, model = self.log, self.model
+        width = len(model.observations) + model.size + (self.hidden.size if self.hidden else 0)
+        if log.steps * width > MAX_CELLS:
+            raise InputError(
+                f"A table of {log.steps:,} steps and {width:,} columns is past the limit of "
+                f"{MAX_CELLS:,} numbers. Score a part of the log at a time."
+            )
+        episode = np.repeat(np.arange(len(log)), log.lengths)
+        columns: dict[str, Any] = {"episode": labels_of(log)[episode]}
+        if log.groups:
+            columns["group"] = np.array(log.groups, object)[episode]
+        columns |= {
+            "step": np.arange(log.steps) - log.bounds[episode] + 1,
+            "action": np.array([*log.actions, None], object)[log.taken],
+            "observation": np.array([*log.observations, None], object)[log.seen],
+            "probability": self.probabilities,
+            "bits": self.bits,
+        }
+        states = self._states_before()
+        names = (f"p_{name}" for name in model.observations)
+        columns |= zip(names, predictions(model, self.matched, states).T, strict=True)
+        columns |= zip(_state_columns(model), states.T, strict=True)
+        if self.hidden:
+            beliefs = followed(self.hidden, self.matched, log.steps).states
+            columns |= {f"state_{state_name(i)}": each for i, each in enumerate(beliefs.T)}
+        table = pd.DataFrame(columns)
+        table.attrs = self.summary()
+        return table
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "log_loss": self.overall and self.overall.loss,
+            "standard_error": self.overall and self.overall.standard_error,
+            "notes": [*self.log.notes, *self.notes],
+        }
+
+    def _states_before(self) -> Floats:
+        if isinstance(self.model, LearnedPsr):
+            after = followed(self.model, self.matched, self.log.steps).states
+            return states_before(self.model, self.log, after)
+        return np.array(list(_states(self.model, self.matched)))
+
+
+def predictions(model: System, log: Episodes, states: Floats) -> Floats:
+    """[time, observation], from the state before each step. NaN where the action is missing."""
+    found = np.full((log.steps, len(model.observations)), np.nan)
+    for action in np.unique(log.taken[log.taken != MISSING]):
+        times = log.taken == action
+        found[times] = states[times] @ model.one_step[action].T
+    return clipped_probabilities(found) if isinstance(model, LearnedPsr) else found.clip(0, 1)
+
+
+def labels_of(log: Episodes) -> Any:
+    """The episodes' names as an array. They are numbers if all are, as pandas would read them."""
+    labels = np.array([log.label(i) for i in range(len(log))], object)
+    are_numbers = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", label) for label in labels)
+    return labels.astype(np.int64) if are_numbers else labels
+
+
+def _place(name: str, known: Sequence[str]) -> int:
+    """pandas writes 1 as 1.0 in a column with a missing value, so the two names are matched."""
+    spellings = [name]
+    if re.fullmatch(r"-?\d+(\.0)?", name):
+        spellings.append(name.removesuffix(".0") if name.endswith(".0") else f"{name}.0")
+    return next((known.index(each) for each in spellings if each in known), MISSING)
+
+
+def _states(model: System, log: Episodes) -> Iterator[Floats]:
+    """The state before each step, for a model that is followed exactly."""
+    state, shares = model.start, log.action_shares.tolist()
+    steps = zip(log.taken.tolist(), log.seen.tolist(), log.begins.tolist(), strict=True)
+    for action, observation, begins in steps:
+        yield (state := model.start if begins else state)
+        seen = [] if observation == MISSING else [observation]
+        after = model.advance(state, (action, observation)) if seen else None
+        if after is None:
+            after = after_unclear_step(model, state, shares if action == MISSING else action, seen)
+        state = after
+
+
+def _state_columns(model: System) -> list[str]:
+    if not isinstance(model, Psr):
+        return [f"belief_{name}" for name in model.states]
+    first = 0 if len(model.actions) > 1 else 1  # A lone action goes without saying.
+    tests = ([word for step in test for word in step[first:]] for test in model.core_tests)
+    return ["_".join([f"q{number}", *words]) for number, words in enumerate(tests, 1)]
