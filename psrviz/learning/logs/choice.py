@@ -32,11 +32,13 @@ class Candidate:
     models: tuple[HiddenModel, ...] = ()
     """What the PSRs were made from. A spectral fit has none."""
     ties: Ties = ()
+    final: Psr | None = None
+    """For the chosen one, its fit to the whole log. Tying rows there can lower the rank."""
 
     @property
     def psr(self) -> Psr:
         """One of the PSRs, to stand for them all."""
-        return max(self.psrs, key=lambda psr: psr.size)
+        return self.final or max(self.psrs, key=lambda psr: psr.size)
 
     @property
     def rank(self) -> int:

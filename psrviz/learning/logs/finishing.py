@@ -40,7 +40,7 @@ def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
     return replace(candidate_of([model], held_out, _visits(model, log)), ties=ties)
 
 
-def refitted(candidate: Candidate, log: Episodes, reset: bool) -> Finished:
+def refitted(candidate: Candidate, log: Episodes, reset: bool, keep_rank: bool = False) -> Finished:
     """The same kind and size of model, fitted to the whole log."""
     if not candidate.models:
         *_, linear = spectral_models(log, reset, candidate.rank)
@@ -51,7 +51,7 @@ def refitted(candidate: Candidate, log: Episodes, reset: bool) -> Finished:
         fitted = (_maximised(Trainer(log), each, BEFORE_TYING) for each in candidate.models)
         untied = max(fitted, key=lambda each: each.log_likelihood)
         model, ties = _with_ties(untied, log)
-        if psr_of(model, log).size < candidate.rank:
+        if keep_rank and psr_of(model, log).size < candidate.rank:
             model, ties = untied, ()
     model = _maximised(TiedTrainer(log, ties) if ties else Trainer(log), model, LAST_FIT)
     model = started(model, _visits(model, log), log)

@@ -101,7 +101,7 @@ def _finished(run: Fit, held_out: HeldOut) -> Fit:
         simpler = tied(chosen, held_out)
         if not chosen.score.beats(simpler.score) and wanted in (None, simpler.rank):
             chosen, run = simpler, replace(run, candidates=(*run.candidates, simpler))
-    psr, hidden = refitted(chosen, log, run.reset)
+    psr, hidden = refitted(chosen, log, run.reset, keep_rank=bool(wanted))
 
     if held_out.is_cross_validation:
         bits = np.full(log.steps, np.nan)
@@ -119,7 +119,7 @@ def _finished(run: Fit, held_out: HeldOut) -> Fit:
         notes.append(f"No fit had {wanted} independent core tests, so this is the nearest.")
     return replace(
         run,
-        chosen=chosen,
+        chosen=replace(chosen, final=psr),
         psr=psr,
         hidden=hidden and in_reading_order(hidden),
         memory=memory_of(chosen.psrs, held_out),

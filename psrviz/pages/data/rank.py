@@ -60,7 +60,7 @@ def _caption(run: Fit, tried: Candidate) -> str:
     excess, error = tried.score.difference(run.best_score)
     against = f"{excess:.3f} ± {error:.3f} above the lowest" if error else "the lowest of any rank"
     return (
-        f"Rank {tried.rank} has a log-loss of {tried.score.loss:.3f} bits a step on held-out steps, "
+        f"Rank {tried.rank} has a log-loss of {tried.score.loss:.3f} bits a held-out step, "
         f"{against}. A bar is two standard errors of the difference from the best rank: if it "
         "reaches the dotted line, the data cannot tell the two apart."
     )
@@ -68,7 +68,7 @@ def _caption(run: Fit, tried: Candidate) -> str:
 
 def _core(run: Fit, tried: Candidate) -> Node:
     is_chosen = tried is run.chosen
-    psr = run.psr if is_chosen and run.psr else tried.psr
+    psr = tried.psr
     tests = enumerate(psr.tests[:MOST_LISTED], 1)
     items = (node("div", "", strong(f"q{j} "), run.log.test_in_words(test)) for j, test in tests)
     name = "The best PSR so far" if run.stage else "The PSR in use"
