@@ -36,9 +36,9 @@ def cloud(points: Floats, colour: str) -> Figure:
             scatter | {"marker": ring},
             scatter | every,
         ],
-        (48, 8, 8, 28),
-        xaxis=axis(range=[low[0], high[0]], nticks=5),
-        yaxis=axis(range=[low[1], high[1]], nticks=5, scaleanchor="x"),
+        (66, 8, 8, 48),
+        xaxis=axis("first principal axis", range=[low[0], high[0]], nticks=5),
+        yaxis=axis("second principal axis", range=[low[1], high[1]], nticks=5, scaleanchor="x"),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
@@ -21,6 +22,9 @@ from psrviz.systems.pomdp import Grid, Pomdp
 from psrviz.systems.sequences import Alphabet, as_name
 
 Names = tuple[str, ...]
+
+ROUNDED_ZERO = 1e-7
+"""A negative entry no larger than this is a 0 that rounding has moved, even in single precision."""
 
 
 def from_arrays(
@@ -177,7 +181,11 @@ def _arranged(table: Labelled, what: str, *orders: Names) -> Labelled:
 def _tables(
     T: Labelled, O: Labelled, start: Labelled, actions: Names, states: Names
 ) -> tuple[Tables, list[str]]:
-    size = len(states)
+    size, notes = len(states), []
+    lowest = min(table.floats.min(initial=0) for table in (T, O, start))
+    if lowest < 0:
+        T, O, start = map(_without_rounded_zeros, (T, O, start))
+        notes.append(f"Negative entries, down to {lowest:.1g}, were taken for rounded zeros.")
     for kind, table in ("start", start), ("transition", T), ("observation", O):
         for i in np.flatnonzero(~(np.isfinite(table.floats) & (table.floats >= 0)))[:1]:
             row = table.place[0, i] * size + table.place[-2, i]
@@ -195,7 +203,12 @@ def _tables(
     if on_arcs:
         emissions = emissions.take(moves.row * size + moves.column)
     tables = Tables(size, start.distributions(), moves, emissions, on_arcs)
-    return tables, tables.check(actions, states)
+    return tables, notes + tables.check(actions, states)
+
+
+def _without_rounded_zeros(table: Labelled) -> Labelled:
+    kept = ~((table.floats >= -ROUNDED_ZERO) & (table.floats < 0))
+    return replace(table, place=table.place[:, kept], values=table.values[kept])
 
 
 def _rewards(rewards: Any, actions: Names, states: Names) -> Floats:

@@ -145,6 +145,10 @@ class Alphabet:
         words = [word for item in items for word in item]
         return self._in_turn(words) if any(len(item) > 1 for item in items) else self._steps(words)
 
+    def action(self, word: str) -> int:
+        """The index of an action that is given by its name, its index or its code."""
+        return self._member(0, word)
+
     def parse_list(self, text: str) -> tuple[Seq, ...]:
         """Read sequences with semicolons or line breaks between them. `-` is the null history."""
         parts = groupby(self._tokens.findall(text), lambda token: token in (";", "\n"))

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 from click.testing import CliRunner
 
 from psrviz.cli import main
+from psrviz.compiling import compiled
 
 MODEL = "states: 1 actions: 投げる observations: 表 裏 T: * identity O: * uniform"
 COMMAND = [sys.executable, "-m", "psrviz"]
@@ -68,3 +70,11 @@ def test_a_site_never_overwrites_another_sites_index(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     result = CliRunner().invoke(main, ["site", str(tmp_path)])
     assert (result.exit_code, (tmp_path / "index.html").read_text()) == (2, "mine")
+
+
+def test_a_loop_compiles_where_no_cache_can_be_written():
+    """Numba finds no folder for a function that has no file, just as on a read-only install."""
+    function = eval("lambda x: x + 1")
+    with pytest.raises(RuntimeError, match="no locator"):
+        numba.njit(cache=True)(function)
+    assert compiled()(function)(1) == 2

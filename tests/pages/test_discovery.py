@@ -6,9 +6,11 @@ import pytest
 
 import psrviz
 from psrviz import InputError
+from psrviz.checking.formats import read_fields
 from psrviz.figures.matrix import Matrix, exact, matrix_axes
 from psrviz.pages.discovery.comparison import comparison_view
 from psrviz.pages.discovery.scene import discovery_view
+from psrviz.pages.shared.stepping import cell
 from tests.pages.scenes import (
     NOT_A_NUMBER,
     SYSTEMS,
@@ -206,3 +208,24 @@ def test_an_overview_keeps_the_core_and_a_window_is_exact():
 @pytest.mark.parametrize("name", ["hallway.POMDP", "mit.POMDP", "saci-s100-a10-z31.POMDP"])
 def test_a_large_model_has_a_small_scene(name):
     assert len(discovery_view(psrviz.discover(public(name))).packed) < 3_000_000
+
+
+def test_the_z_that_is_downloaded_while_dragging_is_the_one_on_show():
+    view = discovery_view(run_of("tiger"))
+    frame = frames_of(view)[-1]
+    for stop in 0, 3:
+        place = {key: str(value) for key, value in frame["place"].items()}
+        saved = read_fields(view.downloads[0].make(place | {"slide": f"cutoff1:2,drag:{stop}"}))
+        shown = variants(frame["panels"]["Its Z"])[stop]["data"][0]["z"]
+        np.testing.assert_allclose(saved["Z"], shown, atol=1e-6)
+        assert saved["Z"][1][0] != pytest.approx(0.745)
+
+
+def test_a_cell_of_a_large_z_gets_the_same_weights_from_a_part_of_it(monkeypatch):
+    run = run_of("cheese")
+    at = run.iterations[-1]
+    whole = cell.Parts(run.system, at).column(at.columns - 1)
+    monkeypatch.setattr(cell, "MOST_LINES", 5)
+    partly = cell.Parts(run.system, at).column(at.columns - 1)
+    assert words(partly.remark) == words(whole.remark)
+    assert f"of the {at.rows} rows" in words(partly.why)

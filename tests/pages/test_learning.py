@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -56,8 +57,18 @@ def test_each_iteration_has_its_own_figures_and_names_the_method():
     }
     *earlier, last = feet.values()
     assert all("DL(100,000), noise cutoff, weighted estimator, seed 0" in f for f in feet.values())
-    assert "core tests, error" in last
-    assert not any("core tests" in foot or "finds more" in foot for foot in earlier)
+    assert not any("finds more" in foot for foot in earlier)
+    error = psrviz.learn("network", 100_000, estimator="weighted").error
+    for foot in *earlier, last:
+        assert float(re.search(r"error (\d\.\d\de-\d+)", foot)[1]) == pytest.approx(error, rel=5e-3)
+
+
+def test_the_true_values_stay_at_every_stop_of_the_cutoff():
+    view = view_of("learn", domain="network", estimator="inverse")
+    stops = variants(frames_of(view)[3]["panels"]["Singular values"])
+    rings = [stop["data"][-1] for stop in stops]
+    assert len(stops) > 2
+    assert all(each["name"] == "true" and each == rings[0] for each in rings)
 
 
 def test_a_run_at_its_budget_says_that_it_stopped(monkeypatch):
@@ -82,6 +93,8 @@ def test_table_1_can_be_saved_and_has_the_papers_warning(monkeypatch):
     monkeypatch.setattr(experiments, "DL_WALK", 500)
     view = next(paper.table_views(0))
     assert "cannot be compared directly" in words(frames_of(view)[0]["caption"])
+    ours, theirs = frames_of(view)[0]["panels"]["As a figure"]["data"]
+    assert (ours["text"][:2], theirs["text"][4]) == (["tiger", "2"], "3.5e-7")
     header, published, computed, _ = rows_of(saved(view, "Table 1"))
     assert published[header.index("myopic_error")] == "4.3e-06"
     assert computed[:3] == ["tiger", "computed, the paper's method", "2"]

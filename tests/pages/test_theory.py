@@ -1,6 +1,7 @@
 """What the Theory chapters say is true of the domain on show."""
 
 import json
+import re
 from functools import cache
 
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 
 import psrviz
 from psrviz import InputError
+from psrviz.pages import menu
+from psrviz.pages.base.context import Immediate
 from psrviz.pages.theory.chapters import DEMONSTRATIONS
 from psrviz.pages.theory.common import agreement
 from psrviz.pages.theory.matrix import written_sum
 from psrviz.systems.catalogue import EXAMPLES
+from tests.pages.scenes import frames_of
 from tests.support import needs_models, public
 
 CHAPTERS = {each.path: each for each in DEMONSTRATIONS}
@@ -95,3 +99,35 @@ def test_a_sum_shows_the_terms_that_make_it(values, written):
 def test_a_bound_is_rounded_up_and_a_large_gap_is_not_agreement():
     assert agreement(1.4e-15) == "agree to within 2e-15"
     assert agreement(0.03).startswith("differ")
+
+
+def panel(view, name):
+    return frames_of(view)[-1]["panels"][name]
+
+
+def test_the_caption_counts_the_errors_that_the_picture_shows():
+    view = view_of("linear", "network", drop=7)
+    printed = np.ravel(panel(view, "Its errors")["data"][0]["text"])
+    shown = int(np.count_nonzero(~np.isin(printed, ["0", "≈0"])))
+    assert view.facts["broken"] == shown
+    assert f", {shown} of {printed.size} entries" in captions("linear", "network", drop=7)[0]
+
+
+@needs_models
+def test_a_psr_that_rounding_has_spoiled_is_not_said_to_regenerate_all():
+    assert "regenerates all" not in captions("linear", public("../hard/complete-negative.pomdp"))[0]
+
+
+def test_only_the_core_tests_that_exist_can_be_taken_away():
+    reply = menu.answer("linear", {"domain": "paint"}, Immediate())
+    offered = str(reply.request.page.toolbar(reply.request))
+    assert re.findall(r"Take away test (\d+)", offered) == ["1", "2"]
+
+
+def test_a_walk_that_misses_the_error_is_explained():
+    assert "walk" in captions("markov", "lock-20", order=6)[-1]
+    assert "walk" not in captions("markov", "float-reset", order=3)[-1]
+
+
+def test_actions_can_be_typed_by_their_codes():
+    assert captions("io-oom", "tiger", actions="L") == captions("io-oom", "tiger", actions="listen")

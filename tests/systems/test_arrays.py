@@ -173,3 +173,12 @@ def test_a_slider_varies_one_probability():
         varied = at_value(tiger, accuracy)
         assert varied.predict("Lhl", "Lhl") == pytest.approx(accuracy**2 + (1 - accuracy) ** 2)
         assert psrviz.discover(varied).dimension == dimension
+
+
+def test_a_zero_that_rounding_made_negative_loads_with_a_note():
+    T, O = np.array([[1, -2e-16], [0.5, 0.5]]), np.array([[0.25, 0.75], [-2e-16, 1]])
+    for model in psrviz.from_hmm([1, -1e-17], T, O), psrviz.from_arrays(T, O, [1, -1e-17]):
+        assert model.predict([(0, 0)] * 2) == 0.0625
+        assert "-2e-16" in model.notes[0]
+    with pytest.raises(psrviz.InputError, match=r"-0\.0001"):
+        psrviz.from_arrays([[1, -1e-4], [-2e-16, 1]])

@@ -145,11 +145,11 @@ def cells(row: Row) -> dict[str, tuple[str, str]]:
     }
 
 
-def scientific(number: float) -> str:
-    """Two digits, as in Table 1: 3.5e-7."""
+def scientific(number: float, significant: int = 2) -> str:
+    """A number as in Table 1: 3.5e-7."""
     if isnan(number):
         return "no PSR"
-    digits, exponent = f"{number:.1e}".split("e")
+    digits, exponent = f"{number:.{significant - 1}e}".split("e")
     return f"{digits}e{int(exponent)}"
 
 

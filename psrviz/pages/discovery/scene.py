@@ -51,6 +51,7 @@ def discovery_view(run: Discovery) -> View:
     view = View.of(discovery_scene(stepping), stepping.answer, **facts(run))
     view = replace(view, prepared=partial(prepared_answers, run.system, run.iterations, len(STEPS)))
     view = view.offering(z_download(run.iterations, partial(exact_entries, run.system), "Z"))
+    view = replace(view, downloads=(what_if.with_dragged_z(view.downloads[0], run),))
     if run.psr:
         view = view.offering(psr_download(run.psr, "The discovered PSR"))
     return view if run.verdict else replace(view, places={})  # a link's iteration may yet come

@@ -1,15 +1,19 @@
 """Drag one of the model's probabilities, and watch Z, its singular values and its rank follow."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from psrviz.arrays import Floats, Ints, rounding_level
 from psrviz.discovery.analytical import Discovery
+from psrviz.discovery.loop import Iteration
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.transitions import MOST_STATES, transitions
 from psrviz.figures.words import number
+from psrviz.pages.base.view import Download, Place
+from psrviz.pages.shared.downloads import z_csv
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.slider import at_value, slider_of
 from psrviz.web.scene import Frame, varied
@@ -27,8 +31,7 @@ LOWEST = -5
 
 def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
     """The chapter after `last`, if the model names a probability to vary and is small."""
-    system, varying = run.system, slider_of(run.system)
-    at = max(run.iterations, key=lambda iteration: iteration.rank)
+    system, varying, at = run.system, slider_of(run.system), _iteration(run)
     if not varying or system.size > MOST_STATES or at.rows * at.columns > MOST_CELLS:
         return []
     stops = varying.stops
@@ -70,6 +73,26 @@ def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
         grid=GRID,
     )
     return [frame]
+
+
+def with_dragged_z(download: Download, run: Discovery) -> Download:
+    """The download of Z, which in this chapter gives the Z at the slider's value."""
+    return replace(download, make=partial(_z_on_show, download, run))
+
+
+def _z_on_show(download: Download, run: Discovery, place: Place) -> str | bytes:
+    if place.get("step") != STEP or not (varying := slider_of(run.system)):
+        return download.make(place)
+    stops = {f"{STEP}:{i}": value for i, value in enumerate(varying.stops)}
+    moved = (stops[each] for each in place.get("slide", "").split(",") if each in stops)
+    model, at = at_value(run.system, next(moved, varying.value)), _iteration(run)
+    z = _possible(model.matrix(at.histories, at.tests))
+    return z_csv(model.alphabet, at.histories, at.tests, z)
+
+
+def _iteration(run: Discovery) -> Iteration:
+    """The first whose Z has the run's full rank."""
+    return max(run.iterations, key=lambda iteration: iteration.rank)
 
 
 def _rank(values: Floats, rows: int, columns: int) -> str:

@@ -18,6 +18,7 @@ from psrviz.figures.words import number, probability
 from psrviz.learning.core.cutoffs import CUTOFFS
 from psrviz.learning.dl import Learning
 from psrviz.learning.evaluation.error import scored
+from psrviz.learning.evaluation.experiments import scientific
 from psrviz.learning.evaluation.spectra import Forecast, Spectra, forecast, spectra
 from psrviz.learning.options import LearningOptions
 from psrviz.learning.run import learning_snapshots
@@ -136,6 +137,11 @@ class WithTruth(Sampled):
             min(lines, key=lambda line: line["y0"])["label"]["yanchor"] = "top"
         return drawn
 
+    def spectrum_at(self, at: Iteration, cutoff: float) -> Figure:
+        found = self.spectra[at.number - 1]
+        truth = found.true_values[: found.true_rank]
+        return spectrum(at.singular_values, self.extent, cutoff, truth=truth)
+
     def filling(self, at: Iteration) -> str:
         least, most = self.z(at).trials.min(), self.z(at).trials.max()
         trials = f"{least:,}" if least == most else f"{least:,} to {most:,}"
@@ -145,9 +151,8 @@ class WithTruth(Sampled):
         )
 
     def foot(self, at: Iteration) -> Node:
-        if at is self.iterations[-1]:
-            return _result(self.run, self._finding(at))
-        return paragraph(span(f"{self.run.options.describe()}. ", "muted"), self._finding(at))
+        """The run's result is on show at every step, so that a change of options can be judged."""
+        return _result(self.run, self._finding(at), is_last=at is self.iterations[-1])
 
     def cell(self, at: Iteration, row_: int, column: int) -> dict[str, Content]:
         truth = self.spectra[at.number - 1].exact[row_, column]
@@ -184,9 +189,10 @@ class WithTruth(Sampled):
         return f" With this seed, even n = {more.samples:,} finds no more."
 
 
-def _result(run: Learning, remark: Node | None = None) -> Node:
+def _result(run: Learning, remark: Node | None = None, is_last: bool = True) -> Node:
     if run.psr and run.error is not None:
-        ending = f"{counted(run.psr.size, 'core test')}, error {number(run.error, 2)}. "
+        ending = f"{counted(run.psr.size, 'core test')}, error {scientific(run.error, 3)}. "
+        ending = ending if is_last else f"In the end: {ending}"
     else:
         ending = "" if run.stopped else "The parameters are not estimated yet. "
     return row(

@@ -6,6 +6,7 @@ from math import isnan
 
 from psrviz.errors import counted
 from psrviz.figures.curve import learning_curve
+from psrviz.figures.table import Cell, two_line_table
 from psrviz.learning.evaluation.experiments import (
     DIFFERENCES,
     CurvePoint,
@@ -20,7 +21,7 @@ from psrviz.pages.base.view import View
 from psrviz.pages.shared.tables import stacked, table, table_download
 from psrviz.systems.system import System
 from psrviz.web.scene import Frame, Scene
-from psrviz.web.text import Node, block, paragraph
+from psrviz.web.text import block, paragraph
 
 SEEDS, DOUBLINGS = 5, 8
 
@@ -48,16 +49,19 @@ def table_views(seed: int) -> Iterator[View]:
     rows: list[Row] = []
     for row in table_1(seed):
         rows.append(row)
+        headings, body = ["System", *cells(row)], list(map(_cells, rows))
         frame = Frame(
             "Computed here, with the published figure in grey. The paper warns that reset and "
             "myopic errors cannot be compared directly, and it gives no sample totals.",
             {
-                "Table": _table(rows),
+                "Table": table(headings, ([stacked(*cell) for cell in line] for line in body)),
+                "As a figure": two_line_table(headings, body, len(PUBLISHED)),
                 "Where the set-ups differ": block(*map(paragraph, DIFFERENCES)),
             },
             _progress("Table 1, recomputed", len(rows), len(PUBLISHED)),
         )
-        scene = Scene("table 1", '"all" 1fr', {"all": list(frame.panels)}, [frame])
+        source = f"Computed with seed {seed}; in grey, as published by James and Singh (2004)"
+        scene = Scene("table 1", '"all" 1fr', {"all": list(frame.panels)}, [frame], source=source)
         yield View.of(scene).offering(table_download("Table 1", "", _records(rows, seed)))
 
 
@@ -76,12 +80,8 @@ def _progress(title: str, done: int, total: int) -> str:
     return title if done == total else f"{title}: {done} of {total}"
 
 
-def _table(rows: list[Row]) -> Node:
-    body = (
-        [stacked(row.domain, "published"), *(stacked(*pair[::-1]) for pair in cells(row).values())]
-        for row in rows
-    )
-    return table(["System", *cells(rows[0])], body)
+def _cells(row: Row) -> list[Cell]:
+    return [(row.domain, "published"), *((ours, theirs) for theirs, ours in cells(row).values())]
 
 
 def _records(rows: list[Row], seed: int) -> list[tuple[object, ...]]:

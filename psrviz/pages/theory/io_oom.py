@@ -14,7 +14,7 @@ from psrviz.options import Options, text
 from psrviz.pages.base.view import View
 from psrviz.pages.theory.common import exact_psr, matrix_download, scene
 from psrviz.pages.theory.oom import side_by_side
-from psrviz.systems.sequences import Names, Seq
+from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.theory import dynamics
 from psrviz.theory.oom import indistinguishable, interpretable, outcomes_of
@@ -33,7 +33,7 @@ def view(run: Discovery, options: IoOomOptions) -> View:
     names = options.actions.replace(",", " ").split()
     if len(names) > MAX_ACTIONS:
         raise InputError(f"A sequence of {len(names)} actions is past the limit of {MAX_ACTIONS}.")
-    actions = [Names("action", system.actions).index(name) for name in names] or [0]
+    actions = list(map(system.alphabet.action, names)) or [0]
     chosen = quoted(" ".join(system.actions[a] for a in actions))
     words = outcomes_of(psr, actions)
     if (rank := dynamics.rank(system, psr.histories, words)) < psr.size:

@@ -23,11 +23,16 @@ from psrviz.web.text import Node, block, node, paragraph, strong, subscripted
 MAX_TEST, LINES = 10, 16
 MADE, WRONG, WEIGHTS, PRODUCT = "Z from the PSR", "Its errors", "Weights so far", "The product"
 
+VISIBLE = 0.005
+"""An error that is no larger is printed as 0, and has next to no colour."""
+
 
 @dataclass(frozen=True)
 class LinearOptions(Options):
     test: str = text("Type a test: a o a o", "The test whose weights are built.")
-    drop: int = whole(0, 0, 10_000, "Core", "The core test to take away, from 1; 0 for none.")
+    drop: int = whole(
+        0, 0, 10_000, "Take away test", "The core test to take away, from 1; 0 for none."
+    )
 
 
 def _shown_psr(run: Discovery, options: LinearOptions) -> Psr:
@@ -53,7 +58,7 @@ def view(run: Discovery, options: LinearOptions) -> View:
     )
     made = psr.matrix(histories, tests)
     errors = made - system.matrix(histories, tests)
-    broken = int(np.count_nonzero(np.abs(errors) > ROUNDING))
+    broken = int(np.count_nonzero(np.abs(errors).round(12) > VISIBLE))
     lines = Labels.of("history", alphabet, histories), Labels.of("test", alphabet, tests)
     given = Scale(sentence="After {row}, the PSR gives {column} {value}")
     off = Scale.signed(np.append(errors, 1e-3), "P({column} | {row}) is off by {value}")
@@ -84,15 +89,27 @@ def view(run: Discovery, options: LinearOptions) -> View:
 
 def _caption(psr: Psr, errors: Floats, broken: int, dropped: str) -> str:
     tests, worst = counted(psr.size, "core test"), float(np.abs(errors).max())
+    inexact = int(np.count_nonzero(np.abs(errors) > ROUNDING))
+    if not dropped and inexact:
+        return (
+            f"In exact arithmetic, {tests} would regenerate Z. In doubles, rounding has spoiled "
+            f"{inexact:,} of the {errors.size:,} entries on show, the worst by {number(worst, 2)}."
+        )
     if not dropped:
         return (
             f"From {tests}, the PSR regenerates all {errors.size:,} entries on show: it and the "
             f"system {agreement(worst)}. Step through to build one test's weights."
         )
+    if broken:
+        smaller = f", and {inexact - broken:,} by less" if inexact > broken else ""
+        found = f"{broken:,} of {errors.size:,} entries are off by more than {VISIBLE}{smaller}"
+    elif inexact:
+        found = f"{inexact:,} of {errors.size:,} entries are off, though all by under {VISIBLE}"
+    else:
+        found = "no entry on show is off by more than rounding, though the PSR cannot be exact"
     return (
-        f"Without the core test {dropped}, {broken:,} of {errors.size:,} entries are visibly "
-        f"wrong, the worst by {number(worst, 2)}: {counted(psr.size, 'test')} cannot give a matrix "
-        f"of rank {psr.size + 1}."
+        f"Without the core test {dropped}, {found}. The worst is off by {number(worst, 2)}: "
+        f"{counted(psr.size, 'test')} cannot give a matrix of rank {psr.size + 1}."
     )
 
 

@@ -22,6 +22,9 @@ from psrviz.web.text import Node, block, node, paragraph, strong
 WALK, DEFAULT_ORDER, LABELLED_ROWS, LONGEST_NAME = 5_000, 6, 22, 44
 ROWS, ERRORS, RANK = "One row for each context", "Error on one random walk", "Its rank"
 
+INVISIBLE = 1e-6
+"""A mean squared error below this looks like none, so the caption says why there is so little."""
+
 
 @dataclass(frozen=True)
 class MarkovOptions(Options):
@@ -55,7 +58,8 @@ def view(run: Discovery, options: MarkovOptions) -> View:
             RANK: _rank(model),
         }
         sees = f"only the last {window}" if n else "none"
-        caption = f"The best model that sees {sees} of the history. {_verdict(system, psr, model)}"
+        verdict = _verdict(system, psr, model, errors[n])
+        caption = f"The best model that sees {sees} of the history. {verdict}"
         slides.append((f"Order n = {n}", caption, panels))
     areas = {"rows": [ROWS], "errors": [ERRORS], "rank": [RANK]}
     grid = '"rows errors" 2.2fr "rows rank" 1fr / 1.3fr 1fr'
@@ -72,7 +76,7 @@ def _csv(models: list[Markov], place: Place) -> bytes:
     return z_csv(alphabet, model.contexts, [(step,) for step in alphabet.steps], table)
 
 
-def _verdict(system: System, psr: Psr, model: Markov) -> str:
+def _verdict(system: System, psr: Psr, model: Markov, walk_error: float) -> str:
     found, alphabet = counterexample(system, psr.histories, model), system.alphabet
     if found.gap > ROUNDING:
         digits = max(4, 2 - int(np.log10(found.gap)))
@@ -82,9 +86,12 @@ def _verdict(system: System, psr: Psr, model: Markov) -> str:
             f"{probability(p, digits)} after “{name(history)}”"
             for p, history in zip(found.probabilities, found.histories, strict=True)
         )
+        # Even one step with half that gap would give the walk a larger mean squared error.
+        is_missed = walk_error < (found.gap / 2) ** 2 / WALK and walk_error < INVISIBLE
+        missed = " The walk hides this, since it meets no such history." if is_missed else ""
         return (
             f"It is not exact, since what came earlier still matters: "
-            f"“{alphabet.spell((found.step,))}” has probability {first}, but {second}."
+            f"“{alphabet.spell((found.step,))}” has probability {first}, but {second}.{missed}"
         )
     if is_exact(system, psr.histories, model):
         return "Here that is exact: nothing earlier matters."

@@ -56,7 +56,9 @@ def view(run: Discovery, options: OrbitOptions) -> View:
     parameters = f"M for {code}{' in a random basis' if options.seed else ''}; negative is orange"
     points = {own: plane(states), VECTORS: plane(predictions)}
     clouds = {own: cloud(points[own], GREEN), VECTORS: cloud(points[VECTORS], BLUE)}
-    over_time = timeline.lines({f"P({code} | h)": next_steps[:, *step]}, range=[-0.05, 1.05])
+    series = {f"P({code} | h)": next_steps[:, *step]}
+    over_time = timeline.lines(series, title="probability", range=[-0.05, 1.05])
+    over_time["layout"]["margin"]["l"] = 66
     matrix = _parameters(psr, step, options.seed)
     slides: list[Slide] = [
         (

@@ -3,7 +3,7 @@
 An explanation is put together from a part for the row alone and a part for the column alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -12,10 +12,9 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 from psrviz.discovery.candidates import Candidates
 from psrviz.discovery.core import Dependence, dependence
-from psrviz.discovery.factors import ExactZ, Factor
 from psrviz.discovery.loop import Iteration
 from psrviz.figures import bars
-from psrviz.figures.matrix import Matrix, exact, matrix_axes
+from psrviz.figures.matrix import Matrix, exact, matrix_axes, spread
 from psrviz.figures.theme import label
 from psrviz.figures.words import combination, number, probability
 from psrviz.systems.sequences import Alphabet, Seq
@@ -25,6 +24,10 @@ from psrviz.web.text import Node, block, button, paragraph, row, span, strong
 
 MOST_PREPARED = 250_000
 """Numbers, or their worth in text, in the parts that are prepared for a page with no Python."""
+
+MOST_LINES = 1_500
+"""A row of a larger Z is compared with the core's over only so many columns, and likewise for a
+column. All of mit's would take seconds, and the core's own already decide the weights."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,20 @@ class Parts:
 
     def row(self, index: int) -> Part:
         """The part for one history."""
-        at, z, alphabet = self.at, self._z, self.system.alphabet
-        history = at.histories[index]
-        found = _dependence(self._triangles[1], z.beliefs, index, at.core_rows, at.histories)
+        at, alphabet = self.at, self.system.alphabet
+        history, (beliefs, outcomes) = at.histories[index], self._sides
+        belief = self.system.states_after([history])[0]
         follow = row(track_button("Track this history", alphabet, history, "discovered", "primary"))
-        why = _why("row", alphabet, history, found)
-        return Part(alphabet.spell(history), z.beliefs[np.array([index])][0], follow, why)
+        found = beliefs.dependence(history, belief, outcomes)
+        why = _why("row", alphabet, history, found, outcomes.caveat("columns"))
+        return Part(alphabet.spell(history), belief, follow, why)
 
     def column(self, index: int) -> Part:
         """The part for one test."""
-        at, z, alphabet = self.at, self._z, self.system.alphabet
-        test = at.tests[index]
-        found = _dependence(self._triangles[0], z.outcomes, index, at.core_columns, at.tests)
+        at, alphabet = self.at, self.system.alphabet
+        test, (beliefs, outcomes) = at.tests[index], self._sides
+        outcome = self.system.outcome(test)
+        found = outcomes.dependence(test, outcome, beliefs)
         sign = "=" if found.residual < 1e-9 else "≈"
         remark = (
             paragraph("This is a core test.", style="muted")
@@ -70,17 +75,47 @@ class Parts:
                 f"{sign} {combination(alphabet, found.weights)}",
             )
         )
-        why = _why("column", alphabet, test, found)
-        return Part(alphabet.spell(test), z.outcomes[np.array([index])][0], remark, why)
+        why = _why("column", alphabet, test, found, beliefs.caveat("rows"))
+        return Part(alphabet.spell(test), outcome, remark, why)
 
     @cached_property
-    def _z(self) -> ExactZ:
-        return ExactZ(self.system, self.at.histories, self.at.tests)
+    def _sides(self) -> tuple["_Side", "_Side"]:
+        at, system = self.at, self.system
+        return (
+            _Side.of(at.histories, at.core_rows, system.states_after),
+            _Side.of(at.tests, at.core_columns, system.outcomes),
+        )
 
-    @cached_property
-    def _triangles(self) -> tuple[Floats, Floats]:
-        """R stands in for a tall factor: it gives every combination of columns the same length."""
-        return self._z.beliefs.triangle(), self._z.outcomes.triangle()
+
+@dataclass(frozen=True)
+class _Side:
+    """What an explanation needs of one factor of Z: the beliefs B, or the outcome vectors U."""
+
+    core: tuple[Seq, ...]
+    core_vectors: Floats
+    r: Floats
+    """The R of the QR decomposition of the factor's rows that are used. Multiplying by it gives a
+    vector the same length as multiplying by those rows."""
+    used: int
+    total: int
+
+    @classmethod
+    def of(
+        cls, sequences: Candidates, core: Ints, vectors_of: Callable[[Iterable[Seq]], Floats]
+    ) -> "_Side":
+        used = np.union1d(core, spread(np.arange(len(sequences)), MOST_LINES))
+        vectors = vectors_of(sequences.subset(used))
+        members, r = tuple(sequences.subset(core)), np.linalg.qr(vectors, mode="r")
+        return cls(members, vectors[np.searchsorted(used, core)], r, len(used), len(sequences))
+
+    def dependence(self, own: Seq, vector: Floats, other: "_Side") -> Dependence:
+        """How nearly the line of Z with this vector is a combination of the core's others."""
+        return dependence(own, other.r @ vector, self.core, other.r @ self.core_vectors.T)
+
+    def caveat(self, lines: str) -> str:
+        return (
+            f", over {self.used:,} of the {self.total:,} {lines}" if self.used < self.total else ""
+        )
 
 
 def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str, Content]:
@@ -137,20 +172,13 @@ def track_button(label: str, alphabet: Alphabet, history: Seq, psr: str, style: 
     return button(label, {"page": "track", "set": settings, "place": {"time": len(history)}}, style)
 
 
-def _dependence(
-    other: Floats, factor: Factor, index: int, core: Ints, sequences: Candidates
-) -> Dependence:
-    """Of one row or column on the core's others. `other` is the triangle of the other factor."""
-    vectors = other @ factor[np.append(core, index)].T
-    members = tuple(sequences.subset(core))
-    return dependence(sequences[index], vectors[:, -1], members, vectors[:, :-1])
-
-
-def _why(kind: str, alphabet: Alphabet, own: Seq, found: Dependence) -> Node:
+def _why(kind: str, alphabet: Alphabet, own: Seq, found: Dependence, caveat: str) -> Node:
     spelled, distance = alphabet.spell(own), number(found.residual, 2)
     name = f"{kind.capitalize()} {spelled if len(spelled) <= 24 else alphabet.code(own)}"
     if found.in_core:
-        reason = f"no combination of the core's other {kind}s comes closer than {distance}."
+        reason = f"no combination of the core's other {kind}s comes closer than {distance}{caveat}."
         return paragraph(strong(f"{name} was kept: ", "good"), reason)
-    nearest = f"it is {combination(alphabet, found.weights)}, with a residual of {distance}."
+    nearest = (
+        f"it is {combination(alphabet, found.weights)}, with a residual of {distance}{caveat}."
+    )
     return paragraph(strong(f"{name} was dropped: "), nearest)

@@ -1,5 +1,6 @@
 """The cutoff as a slider: what each position keeps of the spectrum, and leaves unexplained of Z."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from psrviz.errors import counted
 from psrviz.figures.close_up import CloseUp
 from psrviz.figures.heatmap import Scale, add_colour_bar, heatmap
 from psrviz.figures.matrix import spread
-from psrviz.figures.spectrum import Extent, spectrum
+from psrviz.figures.spectrum import Extent
 from psrviz.figures.theme import Figure
 from psrviz.figures.words import number
 from psrviz.web.scene import Content, varied
@@ -43,15 +44,11 @@ class CutoffSlider:
         """The rank at each cutoff, and the size of what it drops."""
         return self._varied([self._caption(cutoff) for cutoff in self.cutoffs])
 
-    def spectrum(self, own: Figure, extent: Extent) -> Content:
-        """`own` is the spectrum at the run's cutoff. Dragging on the figure moves the slider."""
+    def spectrum(self, own: Figure, other: Callable[[float], Figure]) -> Content:
+        """`own` is drawn at the run's cutoff, and `other` draws any other. Dragging slides it."""
         if len(self.cutoffs) == 1:
             return own
-        at = self.at
-        variants = [
-            own if cutoff == at.cutoff else spectrum(at.singular_values, extent, cutoff)
-            for cutoff in self.cutoffs
-        ]
+        variants = [own if cutoff == self.at.cutoff else other(cutoff) for cutoff in self.cutoffs]
         stops = [f"rank {self._rank(cutoff)}" for cutoff in self.cutoffs]
         control = slider(self._name, "Cutoff", stops, self._opening)
         return self._varied(variants) | {"controls": control, "heights": self.cutoffs}

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -74,6 +74,10 @@ class Stepping(ABC):
     @abstractmethod
     def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
         """The panels that explain a selected cell."""
+
+    def spectrum_at(self, at: Iteration, cutoff: float) -> Figure:
+        """The singular values with another cutoff than the run's, for the slider."""
+        return spectrum(at.singular_values, self.extent, cutoff)
 
     def about(self) -> dict[str, Content]:
         """The panels on the domain."""
@@ -168,7 +172,7 @@ class Stepping(ABC):
         stops = min(MOST_STOPS, MOST_VARIANTS // len(self.iterations)) if self.finished else 0
         cutoff = CutoffSlider.of(at, self.extent, stops)
         empty, cut = spectrum(np.zeros(0), self.extent), self.spectrum(at, True)
-        sliding = cutoff.spectrum(cut, self.extent)
+        sliding = cutoff.spectrum(cut, partial(self.spectrum_at, at))
         # The slider's row is kept in every step, so that the bars do not jump.
         still = [
             each | {"controls": node("div", "slider")}
