@@ -25,7 +25,7 @@ class Entries:
     successes: Ints
     """[history, test]: how often t followed h."""
     trials: Ints | Floats
-    """[history, test]: how often t's actions followed h. A log's are weighted, so not whole."""
+    """[history, test]: how often t's actions followed h. A log gives weighted counts."""
     chances: Floats
     """[history]: the estimate of P(h's observations | h's actions)."""
 
@@ -47,10 +47,10 @@ class Counts(Protocol):
     def alphabet(self) -> Alphabet: ...
 
     def collect(self, histories: Sequences, tests: Sequences) -> None:
-        """Get enough trials of these entries. A log has no more to get."""
+        """Gather enough trials of these entries. For a log, which is fixed, this does nothing."""
 
     def seen(self, histories: Sequences) -> Bools:
         """Which histories have occurred often enough to have a row."""
 
     def entries(self, histories: Sequences, tests: Sequences) -> Entries:
-        """What has been counted so far."""
+        """The estimates of these entries, from what has been counted so far."""

@@ -39,7 +39,16 @@ def sample(system: System, options: SampleOptions, policy: Floats | None = None)
     operators = stacked.data.astype(float), stacked.indices.astype(int), stacked.indptr.astype(int)
     one_step = np.ascontiguousarray(system.one_step.swapaxes(1, 2), float)
     rng = np.random.default_rng(options.seed)
-    taken, seen = np.empty((2, options.episodes, options.steps), np.int32)
-    walk(system.start.astype(float), one_step, operators, system.floor, policy, rng, taken, seen)
+    actions, observations = np.empty((2, options.episodes, options.steps), np.int32)
+    walk(
+        system.start.astype(float),
+        one_step,
+        operators,
+        system.floor,
+        policy,
+        rng,
+        actions,
+        observations,
+    )
     bounds = np.arange(options.episodes + 1) * options.steps
-    return Episodes(system.alphabet, taken.ravel(), seen.ravel(), bounds, system.name)
+    return Episodes(system.alphabet, actions.ravel(), observations.ravel(), bounds, system.name)

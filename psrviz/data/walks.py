@@ -14,44 +14,44 @@ def walk(
     floor: float,
     policy: Floats,
     rng: np.random.Generator,
-    taken: Ints,
-    seen: Ints,
+    actions: Ints,
+    observations: Ints,
 ) -> None:
-    """Fill `taken` and `seen`, both [episode, time].
+    """Simulate episodes, and write them into `actions` and `observations`, both [episode, time].
 
     `one_step` is [a, state, o]. `operators` is a CSR matrix with a row for each (a, o, state).
-    `policy` is P(a | the last observation), which at an episode's start is taken as the first.
+    `policy[o, a]` is P(a | the last observation was o). An episode's first action uses row 0.
     """
     values, columns, rows = operators
     size, n_observations = one_step.shape[1:]
-    state, following, chances = start.copy(), start.copy(), np.empty(n_observations)
-    for episode in range(len(taken)):
+    state, updated, probabilities = start.copy(), start.copy(), np.empty(n_observations)
+    for episode in range(len(actions)):
         state[:], o = start, 0
-        for time in range(taken.shape[1]):
+        for time in range(actions.shape[1]):
             a = _draw(policy[o], 0.0, rng.random())
-            chances[:] = 0
+            probabilities[:] = 0
             for i in range(size):
                 if state[i]:
                     for j in range(n_observations):
-                        chances[j] += state[i] * one_step[a, i, j]
-            o = _draw(chances, floor, rng.random())
-            taken[episode, time], seen[episode, time] = a, o
-            following[:] = 0
+                        probabilities[j] += state[i] * one_step[a, i, j]
+            o = _draw(probabilities, floor, rng.random())
+            actions[episode, time], observations[episode, time] = a, o
+            updated[:] = 0
             for i in range(size):
                 if state[i]:
-                    row, weight = (a * n_observations + o) * size + i, state[i] / chances[o]
+                    row, weight = (a * n_observations + o) * size + i, state[i] / probabilities[o]
                     for at in range(rows[row], rows[row + 1]):
-                        following[columns[at]] += weight * values[at]
-            state, following = following, state
+                        updated[columns[at]] += weight * values[at]
+            state, updated = updated, state
 
 
 @compiled(inline="always")
-def _draw(chances: Floats, floor: float, uniform: float) -> int:
-    """An index drawn by its chance. What rounding leaves over goes to the last possible one."""
+def _draw(probabilities: Floats, floor: float, uniform: float) -> int:
+    """An index drawn with these probabilities. If they sum to under 1, the last gets the rest."""
     drawn = 0
-    for i in range(len(chances)):
-        if chances[i] > floor:
-            drawn, uniform = i, uniform - chances[i]
+    for i in range(len(probabilities)):
+        if probabilities[i] > floor:
+            drawn, uniform = i, uniform - probabilities[i]
             if uniform < 0:
                 break
     return drawn

@@ -12,7 +12,11 @@ from psrviz.systems.sequences import Alphabet, Seq
 
 @dataclass(frozen=True)
 class Codes:
-    """Many sequences. Each one's actions are the digits of a number, as are its observations."""
+    """Many sequences, each held as its length and two integers.
+
+    One integer has the sequence's actions as its digits, in base |A|. The other has its
+    observations, in base |O|.
+    """
 
     alphabet: Alphabet
     lengths: Ints
@@ -41,16 +45,16 @@ class Codes:
 
     @property
     def keys(self) -> Ints:
-        """Unique within one length.
+        """One integer for each sequence, which no other sequence of that length has.
 
-        Actions are the leading digits, so the ways in which a history can go on under the same
-        actions have consecutive keys.
+        The actions are the leading digits. So all the sequences that begin with one history, and
+        then take the same actions, have consecutive keys and can be counted as one range.
         """
         return self.actions * self.outcomes + self.observations
 
     @property
     def outcomes(self) -> Ints:
-        """How many observation sequences are as long as each of these."""
+        """|O| to the power of each length: the number of ways in which its actions can turn out."""
         return len(self.alphabet.observations) ** self.lengths.astype(self.actions.dtype)
 
     def then(self, tests: "Codes") -> "Codes":
@@ -66,25 +70,28 @@ class Codes:
         )
 
     def plans(self) -> "Codes":
-        """One sequence for each distinct sequence of actions: such tests share their trials."""
+        """One sequence for each distinct *plan*, which is a sequence of actions.
+
+        Tests with the same plan share their trials, so only one of them has to be run.
+        """
         plans = zip(self.lengths.tolist(), self.actions.tolist(), strict=True)
         return self[np.array(list({plan: i for i, plan in enumerate(plans)}.values()), int)]
 
 
 def key_type(alphabet: Alphabet, length: int) -> type:
-    """Machine integers while the keys fit, and Python's own, which are slower, after that."""
+    """int64 if the keys of this length fit in it, and otherwise Python's slower integers."""
     return np.int64 if length * log2(len(alphabet.steps)) <= 62 else object
 
 
 def spell_actions(alphabet: Alphabet, actions: Ints, length: int) -> Ints:
-    """[plan, time]: the digits of some coded actions."""
+    """[plan, time]: the actions, from the integers that hold them as digits."""
     base = len(alphabet.actions)
     places = base ** np.arange(length - 1, -1, -1).astype(actions.dtype)
     return (actions[:, None] // places % base).astype(int)
 
 
 def extend_keys(alphabet: Alphabet, keys: Ints, length: int, a: Ints, o: Ints) -> Ints:
-    """The keys of some sequences of this length, each with one more step."""
+    """From the keys of sequences of this length, their keys after one more step (a, o)."""
     n_actions, n_observations = alphabet.shape
     outcomes: int = n_observations**length
     keys = keys.astype(key_type(alphabet, length + 1))

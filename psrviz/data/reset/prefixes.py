@@ -12,7 +12,7 @@ from psrviz.systems.sequences import Alphabet
 
 @dataclass(frozen=True)
 class Tally:
-    """The sequences of one length that were seen, by ascending key, and how often."""
+    """The keys of the sequences of one length that have occurred, in order, with their counts."""
 
     keys: Ints
     counts: Ints
@@ -28,7 +28,7 @@ class Tally:
         )
 
     def between(self, low: Ints, high: Ints) -> Ints:
-        """The episodes with a key from `low` up to, but not including, `high`."""
+        """The number of episodes with a key from `low` up to, but not including, `high`."""
         before, through = np.searchsorted(self.keys, np.array([low, high], self.keys.dtype))
         return self._running[through] - self._running[before]
 
@@ -38,12 +38,16 @@ class Tally:
 
 
 class PrefixCounts:
-    """Every episode is counted under each of its prefixes, and so toward every entry in it."""
+    """Counts of episodes by their prefixes.
+
+    An episode is counted under each of its prefixes, so it is a trial of every entry of Z whose
+    history and test it begins with.
+    """
 
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         self.tallies: list[Tally] = []
-        """By length, from the null history on."""
+        """One for each length, starting with 0."""
 
     @property
     def resets(self) -> int:
@@ -51,7 +55,7 @@ class PrefixCounts:
 
     @property
     def steps(self) -> int:
-        # Each length's total is at most the resets and fits 64 bits. Their sum may not.
+        # Each length's total fits in 64 bits, but their sum may need Python's integers.
         return sum(int(tally.counts.sum()) for tally in self.tallies[1:])
 
     @property
@@ -66,16 +70,16 @@ class PrefixCounts:
     def split(
         self, share: float, rng: np.random.Generator
     ) -> tuple["PrefixCounts", "PrefixCounts"]:
-        """The counts of the episodes that are left, and of those drawn, each with this chance."""
+        """Draw each episode with probability `share`. Returns those left, and those drawn."""
         left, drawn = PrefixCounts(self.alphabet), PrefixCounts(self.alphabet)
         nothing: Ints = np.zeros(0, np.int64)
         parents = longer = longer_drawn = nothing
         for length, tally in reversed(list(enumerate(self.tallies))):
-            went_on, counts = np.zeros((2, len(tally.keys)), np.int64)
+            continued, counts = np.zeros((2, len(tally.keys)), np.int64)
             at = np.searchsorted(tally.keys, parents)
-            np.add.at(went_on, at, longer)
+            np.add.at(continued, at, longer)
             np.add.at(counts, at, longer_drawn)
-            counts += rng.binomial(tally.counts - went_on, share)  # of those that ended here
+            counts += rng.binomial(tally.counts - continued, share)  # episodes that end here
             for part, own in (left, tally.counts - counts), (drawn, counts):
                 part.tallies.insert(0, Tally(tally.keys[own > 0], own[own > 0]))
             if length:
@@ -84,20 +88,20 @@ class PrefixCounts:
         return left, drawn
 
     def seen(self, sequences: Codes) -> Ints:
-        """The episodes that began with each sequence."""
+        """The number of episodes that began with each sequence."""
         keys = sequences.keys
         return self._between(sequences.lengths, keys, keys + 1)
 
     def tried(self, sequences: Codes) -> Ints:
-        """The episodes that began with each sequence's actions."""
+        """The number of episodes that began with each sequence's actions."""
         return self.trials(Codes.of(self.alphabet, [()]), sequences).ravel()
 
     def successes(self, histories: Codes, tests: Codes) -> Ints:
-        """[history, test]: the episodes that began with h and went on with t."""
+        """[history, test]: the number of episodes that began with h, followed by t."""
         return self.seen(histories.then(tests))
 
     def trials(self, histories: Codes, tests: Codes) -> Ints:
-        """[history, test]: the episodes that began with h and went on with t's actions."""
+        """[history, test]: the number of episodes that began with h, followed by t's actions."""
         joined = histories.then(tests)
         low = joined.keys - tests.observations
         return self._between(joined.lengths, low, low + tests.outcomes)

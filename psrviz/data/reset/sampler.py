@@ -1,7 +1,8 @@
 """A system with reset. This is the only part of DL(n) that touches the model.
 
-All the episodes that have gone the same way so far are split among the next observations by one
-multinomial draw, so a billion episodes cost no more than the sequences that they produce.
+Episodes are not run one by one. All those that have had the same steps so far are divided among the
+next observations by one multinomial draw. So the cost depends on the number of different
+sequences, and not on the number of episodes.
 """
 
 import numpy as np
@@ -13,10 +14,10 @@ from psrviz.errors import OverBudget
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 20_000_000
-"""In any one array of the sampler: 160 MB."""
+"""The most numbers in any one array of the sampler, which then takes 160 MB."""
 
 MAX_BRANCHES = 2_000_000
-"""Ways in which one batch of episodes may go."""
+"""The most pairs of plan and sequence in one batch. It bounds the batch's time and memory."""
 
 
 class Sampler:
@@ -26,10 +27,11 @@ class Sampler:
         self._rng = rng
 
     def run(self, plans: Ints, episodes: Ints) -> list[Tally]:
-        """Reset and follow each plan, a row of actions, so many times. Tally every prefix."""
+        """Run `episodes[i]` episodes with the actions `plans[i]`, and count every prefix."""
         n_actions, n_observations = self.alphabet.shape
         _check_numbers(n_actions * n_observations * self._system.size)
-        # A branch is the episodes of one plan that have all gone the same way, to one sequence.
+        # A *branch* is the episodes of one plan that have had the same steps so far. A *fork* is a
+        # sequence with a next action, which branches of several plans may share.
         plan, sequence, counts = np.arange(len(plans)), np.zeros(len(plans), int), episodes
         keys: Ints = np.zeros(1, np.int64)
         states = self._system.start[None]
@@ -38,8 +40,8 @@ class Sampler:
             _check_numbers(len(plan) * n_observations)
             forks, fork = np.unique(sequence * n_actions + actions[plan], return_inverse=True)
             before, a = np.divmod(forks, n_actions)
-            chances = self._chances(states, before, a)
-            drawn = self._split(counts, chances, fork)
+            probabilities = self._probabilities(states, before, a)
+            drawn = self._split(counts, probabilities, fork)
             if np.count_nonzero(drawn) > MAX_BRANCHES:
                 raise too_large(f"One batch of episodes went more than {MAX_BRANCHES:,} ways")
             branch, o = np.nonzero(drawn)
@@ -52,32 +54,33 @@ class Sampler:
             if time + 1 < plans.shape[1]:
                 fork, o = fork[first], o[first]
                 states = self._advance(states, before[fork], a[fork] * n_observations + o)
-                states /= chances[fork, o][:, None]
+                states /= probabilities[fork, o][:, None]
         return tallies
 
-    def _chances(self, states: Floats, before: Ints, actions: Ints) -> Floats:
+    def _probabilities(self, states: Floats, before: Ints, actions: Ints) -> Floats:
         """[fork, o]: P(o | h, a)."""
-        chances = np.empty((len(actions), len(self.alphabet.observations)))
+        probabilities = np.empty((len(actions), len(self.alphabet.observations)))
         for a in np.unique(actions):
             these = actions == a
-            chances[these] = states[before[these]] @ self._system.one_step[a].T
-        return np.where(chances > self._system.floor, chances, 0)
+            probabilities[these] = states[before[these]] @ self._system.one_step[a].T
+        return np.where(probabilities > self._system.floor, probabilities, 0)
 
-    def _split(self, counts: Ints, chances: Floats, fork: Ints) -> Ints:
+    def _split(self, counts: Ints, probabilities: Floats, fork: Ints) -> Ints:
         """[branch, o]: a multinomial draw for each branch, as a chain of binomial ones.
 
-        NumPy's own hands what rounding leaves over to the last outcome, even an impossible one.
+        NumPy's multinomial gives any probability that rounding leaves over to the last outcome,
+        even if that is impossible.
         """
-        rest = np.cumsum(chances[:, ::-1], axis=1)[:, ::-1]
-        shares = np.divide(chances, rest, out=np.zeros_like(chances), where=rest > 0)
-        drawn = np.empty((len(counts), chances.shape[1]), np.int64, order="F")
+        rest = np.cumsum(probabilities[:, ::-1], axis=1)[:, ::-1]
+        shares = np.divide(probabilities, rest, out=np.zeros_like(probabilities), where=rest > 0)
+        drawn = np.empty((len(counts), probabilities.shape[1]), np.int64, order="F")
         for o, share in enumerate(shares.T):
             drawn[:, o] = self._rng.binomial(counts, share[fork])
             counts = counts - drawn[:, o]
         return drawn
 
     def _advance(self, states: Floats, before: Ints, steps: Ints) -> Floats:
-        """Some of the states, each times its step's operator."""
+        """Row i is `states[before[i]]` times the operator of `steps[i]`."""
         _check_numbers(len(steps) * self._system.size)
         advanced = np.empty((len(steps), self._system.size))
         for step, these in groups(steps):

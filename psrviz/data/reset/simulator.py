@@ -1,4 +1,7 @@
-"""Counts from a system with reset: episodes are run until every entry asked for has n trials."""
+"""Counts from a system with reset, as DL(n) gathers them (James and Singh, 2004, section 3.2).
+
+Episodes are run until every entry that is asked for has n trials.
+"""
 
 from typing import Protocol
 
@@ -13,14 +16,17 @@ from psrviz.errors import OverBudget
 from psrviz.systems.system import System
 
 MAX_RESETS = 4 * 10**18
-"""Every count is at most this, so none can overflow 64 bits."""
+"""The most episodes in a run. No count is larger, so none can overflow 64 bits."""
 
 MAX_SEQUENCES = 4_000_000
-MAX_SIDE = 5_000
-MAX_ENTRIES = 1_000_000
+"""The most different sequences that are counted. Their keys and counts then take about 100 MB."""
+
+MAX_SIDE, MAX_ENTRIES = 5_000, 1_000_000
+"""The most rows or columns, and the most cells, of a sampled Z, which needs a dense SVD."""
 
 MARGIN = 3
-"""Standard deviations added to a batch, so that few need a second one."""
+"""Standard deviations by which a batch is made larger than it should need to be, so that a second
+batch is seldom needed."""
 
 
 class ResetCounts(Counts, Protocol):
@@ -31,7 +37,10 @@ class ResetCounts(Counts, Protocol):
 
 
 class Simulator:
-    """`Counts` with at least `samples` trials of an entry. Batches are sized from counts alone."""
+    """`Counts` that give each entry at least `samples` trials.
+
+    The size of a batch follows from the counts so far, never from the model's probabilities.
+    """
 
     def __init__(self, system: System, samples: int, rng: np.random.Generator) -> None:
         self.alphabet = system.alphabet
@@ -50,24 +59,25 @@ class Simulator:
     def entries(self, histories: Sequences, tests: Sequences) -> Entries:
         rows, columns = Codes.of(self.alphabet, histories), Codes.of(self.alphabet, tests)
         successes = self.prefixes.successes(rows, columns)
-        return Entries(successes, self.prefixes.trials(rows, columns), self._chances(rows))
+        return Entries(successes, self.prefixes.trials(rows, columns), self._probabilities(rows))
 
     def _collect(self, histories: Codes, tests: Codes) -> None:
-        # Reaching each history n times tells how rare it is, and so how large its batches must be.
+        # First reach each history n times, with the empty test. That shows how rare the history is,
+        # and so how many episodes its tests will need.
         for plans in Codes.of(histories.alphabet, [()]), tests.plans():
             episodes = histories.then(plans)
             # Long episodes go first, since they are also trials of the shorter entries in them.
             for length in np.unique(episodes.lengths)[::-1]:
                 these = episodes.lengths == length
                 while (short := these * self._shortfall(histories, plans)).any():
-                    batches = _batches(short, self._chances(histories)[:, None])
+                    batches = _batches(short, self._probabilities(histories)[:, None])
                     self._run(episodes.actions[short > 0], batches[short > 0], int(length))
 
     def _shortfall(self, histories: Codes, tests: Codes) -> Ints:
         return np.maximum(self.samples - self.prefixes.trials(histories, tests), 0)
 
-    def _chances(self, histories: Codes) -> Floats:
-        """P(h's observations | h's actions). One not seen in k tries gets 1 / (k + 1)."""
+    def _probabilities(self, histories: Codes) -> Floats:
+        """P(h's observations | h's actions). If k tries never gave h, it is 1 / (k + 1)."""
         seen, tried = self.prefixes.seen(histories), self.prefixes.tried(histories)
         return np.where(seen > 0, seen / np.maximum(tried, 1), 1 / (tried + 1))
 
@@ -87,9 +97,11 @@ class Simulator:
         self.prefixes.add(self._sampler.run(spelled, episodes.astype(np.int64)))
 
 
-def _batches(short: Ints, chances: Floats) -> Floats:
-    """Episodes enough to make up each shortfall, as floats: they may be past any integer."""
-    batches: Floats = np.ceil((short + MARGIN * np.sqrt(short * (1 - chances))) / chances)
+def _batches(short: Ints, probabilities: Floats) -> Floats:
+    """The episodes needed to make up each shortfall of trials, as floats lest they overflow."""
+    batches: Floats = np.ceil(
+        (short + MARGIN * np.sqrt(short * (1 - probabilities))) / probabilities
+    )
     return batches
 
 
