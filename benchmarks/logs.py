@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -19,7 +20,7 @@ import numpy as np
 from benchmarks.harness import MODELS
 from benchmarks.learning import show
 from psrviz.arrays import Floats
-from psrviz.data.episodes import Episodes
+from psrviz.data.episodes import MISSING, Episodes
 from psrviz.data.logs.reading import read_log
 from psrviz.data.logs.writing import to_csv
 from psrviz.data.sampling import SampleOptions, sample
@@ -27,8 +28,9 @@ from psrviz.learning.evaluation.comparison import compare
 from psrviz.learning.evaluation.experiments import scientific
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
-from psrviz.learning.logs.candidates import plain_spectral
+from psrviz.learning.logs.finishing import plain_spectral
 from psrviz.learning.logs.fit import FitOptions, fit, fit_snapshots
+from psrviz.learning.logs.following import followed
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.systems.catalogue import load
 from psrviz.systems.system import System
@@ -106,19 +108,73 @@ def accuracy(steps: int, reacts: bool = False) -> None:
     )
 
 
+def with_missing_observations(steps: int = 10**5, share: float = 0.3) -> None:
+    """The same walks whole, with observations missing at random, and with those rows dropped."""
+    errors: dict[str, list[float]] = {"The full log": [], "With gaps": [], "With rows dropped": []}
+    for name in SYSTEMS:
+        system, by_seed = load(name), []
+        for seed in range(SEEDS):
+            full = sample(system, SampleOptions(steps, seed=seed))
+            kept = np.random.default_rng([seed, 1]).random(steps) >= share
+            gaps = replace(full, seen=np.where(kept, full.seen, np.int32(MISSING)))
+            bounds = np.array([0, kept.sum()])
+            dropped = replace(full, taken=full.taken[kept], seen=full.seen[kept], bounds=bounds)
+            psrs = [fit(log).psr for log in (full, gaps, dropped)]
+            found = [compare(system, psr, full, seed).error for psr in psrs if psr]
+            by_seed.append(np.divide(found, len(system.observations)))
+            print(name, seed, [psr and psr.size for psr in psrs], by_seed[-1], file=sys.stderr)
+        for row, error in zip(errors.values(), np.median(by_seed, axis=0), strict=True):
+            row.append(error)
+    title = f"{steps:,} steps, of which {share:.0%} are not observed"
+    show(title, {kind: map(scientific, row) for kind, row in errors.items()}, SYSTEMS)
+    whole, *others = map(geometric_mean, errors.values())
+    print(
+        "\nIn the geometric mean, the error is {:.1f} times that of the full log with gaps, and "
+        "{:.0f} times with the rows dropped.".format(*np.divide(others, whole))
+    )
+
+
+def ranks_by_seed() -> None:
+    """Whether one seed's rank is within the range that every other seed states."""
+    logs = {"geyser": read_log("geyser")}
+    if (path := MODELS.parent / "logs" / "reversal.tsv").exists():
+        logs["reversal.tsv, the subject"] = read_log(
+            path, episode="subjID", observation="choice", previous="outcome"
+        )
+    for name in "tiger", "network", "shuttle":
+        logs[f"{name}, 2,000 steps"] = sample(load(name), SampleOptions(2000))
+    rows = {}
+    for name, log in logs.items():
+        runs = [timed(partial(fit, log, seed=seed)) for seed in range(SEEDS)]
+        ranks = [run.psr.size for run, _ in runs if run.psr]
+        ranges = [run.rank_range for run, _ in runs if run.rank_range]
+        rows[name] = (
+            ", ".join(map(str, ranks)),
+            ", ".join(f"{low}–{high}" for low, high in ranges),
+            sum(not low <= rank <= high for rank in ranks for low, high in ranges),
+            f"{max(seconds for _, seconds in runs):.1f}",
+        )
+    heads = "Ranks", "Stated ranges", "Pairs outside", "Seconds, slowest"
+    show("The rank of a short log, by seed", dict(rows), heads)
+
+
 def hmmlearn_loss(held_out: HeldOut, states: int) -> float:
     """Of the best of ten starts, by the training likelihood, in bits on the same held-out steps."""
     from hmmlearn.hmm import CategoricalHMM
 
-    training, testing = held_out.training.seen[:, None], held_out.testing.seen[:, None]
-    settings = {"n_features": len(held_out.training.observations), "implementation": "scaling"}
-    models = (
-        CategoricalHMM(states, n_iter=200, random_state=start, **settings).fit(training)
-        for start in range(10)
-    )
-    best = max(models, key=lambda model: model.score(training))
-    lead_in = testing[~held_out.scored]
-    return float((best.score(lead_in) - best.score(testing)) / np.log(2) / held_out.steps)
+    alphabet, probabilities = held_out.log.alphabet, []
+    settings = {"n_features": len(alphabet.observations), "implementation": "scaling"}
+    for fold in held_out.folds:
+        training = fold.training.seen[:, None], fold.training.lengths
+        models = [
+            CategoricalHMM(states, n_iter=200, random_state=start, **settings).fit(*training)
+            for start in range(10)
+        ]
+        best = models[np.argmax([model.score(*training) for model in models])]
+        operators = best.emissionprob_.T[:, :, None] * best.transmat_
+        system = System(alphabet, best.get_stationary_distribution(), operators[None])
+        probabilities.append(followed(system, fold.testing).probabilities)
+    return held_out.score(held_out.bits(probabilities)).loss
 
 
 def without_actions() -> None:
@@ -186,9 +242,37 @@ def read_and_count(path: str) -> None:
     log, to_read = timed(lambda: read_log(path))
     runs = fit_snapshots(log, FitOptions())
     _, to_count = timed(lambda: next(run for run in runs if not run.iterations[-1].grew))
+    print(f"{to_read:.1f} {to_count:.1f} {peak_megabytes():,}")
+
+
+def peak_megabytes() -> int:
     # Not from getrusage, which starts at the parent's peak.
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
-    print(f"{to_read:.1f} {to_count:.1f} {peak:,}")
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
+
+
+def reading_two_columns(columns: int = 275, thousands: int = 257) -> None:
+    """From a file of 493 MB, beside pandas with `usecols`, which does not hold the file."""
+    rng, rows = np.random.default_rng(0), {}
+    lines = (
+        ",".join([f"a{i % 3}", f"o{i % 4}", *(f"{x:.4f}" for x in rng.random(columns - 2))]) + "\n"
+        for i in range(1000)
+    )
+    header = ",".join(["action", "observation", *(f"c{i}" for i in range(columns - 2))]) + "\n"
+    readers = {
+        "`read_log`": "read_log(path)",
+        "pandas": "pandas.read_csv(path, usecols=['action', 'observation'])",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "wide.csv")).open("w") as file:
+            file.writelines([header, *["".join(lines)] * thousands])
+        for name, call in readers.items():
+            code = (
+                f"import pandas; from benchmarks.logs import *; path = {str(path)!r}; "
+                f"print(round(timed(lambda: {call})[1], 1), peak_megabytes())"
+            )
+            rows[name] = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+        title = f"Reading two of {columns} columns from {path.stat().st_size / 1e6:.0f} MB"
+    show(title, dict(rows), ("Seconds", "Peak MB"))
 
 
 def hallway() -> None:
@@ -208,10 +292,13 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "1e5": partial(accuracy, 10**5),
     "1e6": partial(accuracy, 10**6),
     "reactive": partial(accuracy, 10**5, reacts=True),
+    "missing": with_missing_observations,
+    "seeds": ranks_by_seed,
     "hmmlearn": without_actions,
     "pass": one_pass,
     "first": first_z,
     "reading": reading,
+    "wide": reading_two_columns,
     "hallway": hallway,
 }
 

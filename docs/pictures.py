@@ -20,6 +20,7 @@ ADDRESSES = {
     "theory": "/factors?domain=paint",
     "learning": "/learn?domain=network",
     "log": "/sample?domain=tiger&steps=3000&iteration=fit&step=rank",
+    "log_states": "/data?iteration=fit&step=states",
     "planning": "/act?domain=load-unload&time=8",
 }
 EXAMPLES = {

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from psrviz.cli.common import (
+    MOST_LISTED,
     check_output,
     flags,
     json_flag,
@@ -71,6 +72,10 @@ def command(
 def _report(run: Fit, against: Comparison | None) -> None:
     click.echo(f"Read {run.log.summary}.")
     print_run(run.log.alphabet, run)
+    if run.psr and any(run.log.column_names):
+        click.echo("The prediction vector is the chance that next comes:")
+        for number, test in enumerate(run.psr.tests[:MOST_LISTED], 1):
+            click.echo(f"  q{number}: {run.log.test_in_words(test)}")
     if run.by_rank:
         _print_losses(run)
     below = [each for rank, each in run.by_rank.items() if run.chosen and rank < run.chosen.rank]

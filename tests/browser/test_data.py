@@ -1,6 +1,9 @@
 import json
 
+import pandas as pd
 from playwright.sync_api import expect
+
+from tests.fits import subject_table
 
 TABLE = "Lab book\nrun;move;wall\n" + "a;fwd;no\na;turn;yes\nb;fwd;no\nb;fwd;<i>yes</i>\n" * 20
 
@@ -27,6 +30,7 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     app.page.mouse.click(*app.cell("Estimate", 2, 0))
     app.says("104 successes in 104 trials")
     app.click("See the fit")
+    app.says("cannot tell apart ranks 2 to")
     app.says("Rank 2 has a log-loss of")
     app.page.get_by_role("slider", name="Rank").fill("2")
     app.says("Rank 3 has a log-loss of")
@@ -38,6 +42,35 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     expect(app.plot("Surprise")).to_contain_text("180")
     app.jump("/lessons?lesson=geyser&card=3")
     app.says("35 successes in 104 trials")
+
+
+def test_the_whole_job_from_an_upload_with_gaps_to_the_table_of_steps(visit):
+    app = visit("/data")
+    trials = subject_table().groupby("who").head(30)
+    app.upload("trials.csv", trials.to_csv(index=False), "Log")
+    app.settled()
+    roles = {"Episode": "who", "Group": "arm", "Action": "choice", "Observation": "outcome"}
+    for role, column in roles.items():
+        app.note.get_by_label(role, exact=True).select_option(column)
+    app.click("The subject: choice, given the last outcome")
+    app.settled().url_has("previous=outcome")
+    app.click("See the fit")
+    app.click("Hidden states")
+    expect(app.plot("Hidden states")).to_contain_text("After outcome win")
+    app.click("Memory")
+    expect(app.plot("Memory")).to_contain_text("with the whole past")
+    app.click("Each episode")
+    expect(app.plot("Loss by episode")).to_contain_text("s9")
+    app.click("Follow an episode")
+    app.click("Next episode")
+    app.settled().says("Episode 2 of 10")
+    app.click("Choose the rank")
+    app.page.get_by_role("slider", name="Rank").fill("4")
+    app.click("Use rank 5")
+    app.settled().says("A PSR of rank 5, as asked")
+    steps = pd.read_csv(app.download("Every step"))
+    assert steps.observation.fillna("").tolist() == trials.choice.fillna("").tolist()
+    assert steps.bits.isna().tolist() == trials.choice.isna().tolist()
 
 
 def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):

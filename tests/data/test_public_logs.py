@@ -1,7 +1,13 @@
 """Logs that belong to their authors, and small ones of the kinds that people bring."""
 
-import pytest
+import re
+import shutil
+from pathlib import Path
 
+import pytest
+from click.testing import CliRunner
+
+from psrviz.cli import main
 from psrviz.data.logs.reading import read_log
 from psrviz.errors import InputError
 from psrviz.learning.logs.fit import fit
@@ -87,3 +93,18 @@ def test_the_rank_of_the_reversal_subjects_stays_in_its_range_for_every_seed():
     )
     runs = [fit(log, seed=seed) for seed in range(5)]
     assert all(a.rank_range[0] <= b.psr.size <= a.rank_range[1] for a in runs for b in runs)
+
+
+@pytest.mark.sweep
+def test_the_worked_example_in_the_docs_gives_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(LOGS / "reversal.tsv", "prl_exampleData.txt")
+    text = (Path(__file__).parents[2] / "docs" / "logs.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"(?m)^>>> (.*)", text)), {})
+    sessions = re.findall(r"```console\n\$ psrviz (.*?)```", text, re.DOTALL)
+    assert len(sessions) == 2
+    for session in sessions:
+        command, *shown = session.replace("\\\n", "").splitlines()
+        printed = " ".join(CliRunner().invoke(main, command.split()).stdout.split())
+        lines = (" ".join(line.split()) for line in shown if "Standard error" not in line)
+        assert [line for line in lines if line not in printed] == []

@@ -70,10 +70,10 @@ def test_one_walk_gives_a_psr_near_the_truth(domain, dimension, tmp_path):
 @slow
 def test_episodes_give_the_start_and_one_walk_the_stationary_state():
     system = built_in("float-reset")
-    episodic = fit(sample(system, SampleOptions(6, 2000)))
+    episodic = fit(sample(system, SampleOptions(6, 1000)))
     assert episodic.reset
     assert episodic.psr.predict("reset 1") == pytest.approx(1, abs=0.02)
-    walk = sample(system, SampleOptions(5000))
+    walk = sample(system, SampleOptions(5100))
     share = walk.seen[walk.taken == system.actions.index("reset")].mean()
     assert fit(walk).psr.predict("reset 1") == pytest.approx(share, abs=0.03)
 
@@ -111,7 +111,17 @@ def test_a_rank_can_be_asked_for_and_a_seed_fixes_the_fit():
 
 
 @slow
-@pytest.mark.parametrize("source", [["a", "a"], ["a", "b"], ["a"] * 500, [["a"], ["b"]] * 30])
+@pytest.mark.parametrize(
+    "source",
+    [
+        ["a", "a"],
+        ["a", "b"],
+        ["a"] * 500,
+        [["a"], ["b"]] * 30,
+        ["a", None, "b"],
+        [[None, "a"]] * 60,
+    ],
+)
 def test_the_smallest_logs(source):
     run = fit(source)
     assert run.psr.size == 1

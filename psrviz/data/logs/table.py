@@ -156,7 +156,8 @@ class _Reader:
             parts = [named.sorted()]
         parts += [self._rewards(place, order) for place in self.roles.places["reward"]]
         gaps = np.sum([part.codes == MISSING for part in parts], axis=0, dtype=np.int16)
-        if (partly := (gaps > 0) & (gaps < len(parts))).any():
+        partly = np.asarray((gaps > 0) & (gaps < len(parts)))
+        if partly.any():
             self.notes.append(
                 f"A step counts as not observed if only some of "
                 f"{listed(self.roles.names('observation', 'reward'))} are missing: "

@@ -39,7 +39,7 @@ class EpisodeLosses:
         episode = np.repeat(np.arange(len(log)), log.lengths)[scored]
         steps, totals = np.bincount(episode), np.bincount(episode, bits[scored])
         kept, deviation = np.flatnonzero(steps), bits[scored].std() if scored.any() else 0
-        return cls(log, kept, totals[kept], steps[kept], float(deviation))
+        return cls(log, kept, totals[kept].astype(float), steps[kept], float(deviation))
 
     @property
     def losses(self) -> Floats:

@@ -41,8 +41,8 @@ def followed(
         by_action = np.tensordot(goes_on, table, (0, 1))
         return np.concatenate([by_action, np.tensordot(shares, by_action, 1)[None]])
 
-    parts = model.start if start is None else start, one_step, operators
-    parts += summed(one_step), summed(operators)
+    initial = model.start if start is None else start
+    parts = initial, one_step, operators, summed(one_step), summed(operators)
     kept = np.empty((min(states, log.steps), model.size))
     arrays = tuple(np.ascontiguousarray(part, float) for part in parts)
     return Followed(

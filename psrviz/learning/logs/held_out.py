@@ -20,7 +20,7 @@ from psrviz.systems.psr import Psr
 
 FOLDS = 5
 CROSS_VALIDATED_STEPS = 5_000
-"""The longest log that is cross-validated, which takes a search for each fold."""
+"""The most observed steps of a log that is cross-validated, which takes a search for each fold."""
 
 MOST_HELD_OUT = 200_000
 """Steps. Scoring more would cost time and tell little more."""
@@ -90,13 +90,13 @@ class HeldOut:
     def of(cls, log: Episodes, rng: np.random.Generator) -> "HeldOut":
         # A fold that held one very long episode would leave little to train on.
         by_episode = len(log) >= MANY_EPISODES and log.lengths.max() <= log.steps / 3
-        if log.steps <= CROSS_VALIDATED_STEPS:
+        if log.observed.sum() <= CROSS_VALIDATED_STEPS:
             return _cross_validation(log, by_episode)
         share = min(1 / FOLDS, MOST_HELD_OUT / log.steps)
         held_out = _some_episodes(log, share, rng) if by_episode else _ends(log, share)
         if _misses_symbols(log, held_out.folds[0]) or not held_out.times.size:
-            return _spread_blocks(log, share, rng)
-        return held_out
+            held_out = _spread_blocks(log, share, rng)
+        return held_out if held_out.times.size else _cross_validation(log, by_episode)
 
     @property
     def is_cross_validation(self) -> bool:
@@ -176,7 +176,7 @@ def _ends(log: Episodes, share: float) -> HeldOut:
 
 def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
     """Blocks from all along the log. The richest in each symbol is among the first trained on."""
-    edges = np.arange(SPREAD_BLOCKS + 1) * log.steps // SPREAD_BLOCKS
+    edges: Ints = np.arange(SPREAD_BLOCKS + 1) * log.steps // SPREAD_BLOCKS
     if len(log) >= SPREAD_BLOCKS and log.lengths.max() <= log.steps / SPREAD_BLOCKS:
         edges = log.bounds[np.arange(SPREAD_BLOCKS + 1) * len(log) // SPREAD_BLOCKS]
     block = np.repeat(np.arange(SPREAD_BLOCKS), np.diff(edges))

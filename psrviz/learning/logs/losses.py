@@ -38,7 +38,7 @@ class Score:
     @classmethod
     def of(cls, bits: Floats, units: Ints) -> "Score":
         """From each step's bits and unit."""
-        return cls(np.bincount(units, bits), np.bincount(units))
+        return cls(np.bincount(units, bits).astype(float), np.bincount(units))
 
     def __str__(self) -> str:
         return f"{self.loss:.3f} ± {self.standard_error:.3f} bits a step"

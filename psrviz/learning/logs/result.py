@@ -117,7 +117,8 @@ class Fit:
             raise InputError(
                 f"With this many actions and observations, the rank is {most} at most."
             )
-        plenty = len(episodes) >= max(EPISODES_FOR_RESET, episodes.lengths.mean())
+        starts = episodes.observed[episodes.begins].sum()
+        plenty = starts >= max(EPISODES_FOR_RESET, episodes.lengths.mean())
         reset = bool(plenty) if options.reset == "auto" else options.reset == "yes"
         return cls(episodes, options, reset)
 

@@ -92,7 +92,7 @@ class OnLog(Sampled):
 
     @cached_property
     def extent(self) -> Extent:
-        top = max(max(at.singular_values[0], at.cutoff) for at in self.iterations)
+        top = max(max(at.singular_values[0], at.cutoff, 1e-6) for at in self.iterations)
         low = min(np.log10(max(at.cutoff, 1e-6)) for at in self.iterations)
         bars = Extent.of_run(self.iterations).bars
         return Extent(bars, float(np.floor(low - 1)), float(np.log10(top)) + 0.4)
