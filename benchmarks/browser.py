@@ -59,7 +59,7 @@ def scene_sizes() -> None:
         run = psrviz.discover(domain)
         assert run.psr
         walk = run.system.walk(1_200, np.random.default_rng(1))
-        tracked = (tracking_view(run.system, run.psr, walk[:steps]) for steps in (200, 1_200))
+        tracked = (tracking_view(run.system, run.psr, "", walk[:steps]) for steps in (200, 1_200))
         views = discovery_view(run), *tracked
         sizes = (f"{len(v.compressed) / 1e6:.2f} ({len(v.packed) / 1e6:.2f})" for v in views)
         print(f"| {run.system.name} | {' | '.join(sizes)} |")

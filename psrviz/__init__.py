@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from psrviz.systems.from_arrays import from_arrays
     from psrviz.systems.psr import Psr, load_psr
     from psrviz.systems.system import System
+    from psrviz.ui.component import st_show
 
 __all__ = [
     "Discovery",
@@ -63,6 +64,7 @@ __all__ = [
     "record",
     "score",
     "show",
+    "st_show",
 ]
 
 _MODULES = {
@@ -91,6 +93,7 @@ _MODULES = {
     "systems.from_arrays": ("from_arrays",),
     "systems.psr": ("Psr", "load_psr"),
     "systems.system": ("System",),
+    "ui.component": ("st_show",),
 }
 
 

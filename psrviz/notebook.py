@@ -2,6 +2,7 @@
 
 import html
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from math import log10
 from numbers import Integral
@@ -9,29 +10,15 @@ from numbers import Integral
 import plotly.graph_objects as go
 
 from psrviz.checking.report import Report
-from psrviz.discovery.analytical import Discovery, discover
+from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, RoundingWarning, quoted
 from psrviz.figures import domain, ranks, timeline
 from psrviz.figures.matrix import Matrix, matrix_axes
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PAPER, Figure
-from psrviz.learning.logs.fit import Fit
-from psrviz.learning.run import Learning
-from psrviz.pages.base.context import Immediate
-from psrviz.pages.base.domains import YOURS
-from psrviz.pages.base.page import Request
-from psrviz.pages.base.reply import Reply
-from psrviz.pages.check.page import CHECK
-from psrviz.pages.check.report import report_view
-from psrviz.pages.data.page import DATA
-from psrviz.pages.data.scene import fit_view
-from psrviz.pages.discovery.page import DISCOVERY
-from psrviz.pages.discovery.scene import discovery_view
-from psrviz.pages.learning.page import LEARNING
-from psrviz.pages.learning.scene import learning_view
 from psrviz.site import documents
-from psrviz.site.downloads import export
+from psrviz.site.shown import Run, not_a_run, prepare_shown
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import FilePath, write_file
 from psrviz.systems.pomdp import Pomdp
@@ -39,11 +26,8 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Written
 from psrviz.systems.tracking import track
 
-Run = Discovery | Learning | Fit
-
 HEIGHT = 680
-NO_TOOLBAR = "<style>.psr-shell .toolbar { display: none }</style>"
-"""The run was made in Python, so the page's controls neither describe it nor can change it."""
+"""Of the frame that a notebook shows the player in, in pixels."""
 
 
 @dataclass(frozen=True)
@@ -77,12 +61,28 @@ class Shown:
         write_file(path, self.page.encode())
 
 
-def show(run: Run | Report) -> Shown:
-    """The player for a run, inline in a notebook. It needs no server and no network.
+def show(
+    run: Run | Report,
+    *,
+    iteration: int | None = None,
+    step: str | None = None,
+    history: Written = None,
+    panels: Iterable[str] | None = None,
+) -> Shown:
+    """The player for a run, inline in Jupyter or marimo. It needs no server and no network.
 
     Parameters
     ----------
     run : Discovery, Learning, Fit or Report
+    iteration : int, optional
+        The iteration to open at, counted from 1. By default the player opens at the run's end.
+    step : str, optional
+        The step of that iteration: "extend", "fill", "singular", "cut", "select" or "compare".
+    history : sequence, optional
+        Opens Tracking instead, with the run's PSR at the end of this history.
+    panels : list of str, optional
+        The only panels to show, by the names on their tabs. "Caption" adds the caption and the
+        buttons that step.
 
     Returns
     -------
@@ -91,27 +91,15 @@ def show(run: Run | Report) -> Shown:
 
     Examples
     --------
-    >>> show(discover("tiger"))
+    >>> import psrviz
+    >>> run = psrviz.discover("tiger")
+    >>> show(run, iteration=1, step="cut", panels=["Matrix Z", "Singular values"])
     Shown(title='Discovery on tiger')
+    >>> show(run, history="listen hear-left")
+    Shown(title='Tracking on tiger')
     """
-    if isinstance(run, Report):
-        title, view = "Your work", report_view(run, discover(run.system, repair=True))
-        reply = Reply(Request(CHECK, CHECK.options(), YOURS, run.system), view)
-    elif isinstance(run, Learning):
-        title, view = "Learning", learning_view(run)
-        reply = Reply(Request(LEARNING, run.options, YOURS, run.truth), view)
-    elif isinstance(run, Fit):
-        title, reply = "Learning from a log", Reply(Request(DATA, DATA.options()), fit_view(run))
-    elif isinstance(run, Discovery):
-        title, view = "Discovery", discovery_view(run)
-        reply = Reply(Request(DISCOVERY, run.options, YOURS, run.system), view)
-    else:
-        raise _not_a_run(run)
-    request, context = reply.request, Immediate()
-    title += f" on {request.model.name}" if request.model else ""
-    opening = documents.address(request.page.path, reply.query())
-    page = documents.single_file(export(reply, context), context, title, opening)
-    return Shown(title, page.replace("</head>", f"{NO_TOOLBAR}</head>", 1))
+    title, bundle, _ = prepare_shown(run, iteration, step, history, panels)
+    return Shown(title, documents.single_file(bundle, title))
 
 
 def plot_matrix(run: Run, iteration: int | None = None) -> go.Figure:
@@ -129,7 +117,8 @@ def plot_matrix(run: Run, iteration: int | None = None) -> go.Figure:
 
     Examples
     --------
-    >>> plot_matrix(discover("tiger"), 1).data[0].z.shape
+    >>> import psrviz
+    >>> plot_matrix(psrviz.discover("tiger"), 1).data[0].z.shape
     (7, 6)
     """
     at = _iteration(run, iteration)
@@ -151,7 +140,8 @@ def plot_spectrum(run: Run, iteration: int | None = None) -> go.Figure:
 
     Examples
     --------
-    >>> kept = plot_spectrum(discover("tiger"), 1).data[0]
+    >>> import psrviz
+    >>> kept = plot_spectrum(psrviz.discover("tiger"), 1).data[0]
     >>> kept.y.round(2)
     array([3.24, 0.49])
     """
@@ -175,7 +165,8 @@ def plot_ranks(run: Run) -> go.Figure:
 
     Examples
     --------
-    >>> figure = plot_ranks(discover("float-reset"))
+    >>> import psrviz
+    >>> figure = plot_ranks(psrviz.discover("float-reset"))
     >>> print(*figure.data[0].y)
     2 3 4 5 5
     """
@@ -222,7 +213,8 @@ def plot_tracking(system: Domain, psr: Psr, history: Written) -> go.Figure:
 
     Examples
     --------
-    >>> figure = plot_tracking("tiger", discover("tiger").psr, "listen hear-left")
+    >>> import psrviz
+    >>> figure = plot_tracking("tiger", psrviz.discover("tiger").psr, "listen hear-left")
     >>> figure.data[0].z.round(2)
     array([[0.5 , 0.85],
            [0.5 , 0.15]])
@@ -238,17 +230,13 @@ def plot_tracking(system: Domain, psr: Psr, history: Written) -> go.Figure:
 
 def _iteration(run: Run, number: int | None) -> Iteration:
     if not isinstance(run, Run):
-        raise _not_a_run(run)
+        raise not_a_run(run)
     if not (count := len(run.iterations)):
         raise InputError("This run has no iterations, so there is no Z to plot.")
     number = count if number is None else number
     if not (isinstance(number, Integral) and 1 <= number <= count):
         raise InputError(f"There is no iteration {quoted(str(number))}: the run has {count}.")
     return run.iterations[number - 1]
-
-
-def _not_a_run(given: object) -> InputError:
-    return InputError(f"Expected a run, such as discover(system), not {type(given).__name__}.")
 
 
 def _figure(drawn: Figure) -> go.Figure:

@@ -1,6 +1,8 @@
 """Shared by the tests: public files, random models, and brute force in exact fractions."""
 
 import json
+import os
+import shutil
 from fractions import Fraction
 from itertools import product
 
@@ -25,6 +27,15 @@ O: *
 0.4 0.6
 0.2 0.8
 """
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
+            f"{names[0]} is not installed"
+        )
+    return found
 
 
 def public(name):

@@ -36,6 +36,6 @@ def command(domain: str, output: Path, samples: Any, seed: Any, **options: Any) 
         bundle = export(menu.answer("", query, context), context, sampling.seed)
         if samples:
             bundle.add("learn", sampling.query(), context)
-    page = documents.single_file(bundle, context, system.name, documents.address("", query))
+    page = documents.single_file(bundle.whole(context, documents.address("", query)), system.name)
     write_file(output, page.encode())
     click.echo(f"Wrote {output}", err=True)

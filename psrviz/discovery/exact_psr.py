@@ -31,15 +31,15 @@ def psr_in_fractions(
     if (to_weights := _solve(block, beliefs)) is None:
         return None
     m = exact.one_step @ to_weights.T
-    updates = _Updates(exact, outcomes, to_weights)
+    updates = ExactUpdates(exact, outcomes, to_weights)
     psr = System(system.alphabet, exact.start @ outcomes, updates, m[0].sum(axis=0))
     psr.one_step, psr.floor = m, 0
     return psr
 
 
 @dataclass
-class _Updates:
-    """M_ao, worked out when it is first needed."""
+class ExactUpdates:
+    """M_ao = to_weights · G_ao · outcomes, worked out when it is first needed."""
 
     system: System
     outcomes: Array

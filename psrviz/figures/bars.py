@@ -29,6 +29,9 @@ from psrviz.systems.psr import OUT_OF_RANGE, Psr
 LABELLED = 20
 """Bars, past which no screen has room for their numbers."""
 
+MOST_NAMED = 250
+"""The most bars whose labels are offered. The player shows those of the tallest that fit."""
+
 MOST_FACTORS = 12
 TOP, BOTTOM = 26, 28
 """Margins that a heatmap beside the bars can share, so that their rows line up."""
@@ -65,7 +68,7 @@ def vector(
             range=[span[0] - (0.3 * (span[1] - span[0]) if span[0] < 0 else 0), 1.02 * span[1]],
             nticks=3,
         ),
-        yaxis=named_axis(names, down=True),
+        yaxis=named_axis(names, MOST_NAMED, down=True),
         **({"legend": LEGEND} if marks else {}),
     )
     return with_values(base, values, *([marks[1]] if marks else []))

@@ -23,7 +23,6 @@ from psrviz.figures.theme import (
     axis,
     figure,
     label,
-    restyled,
 )
 
 MOST_CORNERS = 6
@@ -85,12 +84,10 @@ def geometry(
     outcomes: Floats,
     planes: tuple[Plane, Plane],
     states: Sequence[str],
-    visited: Floats,
 ) -> Figure:
     """Each belief on the left, and in the same colour its image under U(Q) on the right.
 
     `outcomes` is U(Q), as [state, test]. With `states`, the simplex and its image are outlined.
-    The axes also have room for `visited`.
     """
     predictions = beliefs @ outcomes
     groups = same_prediction(predictions)
@@ -114,7 +111,7 @@ def geometry(
         current.append(on | {"marker": diamond})
         rest.append(on | {"x": points[i][:, 0], "y": points[i][:, 1], "marker": dots})
         rest += [on | part for part in _simplex(corners[i], states)] if named else []
-        extent = np.vstack([points[i], corners[i] if named else visited @ corners[i]])
+        extent = np.vstack([points[i], corners[i]]) if named else points[i]
         axes |= _axes(planes[i], extent, suffix, padding=0.2 if named else 0.08)
     hollow = {"color": ORANGE, "size": 15, "symbol": "diamond-open", "line": {"width": 2.5}}
     twins = current[0] | {"marker": hollow, "name": "other beliefs with the same prediction vector"}
@@ -123,12 +120,6 @@ def geometry(
     margin = 8, 66 if planes[1].up else 8, 8, 50 if planes[1].has_ticks else 28
     legend = LEGEND | {"x": 0, "xanchor": "left"}
     return figure(traces, margin, meta=meta, legend=legend, plot_bgcolor=NOTHING, **axes)
-
-
-def with_current(base: Figure, belief: Floats, prediction: Floats, twins: Floats) -> Figure:
-    """`base` with its diamonds at these points of the page. `twins` is [belief, 2]."""
-    moved = ({"x": each[:, 0], "y": each[:, 1]} for each in (twins, belief[None], prediction[None]))
-    return restyled(base, *[{}] * (len(base["data"]) - 3), *moved)
 
 
 def _axes(plane: Plane, points: Floats, suffix: str, padding: float) -> dict[str, Any]:

@@ -41,11 +41,12 @@ def screen(
     stored: Sequence[toolbar.Stored],
     downloads: Sequence[Download],
 ) -> dict[str, Any]:
-    """All that the shell draws around the player, as JSON."""
+    """All that the shell draws around the player: the `Screen` of web/types.d.ts."""
     page, request, refused = by_path()[path], reply.request, reply.refused
     entry = next(each for each in entries() if page in each.pages)
     stored = [file for file in stored if not (refused and file.reference == refused.reference)]
-    own = toolbar.controls(request, launch, stored) if reply.toolbar is None else reply.toolbar
+    stored = toolbar.named_apart(stored)
+    own = toolbar.controls(reply, launch, stored) if reply.toolbar is None else reply.toolbar
     is_private = any(value.startswith(STORED) or value == YOURS for value in reply.query().values())
     return {
         "path": page.path,
@@ -53,14 +54,16 @@ def screen(
         "place": reply.place,
         "title": page.title,
         "menu": [[each.title, each.pages[0].path, each is entry] for each in entries()],
-        "toolbar": [*toolbar.chapters(entry, page, request.domain), *own],
+        "toolbar": [*toolbar.chapters(entry, page), *own],
         "files": toolbar.files_menu(request, stored),
         "downloads": toolbar.downloads_menu(downloads),
         "note": reply.note,
+        "card": reply.card,
         "problems": reply.problems,
         "missing": reply.missing,
         "refused": refused and {"reference": refused.reference, "line": refused.line},
-        "hasDomain": bool(page.example),
+        "example": page.example,
+        "subjects": page.subjects,
         "isPrivate": is_private and request.domain not in launch.models,
         "undoable": request.page.undoable,
         "editor": request.page.editor(request) if request.model else None,

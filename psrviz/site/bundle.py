@@ -1,9 +1,7 @@
 """Views prepared ahead of time, with a catalogue by which the browser finds them."""
 
-import gzip
-from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import product
 from typing import Any
@@ -15,7 +13,7 @@ from psrviz.pages import menu
 from psrviz.pages.base.context import Context
 from psrviz.pages.base.reply import Query, Reply, blank
 from psrviz.pages.base.view import Place, View
-from psrviz.pages.lessons import cards
+from psrviz.web.assets import zipped
 from psrviz.web.packing import pack
 from psrviz.web.scene import Answer
 
@@ -37,7 +35,7 @@ class Bundle:
 
     def add_reply(self, path: str, reply: Reply, context: Context) -> None:
         view = reply.view or blank("")
-        prepared = view.prepared() if view.prepared else None
+        pieces = view.pieces() if view.pieces else None
         screen = menu.screen(path, reply, context.launch, (), ())
         screen |= {
             "files": None,
@@ -45,18 +43,14 @@ class Bundle:
             "editor": None,
             "isPrivate": False,
             "token": self._store(view.packed),
-            "prepared": prepared and self._store(pack(prepared)),
+            "pieces": pieces and self._store(pack(pieces)),
             "shows": reply.request.page.path,
         }
-        if view.answer and not prepared and (answers := dict(_answers(view, reply.place))):
+        if view.answer and not pieces and (answers := dict(_answers(view, reply.place))):
             screen["answers"] = self._store(pack(answers))
-        if reply.keys:
-            changed = replace(reply, request=replace(reply.request, domain=""))
-            position = reply.keys["lesson"], int(reply.keys["card"])
-            screen["changedNote"] = cards.note_of(context.launch.lessons, *position, reply, changed)
         content = orjson.dumps(screen, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
         entry = {"path": screen["path"], "query": reply.query(), "screen": self._store(content)}
-        self.catalogue.append(entry | {"live": prepared["live"] if prepared else []})
+        self.catalogue.append(entry | {"live": list(view.live)})
         if reply.keys:  # a student may change a card's view in any way that its own page allows
             self.add(reply.request.page.path, reply.request.query(), context)
 
@@ -64,8 +58,12 @@ class Bundle:
         self.parts |= other.parts
         self.catalogue += [entry for entry in other.catalogue if entry not in self.catalogue]
 
-    def index(self, context: Context) -> dict[str, Any]:
-        """What the browser needs before it opens any view."""
+    def whole(self, context: Context, opening: str) -> dict[str, Any]:
+        """The index with every part in it, for a page that can load nothing."""
+        return self.index(context, opening) | {"parts": self.parts}
+
+    def index(self, context: Context, opening: str) -> dict[str, Any]:
+        """The `Bundle` of web/types.d.ts. `opening` is the address that the browser opens on."""
         known = {
             path: {
                 "path": page.path,
@@ -76,12 +74,12 @@ class Bundle:
             }
             for path, page in menu.by_path().items()
         }
-        return {"pages": known, "catalogue": self.catalogue}
+        return {"pages": known, "catalogue": self.catalogue, "opening": opening, "hasToolbar": True}
 
     def _store(self, content: bytes) -> str:
         name = sha256(content).hexdigest()[:16]
         if name not in self.parts:
-            self.parts[name] = b64encode(gzip.compress(content, mtime=0)).decode()
+            self.parts[name] = zipped(content)
         return name
 
 
@@ -95,16 +93,8 @@ def _answers(view: View, place: Place | None) -> Iterator[tuple[str, Answer]]:
             value = part.get(key) if isinstance(part, dict) else None
         return parts[value["$"]] if isinstance(value, dict) and "$" in value else value
 
-    def agrees(frame: Any) -> bool:
-        return all(
-            (place or {}).get(key, str(own)) == str(own) for key, own in at(frame, "place").items()
-        )
-
     assert view.answer
-    frames = at(parts[-1], "frames")
-    is_placed = any(key in (place or {}) for key in at(frames[0], "place"))
-    found = [i for i, frame in enumerate(frames) if is_placed and agrees(frame)]
-    index = found[-1] if found else at(parts[-1], "opening")
+    frames, index = at(parts[-1], "frames"), view.frame_at(place or {}) or 0
     for panel, content in at(frames[index], "panels").items():
         rows, columns = (at(content, "layout", "meta", side, "ids") for side in ("rows", "columns"))
         if rows and columns and len(rows) * len(columns) <= MOST_ANSWERS:

@@ -51,12 +51,12 @@ def write(folder: Path, bundle: Bundle, launch: Launch, files: Mapping[str, str]
     texts = {
         folder / "index.html": documents.site_index(_contents(launch)),
         folder / documents.EXPLORER: documents.site_explorer(bundle, Immediate(launch), files),
-        folder / documents.PLOTLY: assets.plotly_js(),
         **{
             parts / f"{name}.js": documents.part_script(name, part)
             for name, part in bundle.parts.items()
         },
     }
+    (folder / documents.PLOTLY).write_bytes(assets.plotly_js())
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")
 

@@ -1,13 +1,13 @@
 """The HTML of the stand-alone explorer, and of a site's index."""
 
 import html
+import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import urlencode
-
-import orjson
 
 from psrviz.pages.base.context import Context
 from psrviz.pages.base.reply import Query
@@ -18,16 +18,23 @@ EXPLORER, PLOTLY, PARTS = "explorer.html", "plotly.min.js", "views"
 """What a site's folder holds, besides its index."""
 
 
-def single_file(bundle: Bundle, context: Context, title: str, opening: str) -> str:
-    """One file with all that it needs. `opening` is the address that it opens on."""
-    facts = bundle.index(context) | {"opening": opening, "parts": bundle.parts}
-    return _explorer(title, facts, f"<script>{assets.plotly_js()}</script>")
+def single_file(index: Mapping[str, Any], title: str) -> str:
+    """One file with all that it needs. `index` is from `Bundle.whole`."""
+    return _explorer(title, index, assets.zipped_assets()[1])
 
 
 def site_explorer(bundle: Bundle, context: Context, commands: Mapping[str, str]) -> str:
     """`commands` gives the name by which `psrviz app` opens each of the lecturer's models."""
-    facts = bundle.index(context) | {"opening": "/", "folder": PARTS, "files": dict(commands)}
-    return _explorer("A course", facts, f'<script src="{PLOTLY}"></script>')
+    index = bundle.index(context, "/") | {"folder": PARTS, "files": dict(commands)}
+    return _explorer("A course", index, "")
+
+
+def is_ours(page: Path) -> bool:
+    """Whether psrviz wrote this page, so that it may write over it."""
+    return (
+        re.search(rb"<title>[^<]* (\xc2\xb7|&middot;) psrviz</title>", page.read_bytes())
+        is not None
+    )
 
 
 def part_script(name: str, part: str) -> str:
@@ -47,22 +54,29 @@ def site_index(sections: Mapping[str, Mapping[str, str]]) -> str:
         for heading, links in sections.items()
         if links
     )
-    return _template("index.html").substitute(styles=assets.colours(), sections="\n".join(blocks))
+    return _template("index.html").substitute(colours=_colours(), sections="\n".join(blocks))
 
 
 def address(path: str, query: Query) -> str:
     return f"/{path}?{urlencode(query)}"
 
 
-def _explorer(title: str, facts: Mapping[str, Any], plotly: str) -> str:
+def _explorer(title: str, index: Mapping[str, Any], plotly: str) -> str:
+    """The page is all ASCII, since one wider character would double its size in a notebook."""
     return _template(EXPLORER).substitute(
-        title=html.escape(title),
-        styles=assets.styles(),
-        plotly=plotly,
-        modules=assets.import_map(),
+        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        colours=_colours(),
         # In JSON, "<" can only be inside a string, where it might otherwise end the element.
-        facts=orjson.dumps(facts).decode().replace("<", "\\u003c"),
+        bundle=json.dumps(index).replace("<", "\\u003c"),
+        assets=assets.zipped_assets()[0],
+        plotly=plotly,
+        entry=assets.entry("standalone"),
     )
+
+
+def _colours() -> str:
+    light, dark = assets.colours(dark=False), assets.colours(dark=True)
+    return f":root {{ {light} }} @media (prefers-color-scheme: dark) {{ :root {{ {dark} }} }}"
 
 
 def _template(name: str) -> Template:

@@ -1,6 +1,7 @@
 """What can be downloaded of a reply: its view's files, the model, and a stand-alone page."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -41,9 +42,9 @@ def export(reply: Reply, context: Context, seed: int = 0) -> Bundle:
     if request.model:  # it may be a file of the user's, which the context does not have
         context = context.with_model(request.domain, request.model)
     page = request.page
-    bundle.add_reply(
-        page.path, Reply(request, reply.view, None if reply.keys else reply.note), context
-    )
+    if reply.keys:  # of a lesson's card, only the view is exported
+        reply = Reply(request, reply.view, page.note(request, context))
+    bundle.add_reply(page.path, replace(reply, problems=(), place=None), context)
     if page is DISCOVERY and reply.view and reply.view.facts.get("dimension"):
         walk = {"walk": str(EXPORTED_STEPS), "seed": str(seed)}
         bundle.add(TRACKING.path, request.query() | walk, context)
@@ -55,4 +56,4 @@ def _standalone(reply: Reply, context: Context, place: Place) -> str:
     request = reply.request
     title = request.model.name if request.model else request.page.title
     opening = documents.address(request.page.path, {**request.query(), **place})
-    return documents.single_file(export(reply, context), context, title, opening)
+    return documents.single_file(export(reply, context).whole(context, opening), title)

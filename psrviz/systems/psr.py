@@ -165,7 +165,7 @@ class Psr(System):
 
     def evaluate(self, test: Seq, history: Seq) -> tuple[float, Trace]:
         """p(Q | h) · m_t, which a wrong PSR may put outside [0, 1], and the history's trace."""
-        return rounding.evaluate(self, self.error_scale, lambda: self._exact, history, test)
+        return rounding.evaluate(self, self.error_scale, lambda: self.exact_twin, history, test)
 
     @cached_property
     def error_scale(self) -> rounding.ErrorScale:
@@ -173,7 +173,8 @@ class Psr(System):
         return rounding.ErrorScale.of(block, self.size)
 
     @cached_property
-    def _exact(self) -> System | None:
+    def exact_twin(self) -> System | None:
+        """The same PSR in fractions, if it is small and its system has an exact form."""
         return self._in_fractions() if self._in_fractions else None
 
     def _identity(self) -> object:

@@ -186,11 +186,25 @@ class Alphabet:
         names = zip(sum(self._codes, ()), self.actions + self.observations, strict=True)
         return " · ".join(f"{c} {name}" for c, name in names if c and not c.endswith(name))
 
+    def grammar(self) -> dict[str, object]:
+        """All that another parser needs to read and write sequences as this one does."""
+        sides = self.actions, self.observations
+        return {
+            "names": sides,
+            "written": [list(map(self._write_name, names)) for names in sides],
+            "codes": self._codes,
+            "tokens": self._tokens.pattern,
+            "unsaid": self._unsaid,
+            "terminal": self.terminal,
+            "reset": self.reset,
+        }
+
     def _write_step(self, step: Step) -> str:
         names = self.actions[step[0]], self.observations[step[1]]
-        return " ".join(
-            json.dumps(n, ensure_ascii=False) if n in self._quoted else n for n in names
-        )
+        return " ".join(map(self._write_name, names))
+
+    def _write_name(self, name: str) -> str:
+        return json.dumps(name, ensure_ascii=False) if name in self._quoted else name
 
     def _item_words(self, item: object) -> list[str]:
         """The words of one item of a list: a pair, a name, or a step as text."""

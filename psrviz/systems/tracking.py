@@ -1,6 +1,8 @@
 """Following a model against its system along one history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,8 +49,65 @@ class Track:
 
 
 def track(system: System, psr: Psr, history: Seq) -> Track:
+    """After a step that ends an episode, both models begin the next one from their starts."""
     if psr.alphabet != system.alphabet:
         raise InputError(f"That PSR's actions and observations are not those of {system.name}.")
+    episodes = _episodes(system, history)
+    if len(episodes) > 1:
+        state_to_act_in(system, history)  # this names the episode in which a step is impossible
+    return reduce(_joined, (_track_episode(system, psr, each) for each in episodes))
+
+
+def state_to_act_in(system: System, history: Seq) -> Floats:
+    """The state from which the next step is taken. An impossible history is refused."""
+    for number, episode in enumerate(_episodes(system, history), 1):
+        try:
+            state = system.state_after(episode)
+        except InputError as error:
+            raise InputError(f"In episode {number}: {error}") if number > 1 else error from None
+    return state
+
+
+def random_steps(system: System, count: int, rng: np.random.Generator, after: Seq) -> Seq:
+    """Steps under random actions that go on from a history, and into new episodes as those end."""
+    alphabet, state, steps = system.alphabet, state_to_act_in(system, after), list(after)
+    for _ in range(count):
+        is_first = not steps or steps[-1][1] in alphabet.terminal
+        action = alphabet.reset if is_first else None
+        action = int(rng.integers(len(alphabet.choices))) if action is None else action
+        steps.append(step := (action, system.observe(state, action, rng)))
+        advanced = None if step[1] in alphabet.terminal else system.advance(state, step)
+        state = system.start if advanced is None else advanced
+    return tuple(steps[len(after) :])
+
+
+def _episodes(system: System, history: Seq) -> list[Seq]:
+    """The history, cut after each end. The last part is empty if the history stops at one."""
+    ends = [t for t, (_, seen) in enumerate(history, 1) if seen in system.alphabet.terminal]
+    return [history[i:j] for i, j in pairwise([0, *ends, len(history)])]
+
+
+def _joined(first: Track, then: Track) -> Track:
+    """At the time between the two, the states are those in which the first episode ended."""
+    has_failed = np.isnan(first.predictions[-1]).any()
+
+    def earliest(own: int | None, later: int | None) -> int | None:
+        return own if own is not None or later is None or has_failed else later + len(first.history)
+
+    return replace(
+        first,
+        history=first.history + then.history,
+        beliefs=np.vstack([first.beliefs, then.beliefs[1:]]),
+        predictions=np.vstack(
+            [first.predictions, then.predictions[1:] * (np.nan if has_failed else 1)]
+        ),
+        clipped=np.append(first.clipped, then.clipped[1:]),
+        rounded_at=earliest(first.rounded_at, then.rounded_at),
+        exact_from=earliest(first.exact_from, then.exact_from),
+    )
+
+
+def _track_episode(system: System, psr: Psr, history: Seq) -> Track:
     truth, trace = system.trace(history), psr.trace(history)
     system.check_followed(truth, history)
     followed = trace.states

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,18 +54,13 @@ class Card:
 
     def problems_with(self, facts: Mapping[str, object], panels: Collection[str]) -> list[str]:
         """The names that the card's view lacks. `panels` is empty while they are not known."""
-        known = [CAPTION, *sorted(name.removeprefix("_") for name in panels)]
         numbers = (
             f"This card's view has no number called {quoted(name)}. "
             + (suggestion(name, facts) if facts else "It has none.")
             for name in _PLACEHOLDER.findall(self.text)
             if name not in facts
         )
-        shown = (
-            f"This card's view has no panel called {quoted(name)}. {suggestion(name, known)}"
-            for name in self.show
-            if panels and name not in known
-        )
+        shown = (f"This card's view has {each}" for each in panel_problems(self.show, panels))
         return [*numbers, *shown]
 
 
@@ -75,6 +70,13 @@ class Lesson:
 
     title: str
     cards: tuple[Card, ...]
+
+
+def panel_problems(names: Iterable[str], panels: Collection[str]) -> list[str]:
+    """For each name that is none of the panels, the end of a sentence that says so."""
+    known = [CAPTION, *sorted(name.removeprefix("_") for name in panels)]
+    wrong = (name for name in names if panels and name not in known)
+    return [f"no panel called {quoted(name)}. {suggestion(name, known)}" for name in wrong]
 
 
 def read_lesson(path: str | os.PathLike[str]) -> Lesson:

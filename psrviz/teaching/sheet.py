@@ -9,11 +9,15 @@ from psrviz.discovery.analytical import Discovery
 from psrviz.teaching.exercises import TASKS, pose
 from psrviz.teaching.exercises.problem import Problem, Table
 
+MOST_COLUMNS = 10
+"""The most columns of numbers that fit across a page of A4."""
+
 STYLE = """
 body { max-width: 46em; margin: 2em auto; font: 11pt/1.4 system-ui, sans-serif; }
 article { margin-bottom: 3.5em; break-inside: avoid; }
 #key { break-before: page; }
 #key article { margin-bottom: 0; }
+table + table { margin-top: 0.8em; }
 table { border-collapse: collapse; font-size: 9pt; font-variant-numeric: tabular-nums; }
 caption { text-align: left; font-style: italic; white-space: nowrap; }
 th, td { padding: 0.2em 0.45em; border: 1px solid #999; text-align: right; }
@@ -65,14 +69,20 @@ def _answer(heading: str, problem: Problem) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = [_tags("th", ["", *table.columns])]
-    rows += [
-        _tag("th", name) + _tags("td", cells)
-        for name, cells in zip(table.rows, table.cells, strict=True)
-    ]
-    return (
-        f"<table>{_tag('caption', table.title)}{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-    )
+    """A table that is too wide for the paper goes on in a second one."""
+    count = len(table.columns)
+    width = -(-count // -(-count // MOST_COLUMNS))
+    parts = []
+    for start in range(0, count, width):
+        shown = slice(start, start + width)
+        rows = [_tags("th", ["", *table.columns[shown]])]
+        rows += [
+            _tag("th", name) + _tags("td", cells[shown])
+            for name, cells in zip(table.rows, table.cells, strict=True)
+        ]
+        caption = _tag("caption", f"{table.title}{', continued' if start else ''}")
+        parts.append(f"<table>{caption}{''.join(f'<tr>{row}</tr>' for row in rows)}</table>")
+    return "".join(parts)
 
 
 def _tags(name: str, texts: Iterable[str]) -> str:

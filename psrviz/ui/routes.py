@@ -12,7 +12,7 @@ from urllib.parse import quote
 import orjson
 from cachetools import TTLCache
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
@@ -51,7 +51,6 @@ class Api:
         routes = [
             Route("/assets/{name}", asset),
             Route("/screen", _refusing(self.screen), methods=["POST"]),
-            Route("/respond", _refusing(self.respond), methods=["POST"]),
             Route("/files", _refusing(self.upload), methods=["POST"]),
             Route("/views/{token}", _refusing(self.scene)),
             Route("/views/{token}/answer", _refusing(self.answer)),
@@ -77,14 +76,6 @@ class Api:
             changes = [asyncio.wrap_future(each.changed) for each in waiting]
             await asyncio.wait(changes, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
         return Response(status_code=GONE)
-
-    async def respond(self, request: Request) -> Response:
-        """Turn a message that only its page understands into one that sets options."""
-        visit = await Visit.of(request)
-        asked = (await run_in_threadpool(self._reply, visit, self._context(visit, True))).request
-        if asked.page.example and not asked.model:
-            return Response(status_code=GONE)
-        return _json(await run_in_threadpool(asked.page.respond, asked, visit.message))
 
     async def upload(self, request: Request) -> Response:
         user, query = user_of(request), request.query_params
@@ -181,6 +172,8 @@ def _refusing(endpoint: Endpoint) -> Endpoint:
             return await endpoint(request)
         except (InputError, OverBudget) as error:
             return JSONResponse({"problem": str(error)}, 400)
+        except ClientDisconnect:  # the tab was closed while it was still sending
+            return Response(status_code=GONE)
 
     return guarded
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from psrviz.errors import InputError
 from psrviz.pages.base.context import Launch
-from psrviz.ui.streamlit_app import app_arguments
+from psrviz.ui.streamlit_app import OPTIONS, app_arguments
 
 
 def serve(launch: Launch, path: str, host: str, port: int | None, browser: bool) -> None:
@@ -35,7 +35,7 @@ def serve(launch: Launch, path: str, host: str, port: int | None, browser: bool)
         "logger.level": "warning",
     }
     app = st.App(**app_arguments(launch, announce))
-    app.run(config=options | ({"server.port": port} if port else {}))
+    app.run(config=OPTIONS | options | ({"server.port": port} if port else {}))
 
 
 def _check_address(host: str, port: int) -> None:

@@ -1,10 +1,9 @@
-"""The explorer as a Streamlit app. All the Python that leans on Streamlit's internals is here.
+"""The explorer as a Streamlit app.
 
-Streamlit serves the page, its theme and its menu. Its script only mounts the explorer, which then
+Streamlit serves the page, its theme and its menu. Its script only mounts the component, which then
 talks to `routes`, so a session holds nothing that its loss could take from the user.
 """
 
-import json
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable
@@ -18,14 +17,11 @@ from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit import config
 
 from psrviz.figures.theme import BLUE, DARK, NOTHING, PAPER
 from psrviz.pages import menu
 from psrviz.pages.base.context import Launch
-from psrviz.systems.catalogue import MAX_MEGABYTES
 from psrviz.ui.routes import Api
-from psrviz.web import assets
 
 OPTIONS = {
     "browser.gatherUsageStats": False,
@@ -40,11 +36,12 @@ OPTIONS = {
     "theme.dark.backgroundColor": DARK[PAPER],
     "theme.dark.secondaryBackgroundColor": DARK[NOTHING],
 }
+"""Streamlit's options. .streamlit/config.toml repeats them for `streamlit run app.py`."""
 
 OPEN_FILES = 10_240
 """Each user holds a few connections, and macOS starts a program with room for 256."""
 
-_MOUNT = (Path(__file__).parent / "streamlit.js").read_text(encoding="utf-8")
+SCRIPT = Path(__file__).with_name("script.py")
 
 
 def app_arguments(
@@ -55,8 +52,6 @@ def app_arguments(
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
-        for name, value in OPTIONS.items():  # here, since an installed package has no config.toml
-            config.set_option(name, value)
         _allow_open_files()
         menu.entries()
         threading.Thread(target=api.jobs.scheduler.pool.fill, daemon=True).start()
@@ -65,33 +60,11 @@ def app_arguments(
 
     middleware = [Middleware(_SameOrigin)]
     return {
-        "script_path": _script,
+        "script_path": SCRIPT,
         "routes": api.routes(),
         "middleware": middleware,
         "lifespan": lifespan,
     }
-
-
-def _script() -> None:
-    st.set_page_config(page_title="psrviz", page_icon="🔮", layout="wide")
-    paths = list(menu.by_path())
-    # Streamlit has to know every path, or it would say that there is no such page.
-    known = [
-        st.Page(_mount, title=path or "psrviz", url_path=path or None, default=not path)
-        for path in paths
-    ]
-    st.navigation(known, position="hidden").run()
-
-
-def _mount() -> None:
-    facts = {
-        "paths": list(menu.by_path()),
-        "modules": list(assets.modules()),
-        "megabytes": MAX_MEGABYTES,
-    }
-    explorer = st.components.v2.component("psrviz", js=_MOUNT, isolate_styles=False)
-    # As text, since Streamlit would load pandas to search a dict for data frames.
-    explorer(key="explorer", data=json.dumps(facts))
 
 
 class _SameOrigin:

@@ -41,7 +41,7 @@ class Visit:
                 _texts(sent["query"]),
                 _texts(sent.get("place") or {}),
                 _texts(sent["before"]) if sent.get("before") else None,
-                tuple(Stored(**_texts(file)) for file in sent.get("stored", ())),
+                tuple(map(_stored, sent.get("stored", ()))),
                 dict(sent.get("message", {})),
                 bool(sent.get("stop")),
                 PATIENCE if sent.get("waiting") else FIRST_PATIENCE,
@@ -64,6 +64,11 @@ async def body_of(request: Request, megabytes: int) -> bytes:
         if len(body) > megabytes << 20:
             raise InputError(f"That is past the limit of {megabytes} MB.")
     return bytes(body)
+
+
+def _stored(file: Any) -> Stored:
+    texts = _texts(file)
+    return Stored(texts["reference"], texts["name"], texts["option"], bool(file.get("removed")))
 
 
 def _texts(mapping: Any) -> dict[str, str]:

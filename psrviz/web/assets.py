@@ -1,8 +1,8 @@
 """The JavaScript and the styles, and the copy of plotly.js that comes with Plotly."""
 
+import gzip
 from base64 import b64encode
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,53 +25,56 @@ _COLOURS = {
 }
 
 
-def web_file(name: str) -> str:
-    return (WEB / name).read_text(encoding="utf-8")
+def explorer_json() -> bytes:
+    """Every module by its path, and the styles, for loader.js to load."""
+    paths = (path for path in sorted(WEB.rglob("*.js")) if path.parent.name != "tests")
+    modules = {path.relative_to(WEB).as_posix(): _read(path) for path in paths}
+    themes = (
+        f".psr-shell {{ {colours(dark=False)} }}",
+        f".psr-shell.dark {{ {colours(dark=True)} }}",
+    )
+    styles = "\n".join([*themes, *map(_read, sorted(WEB.rglob("*.css"), reverse=True))])
+    return orjson.dumps({"modules": modules | {"constants.js": _constants()}, "styles": styles})
 
 
-@cache
-def modules() -> dict[str, Callable[[], str]]:
-    """The ES modules, by the names with which they import each other."""
-    files = {path.name: partial(web_file, path.name) for path in sorted(WEB.glob("*.js"))}
-    return files | {"constants.js": _constants}
-
-
-@cache
-def served() -> dict[str, Callable[[], str]]:
-    """All that a browser can fetch, by name."""
-    return modules() | {"styles.css": styles, "plotly.min.js": plotly_js}
-
-
-def import_map() -> str:
-    """HTML that holds each module as "psrviz/name.js", since a page on disk cannot fetch one."""
-
-    def inline(source: str) -> str:
-        # A module at a data URL has no folder for "./" to name.
-        encoded = b64encode(source.replace('"./', '"psrviz/').encode()).decode()
-        return f"data:text/javascript;base64,{encoded}"
-
-    imports = {f"psrviz/{name}": inline(read()) for name, read in modules().items()}
-    return f'<script type="importmap">{orjson.dumps({"imports": imports}).decode()}</script>'
-
-
-def styles() -> str:
-    return "\n".join([colours(), *(web_file(path.name) for path in sorted(WEB.glob("*.css")))])
-
-
-def colours() -> str:
-    """The theme's colours as CSS variables, which follow the page's colour scheme."""
-    pairs = (f"--{name}: light-dark({c}, {theme.DARK[c]});" for name, c in _COLOURS.items())
-    return f":root {{ {' '.join(pairs)} }}"
-
-
-def plotly_js() -> str:
+def plotly_js() -> bytes:
     spec = find_spec("plotly")  # found, not imported: that takes a while
     assert spec
     assert spec.origin
-    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+
+
+@cache
+def zipped_assets() -> tuple[str, str]:
+    """`explorer_json` and `plotly_js`, for a page that has no server to fetch them from."""
+    return zipped(explorer_json()), zipped(plotly_js())
+
+
+def zipped(content: bytes) -> str:
+    """Gzipped, in base 64. It is short, and safe anywhere in a page."""
+    return b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
+
+
+@cache
+def entry(host: str) -> str:
+    """A module of hosts/, with the loader inside it, so that it needs nothing else to start."""
+    loader = b64encode((WEB / "loader.js").read_bytes()).decode()
+    source = _read(WEB / "hosts" / f"{host}.js")
+    return source.replace('"../loader.js"', f'"data:text/javascript;base64,{loader}"')
+
+
+def colours(*, dark: bool) -> str:
+    """A theme's colours, as declarations of CSS variables."""
+    pairs = (f"--{name}: {theme.DARK[c] if dark else c};" for name, c in _COLOURS.items())
+    return f"color-scheme: {'dark' if dark else 'light'}; {' '.join(pairs)}"
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
 
 
 def _constants() -> str:
+    """constants.d.ts declares these."""
     constants: dict[str, object] = {"COLOURS": _COLOURS, "DARK": theme.DARK, "GLOSSARY": GLOSSARY}
     constants |= {"PLACE": PLACE, "STICKY": STICKY}
     return "".join(

@@ -1,15 +1,16 @@
-"""What the player is given. It knows panels and frames, and nothing of PSRs or of pages."""
+"""What the player is given: panels and frames. types.d.ts declares the same for the JavaScript."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 Content = Collection[Any]
 """A Figure, or a Node of text.
 
-A figure may have a `cursor` key: an x that the player marks, with no redraw. It, or what `varied`
-gives, may have `controls`: a Node to go under it. A varied figure on a log axis may have `heights`,
-one for each stop, and dragging on it then moves the slider.
+A figure may have a `cursor` key: an x that the player marks, with no redraw. With `least_size`, a
+width and a height in pixels, it scrolls in a panel that is smaller. It, or what `varied` gives, may
+have `controls`: a Node to go under it. A varied figure on a log axis may have `heights`, one for
+each stop, and dragging on it then moves the slider.
 """
 
 
@@ -36,6 +37,17 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Live:
+    """What the browser needs to build a view's frames itself, from a scene of one frame."""
+
+    builder: Literal["tracking", "exercise"]
+    """Names the JavaScript that does so: see shell/views.js."""
+    options: Mapping[str, str]
+    """The options that it can change without asking Python, with their defaults."""
+    data: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Scene:
     subject: str
     """A scene that replaces one with the same subject opens where the viewer was."""
@@ -52,6 +64,7 @@ class Scene:
     """Goes before the footnote, where cells can be selected."""
     source: str = ""
     """The domain and the method, for a saved figure to name."""
+    live: Live | None = None
 
 
 def varied(name: str, variants: Sequence[Any], opening: int = 0) -> Any:
@@ -63,4 +76,4 @@ Question = Mapping[str, Any]
 """`frame` and `panel`, and either the `cell` selected or the `zoom` window."""
 
 Answer = dict[str, Any]
-"""`panels` to show over the frame's, tabs to `open`, or a message to `send` to the page."""
+"""`panels` to show over the frame's, or a message to `send` to the page."""

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import SETTLED
@@ -16,19 +14,21 @@ PATIENCE = 1000 * float(os.environ.get("PSRVIZ_PATIENCE", 60))
 COIN = "states: 1 actions: toss observations: heads tails T: * identity O: * uniform"
 
 
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found:
-        (pytest.fail if os.environ.get("PSRVIZ_NEED_BROWSER") else pytest.skip)(
-            f"{names[0]} is not installed"
-        )
-    return found
+IMPORTER = """async (assets) => {
+    const { modules, styles } = await (await fetch(`${assets}explorer.json`)).json();
+    const loader = await import(`data:text/javascript,${encodeURIComponent(modules["loader.js"])}`);
+    window.load = loader.load({ modules, styles });
+    window.Plotly = await loader.loadPlotly(`${assets}plotly.min.js`);
+}"""
+"""Gives an empty page Plotly, and `load(path)`, which imports one of the explorer's modules."""
 
 
 class Explorer:
-    def __init__(self, page):
+    """`within` picks one of the explorers in a page that has several."""
+
+    def __init__(self, page, within=None):
         self.page = page
-        self.player = page.locator(".psr-player")
+        self.player = (within or page).locator(".psr-player")
         self.heading, self.caption, self.line, self.note = (
             self.player.locator(part) for part in (".heading", ".caption", "p.line", ".note")
         )
@@ -43,7 +43,7 @@ class Explorer:
     def jump(self, address, wait=True):
         """Go to an address as Back or Forward would, which is quicker than loading the page."""
         script = """(address) => {
-            History.prototype.pushState.call(history, null, "", address);
+            history.pushState(null, "", address);
             dispatchEvent(new PopStateEvent("popstate"));
         }"""
         self.page.evaluate(script, address)

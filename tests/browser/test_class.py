@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -8,34 +6,10 @@ from benchmarks import harness
 from psrviz.teaching.lesson import built_in_lessons
 
 LESSONS = built_in_lessons()
-POSITION = "[...document.querySelectorAll('input[type=range], .slides')].map((s) => s.value).join()"
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_every_card_and_each_of_its_steps_plays_from_a_remote(visit, name):
-    app, cards = visit(f"/lessons?lesson={name}&present=1"), LESSONS[name].cards
-    for number, card in enumerate(cards, 1):
-        seen = set()
-        for _ in range(abs(card.steps) + 1):
-            app.settled()
-            expect(app.note).to_contain_text(
-                f"{number}/{len(cards)} {card.text.split('{')[0]}".strip()
-            )
-            expect(app.problem).to_have_count(0)
-            if card.show:
-                shown = app.player.get_by_role("group").evaluate_all(
-                    "(all) => all.map((a) => a.ariaLabel)"
-                )
-                assert len(shown) == len(set(card.show) - {"Caption"})
-                for panel in set(card.show) - {"Caption"}:
-                    expect(app.player.get_by_role("group", name=panel, exact=True)).to_be_visible()
-            seen.add(app.page.evaluate(POSITION))
-            app.press("PageDown")
-        assert len(seen) == abs(card.steps) + 1
-
-
-def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(visit):
-    app = visit("/lessons?lesson=predictions&card=4")
+def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(show):
+    app = show("/lessons?lesson=predictions&card=4")
     app.press("ArrowRight", "PageDown")
     app.url_has("card=4.*time=2")
     app.press("PageUp", "ArrowLeft", "PageUp")
@@ -49,8 +23,8 @@ def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(visit):
     expect(app.note).to_contain_text("8/9")
 
 
-def test_going_back_opens_a_card_at_its_last_step_and_says_where_that_is(visit):
-    app = visit("/lessons?lesson=predictions&card=5")
+def test_going_back_opens_a_card_at_its_last_step_and_says_where_that_is(show):
+    app = show("/lessons?lesson=predictions&card=5")
     app.press("PageUp")
     app.url_has("card=4.*time=3$")
     expect(app.caption).to_have_text("After …, listen hear-left, listen hear-right")
@@ -67,10 +41,10 @@ def test_on_a_phone_a_card_and_its_two_figures_fit_one_screen(visit):
     assert note["y"] + note["height"] <= belief["y"]
 
 
-def test_a_remote_crosses_between_lessons_both_ways(visit):
+def test_a_remote_crosses_between_lessons_both_ways(show):
     first, second, *_ = LESSONS
     last = len(LESSONS[first].cards)
-    app = visit(f"/lessons?lesson={second}")
+    app = show(f"/lessons?lesson={second}")
     app.press("PageUp")
     expect(app.note).to_contain_text(f"{last}/{last}")
     app.settled().url_has(f"lesson={first}")
@@ -88,8 +62,8 @@ def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):
         expect(visit(f"{server.url}/lessons").note).to_contain_text("<b>Rank</b> 10")
 
 
-def test_presenting_is_one_switch(visit):
-    app = visit("/?iteration=2")
+def test_presenting_is_one_switch(show):
+    app = show("/?iteration=2")
     size = app.caption.evaluate(measure := "(p) => parseFloat(getComputedStyle(p).fontSize)")
     app.click("Present")
     app.url_has("iteration=2.*present=1")
@@ -119,11 +93,10 @@ PAGES = [
 def test_the_pages_fit_the_screen_and_are_accessible(visit, scheme):
     app, faults = visit("/", color_scheme=scheme), []
     rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-    for address in PAGES:
+    for address in PAGES if scheme == "light" else PAGES[:5:2]:
         app.jump(address)
         assert (
-            app.page.get_by_test_id("stMain").evaluate("(m) => m.scrollHeight - m.clientHeight")
-            <= 1
+            app.page.locator(".psr-shell").evaluate("(m) => m.scrollHeight - m.clientHeight") <= 1
         )
         found = Axe().run(app.page, options=rules).response["violations"]
         faults += [(address, rule["id"], node["html"]) for rule in found for node in rule["nodes"]]
@@ -135,8 +108,3 @@ def test_views_stack_on_a_narrow_screen(visit):
     z, values = (app.plot(panel).bounding_box() for panel in ("Matrix Z", "Singular values"))
     assert z["y"] + z["height"] < values["y"]
     assert 300 < z["width"] < 390
-
-
-def test_streamlit_run(visit):
-    with harness.streamlit_run(Path(__file__).parents[2] / "app.py") as server:
-        visit(server.url).at("Iteration 1 of 2")

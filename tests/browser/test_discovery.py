@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (the JavaScript is laid out as in the player)
 import re
 from urllib.parse import parse_qs, urlsplit
 
@@ -48,8 +49,8 @@ def test_stepping_needs_no_click_and_no_server(visit):
     assert app.page.evaluate("window.sent") == 0
 
 
-def test_a_cell_is_spelled_out_explained_and_tracked(visit):
-    app = visit("/?iteration=1")
+def test_a_cell_is_spelled_out_explained_and_tracked(show):
+    app = show("/?iteration=1")
     app.page.mouse.move(*app.cell("Matrix Z", 1, 0))
     expect(app.line.locator(".spelled")).to_have_text(
         "P(listen hear-left | listen hear-left) = 0.745"
@@ -65,8 +66,8 @@ def test_a_cell_is_spelled_out_explained_and_tracked(visit):
     app.url_has(r"/track\?.*history=listen\+hear-left")
 
 
-def test_the_whole_z_zooms_to_values_and_a_link_restores_it(visit):
-    app = visit("/?domain=bridge-repair&iteration=2")
+def test_the_whole_z_zooms_to_values_and_a_link_restores_it(show):
+    app = show("/?domain=bridge-repair&iteration=2")
     app.click("Whole Z")
     values = app.plot("Whole Z").locator(".heatmap-label")
     expect(values).to_have_count(0)
@@ -104,8 +105,8 @@ def test_zooming_a_large_z_keeps_the_selected_cell(visit):
         expect(app.plot("Whole Z").locator(".heatmap-label").first).to_be_visible()
 
 
-def test_the_cutoff_follows_its_slider_and_a_drag_on_the_spectrum(visit):
-    app = visit("/?domain=tiger&iteration=1&step=cut")
+def test_the_cutoff_follows_its_slider_and_a_drag_on_the_spectrum(show):
+    app = show("/?domain=tiger&iteration=1&step=cut")
     app.says("They leave nothing but rounding errors unexplained")
     slider = app.player.get_by_role("slider", name="Cutoff")
     slider.fill(str(int(slider.input_value()) + 1))
@@ -119,8 +120,8 @@ def test_the_cutoff_follows_its_slider_and_a_drag_on_the_spectrum(visit):
     app.says("leave all of Z unexplained")
 
 
-def test_dragging_tigers_accuracy_needs_no_server(visit):
-    app = visit("/")
+def test_dragging_tigers_accuracy_needs_no_server(show):
+    app = show("/")
     app.click("Drag a number")
     app.page.context.set_offline(True)
     app.says("is 0.85.")
@@ -129,8 +130,8 @@ def test_dragging_tigers_accuracy_needs_no_server(visit):
     expect(app.plot("Its Z")).not_to_contain_text(".745")
 
 
-def test_pointing_at_a_number_shows_its_cells(visit):
-    app = visit("/?step=solve")
+def test_pointing_at_a_number_shows_its_cells(show):
+    app = show("/?step=solve")
     marks = app.player.get_by_role("group", name="Core of Z").locator(".source")
     app.player.locator("td.shifted").first.hover()
     box, (x, y) = marks.bounding_box(), app.cell("Core of Z", 0, 3)
@@ -141,8 +142,8 @@ def test_pointing_at_a_number_shows_its_cells(visit):
     expect(app.plot("Weights")).not_to_contain_text("−")
 
 
-def test_a_witness_plays_and_repair_goes_on(visit):
-    app = visit("/?domain=cycle-5&iteration=2")
+def test_a_witness_plays_and_repair_goes_on(show):
+    app = show("/?domain=cycle-5&iteration=2")
     app.says("The stopping rule fired early")
     app.click("Play the witness")
     app.at("Step 5 of 5")
@@ -155,8 +156,8 @@ def test_a_witness_plays_and_repair_goes_on(visit):
     app.at("Iteration 2 of 2")
 
 
-def test_compare_zooms_both_matrices(visit):
-    app = visit("/compare?domain=shuttle&tabs=Whole+Z+of+A,Whole+Z+of+B")
+def test_compare_zooms_both_matrices(show):
+    app = show("/compare?domain=shuttle&tabs=Whole+Z+of+A,Whole+Z+of+B")
     app.says("The runs first differ at iteration 2")
     app.page.mouse.click(*app.cell("Whole Z of B", 3, 20))
     app.press("+")
@@ -179,8 +180,8 @@ SAVED = """(svg) => [...svg.querySelectorAll("text")].map((text) => {
 })"""
 
 
-def test_a_saved_figure_stands_alone_in_any_font(visit):
-    app = visit("/track?domain=tiger&history=listen+hear-left")
+def test_a_saved_figure_stands_alone_in_any_font(show):
+    app = show("/track?domain=tiger&history=listen+hear-left")
     saved = {}
     for panel in "× U(Q) =", "Prediction vector p(Q|h)":
         app.plot(panel).hover()
@@ -197,11 +198,13 @@ def test_a_saved_figure_stands_alone_in_any_font(visit):
         assert texts.keys() & {"tiger-left", "ticks: from the belief"}
 
 
-COUNT_DRAWINGS = """async () => {
-    const { prototype } = (await import("/psrviz/assets/plots.js")).Plot;
-    const { draw } = prototype;
+COUNT_DRAWINGS = """() => {
     window.drawings = 0;
-    prototype.draw = function (...given) { drawings++; draw.apply(this, given); };
+    const isNew = (node) => node.classList?.contains("canvas") && !node.counted && (node.counted = true);
+    document.querySelectorAll(".canvas").forEach(isNew);
+    window.count = (changes) => (drawings += changes.flatMap((c) => [...c.addedNodes]).filter(isNew).length);
+    window.observer = new MutationObserver(count);
+    observer.observe(document.body, { childList: true, subtree: true });
 }"""
 DRAWN_IN_A_STEP = """async () => {
     for (let quiet = 0, last; quiet < 3; last = drawings) {
@@ -210,11 +213,12 @@ DRAWN_IN_A_STEP = """async () => {
     }
     const before = drawings;
     document.querySelector("[aria-label=Forward]").click();
+    count(observer.takeRecords());
     return drawings - before;
 }"""
 
 
-@pytest.mark.parametrize("width", [1280, 390])
+@pytest.mark.parametrize("width", [1280, pytest.param(390, marks=pytest.mark.sweep)])
 def test_every_step_finds_its_figures_already_drawn(visit, width):
     app = visit("/?domain=bridge-repair", viewport={"width": width, "height": 720})
     app.page.evaluate(COUNT_DRAWINGS)

@@ -10,7 +10,8 @@ from websockets.sync.client import connect
 
 import psrviz
 from benchmarks import harness
-from tests.browser.driver import COIN, PATIENCE, program
+from tests.browser.driver import COIN, PATIENCE
+from tests.support import program
 
 SHIFT, RIGHT = "\ue008", "\ue014"
 

@@ -9,7 +9,8 @@ from websockets.sync.client import connect
 
 import psrviz
 from benchmarks import harness
-from tests.browser.driver import COIN, program
+from tests.browser.driver import COIN
+from tests.support import program
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,8 +1,13 @@
-"""Every built-in on every page, at a projector's 1280 x 720: no text small, cut or covered."""
+"""At a projector's 1280 x 720, no text is small, cut or covered.
+
+The default run takes each page on a domain that is extreme for it, and walks the lessons once.
+`pytest -m sweep` takes every built-in on every page, and the lessons on every kind of screen.
+"""
 
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import psrviz
 from psrviz.pages import menu
@@ -20,6 +25,7 @@ EXPERIMENTS = {"figure-2": "estimator=inverse", "sample-curve": "most=3000"}
 
 PAGES = [page for entry in menu.entries() for page in entry.pages if page.path not in EXPERIMENTS]
 WITH_A_DOMAIN = [page.path for page in PAGES if page.example]
+SLOW = {"", "track", "learn", "sample", "act"}
 ONCE = [
     *(f"/{path}?{query}" for path, query in EXPERIMENTS.items()),
     *(f"/{p.path}?" for p in PAGES if not p.example and p.path != "lessons"),
@@ -71,10 +77,28 @@ def faults_at(app, addresses):
     return faults
 
 
+EXTREME = [
+    "/?domain=bridge-repair",  # the most actions, and the longest key of codes
+    "/?domain=lake&present=1",  # the most core tests
+    "/track?domain=network&walk=12",  # the most crowded graph
+    "/track?domain=bridge-repair&walk=12&present=1",
+    "/track?domain=probability-clock&walk=12&present=1",  # no belief
+    "/learn?domain=network&estimator=inverse&present=1",
+    *(f"/{path}?domain=bridge-repair&present=1" for path in WITH_A_DOMAIN if path not in SLOW),
+]
+
+
+def test_each_page_can_be_read_on_an_extreme_domain(show):
+    app = show("/")
+    faults = [fault for each in EXTREME for fault in faults_in_scene(app.jump(each), each)]
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.sweep
 @pytest.mark.parametrize("path", WITH_A_DOMAIN)
-def test_every_built_in_can_be_read(visit, path):
+def test_every_built_in_can_be_read(show, path):
     addresses = [f"/{path}?domain={domain}{QUERIES.get(path, '')}" for domain in EXAMPLES]
-    assert not (faults := faults_at(visit("/"), addresses)), "\n".join(faults)
+    assert not (faults := faults_at(show("/"), addresses)), "\n".join(faults)
 
 
 COUNTS = """(canvas) => {
@@ -85,9 +109,10 @@ COUNTS = """(canvas) => {
 }"""
 
 
-def test_the_default_z_has_all_its_labels_and_numbers(visit):
-    app, lacking = visit("/"), []
-    for domain in EXAMPLES:
+@pytest.mark.parametrize("domains", [["lake"], pytest.param(EXAMPLES, marks=pytest.mark.sweep)])
+def test_the_default_z_has_all_its_labels_and_numbers(show, domains):
+    app, lacking = show("/"), []
+    for domain in domains:
         for at in psrviz.discover(psrviz.load(domain)).iterations:
             app.jump(f"/?domain={domain}&iteration={at.number}")
             if not all(found := app.plot("Matrix Z").evaluate(COUNTS)):
@@ -95,10 +120,12 @@ def test_the_default_z_has_all_its_labels_and_numbers(visit):
     assert lacking == []
 
 
-def test_the_other_pages_can_be_read(visit):
-    assert not (faults := faults_at(visit("/"), ONCE)), "\n".join(faults)
+@pytest.mark.sweep
+def test_the_other_pages_can_be_read(show):
+    assert not (faults := faults_at(show("/"), ONCE)), "\n".join(faults)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("path", EXPERIMENTS)
 def test_every_built_ins_experiment_can_be_read_as_it_fills(visit, path):
     app, faults = visit("/"), []
@@ -112,14 +139,38 @@ def test_every_built_ins_experiment_can_be_read_as_it_fills(visit, path):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.parametrize("screen", ["desk", "projector", "phone"])
-@pytest.mark.parametrize("name", built_in_lessons())
-def test_every_card_can_be_read(visit, name, screen):
-    size = {"width": 390, "height": 800} if screen == "phone" else {"width": 1280, "height": 720}
-    present = "&present=1" if screen == "projector" else ""
-    app, faults = visit(f"/lessons?lesson={name}{present}", viewport=size), []
-    for number, card in enumerate(built_in_lessons()[name].cards, 1):
+POSITION = "[...document.querySelectorAll('input[type=range], .slides')].map((s) => s.value).join()"
+LESSONS = built_in_lessons()
+
+
+def faults_in_lesson(app, name, present):
+    """Play every card and each of its steps from a remote."""
+    cards, faults = LESSONS[name].cards, []
+    app.jump(f"/lessons?lesson={name}{'&present=1' if present else ''}")
+    for number, card in enumerate(cards, 1):
+        app.settled()
+        opening = f"{number}/{len(cards)} {card.text.split('{')[0]}".strip()
+        expect(app.note).to_contain_text(opening)
+        assert app.problem.count() == 0
+        if card.show:
+            shown = app.player.get_by_role("group").evaluate_all("(e) => e.map((a) => a.ariaLabel)")
+            assert sorted(shown) == sorted(set(card.show) - {"Caption"})
+        seen = set()
         for _ in range(abs(card.steps) + 1):
-            faults += faults_of(app.settled(), f"card {number}")
+            faults += faults_of(app.settled(), f"{name}, card {number}")
+            seen.add(app.page.evaluate(POSITION))
             app.press("PageDown")
+        assert len(seen) == abs(card.steps) + 1
+    return faults
+
+
+@pytest.mark.parametrize(
+    "screen", ["projector", *(pytest.param(s, marks=pytest.mark.sweep) for s in ("desk", "phone"))]
+)
+def test_every_card_plays_from_a_remote_and_can_be_read(visit, screen):
+    size = {"width": 390, "height": 800} if screen == "phone" else {"width": 1280, "height": 720}
+    app = visit("/lessons", viewport=size)
+    faults = [
+        each for name in LESSONS for each in faults_in_lesson(app, name, screen == "projector")
+    ]
     assert not faults, "\n".join(faults)

@@ -1,14 +1,14 @@
-"""Each assumption that plotly-internals.js makes about Plotly."""
+"""Each assumption that plotly-internals.js makes about Plotly, and what it does if one fails."""
 
 # ruff: noqa: E501  (the JavaScript is laid out as in the player)
 
 import pytest
 
-SETUP = """async (assets) => {
+from tests.browser.driver import IMPORTER
+
+SETUP = """async () => {
     document.body.innerHTML = "";
-    const script = Object.assign(document.createElement("script"), { src: `${assets}plotly.min.js` });
-    await new Promise((onload) => document.head.append(Object.assign(script, { onload })));
-    window.internals = await import(`${assets}plotly-internals.js`);
+    window.internals = await load("plots/plotly-internals.js");
     window.draw = (data, layout = {}) => {
         const canvas = document.body.appendChild(document.createElement("div"));
         const margin = { l: 50, r: 50, t: 50, b: 50, autoexpand: false };
@@ -31,8 +31,9 @@ AXES = {
 @pytest.fixture(scope="module")
 def page(browser, server):
     opened = browser.new_page()
-    opened.goto(f"{server}/psrviz/assets/plotly-internals.js")
-    opened.evaluate(SETUP, f"{server}/psrviz/assets/")
+    opened.goto(f"{server}/_stcore/health")
+    opened.evaluate(IMPORTER, f"{server}/psrviz/assets/")
+    opened.evaluate(SETUP)
     yield opened
     opened.close()
 
@@ -82,9 +83,9 @@ def test_retouching_finds_cell_numbers_images_and_labels(page):
 
 
 def test_a_snapshot_is_one_svg_whose_lines_can_be_found(page):
-    found = page.evaluate("""() => {
+    found = page.evaluate("""async () => {
         const layout = { xaxis: { tickvals: [0], ticktext: ["a<br>b"] }, yaxis: { visible: false }, showlegend: true };
-        const text = internals.snapshot(Plotly, draw([{ y: [1], name: "c" }], layout));
+        const text = await internals.snapshot(Plotly, draw([{ y: [1], name: "c" }], layout));
         const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
         return internals.linesOf(svg).map((line) => line.textContent).filter(Boolean);
     }""")
@@ -128,3 +129,33 @@ def test_marks_moved_in_place_are_where_plotly_draws_them(page, trace, change):
     moved, drawn = page.evaluate(MOVE, [trace, change, AXES])
     assert moved
     assert moved == pytest.approx(drawn, abs=2.5)
+
+
+WITHOUT_INTERNALS = """async () => {
+    const { Plots, lookOf } = await load("plots/plots.js");
+    // This Plotly has renamed all that the explorer leans on.
+    const changed = {
+        ...Plotly,
+        Snapshot: undefined,
+        toImage: (canvas, options) => Plotly.toImage({ data: canvas.data, layout: canvas.layout }, options),
+        react(canvas, ...rest) {
+            Plotly.react(Object.assign(canvas, { _fullLayout: canvas.renamed }), ...rest);
+            Object.assign(canvas, { renamed: canvas._fullLayout, _fullLayout: undefined });
+            for (const each of canvas.querySelectorAll(".barlayer, .xtick")) each.removeAttribute("class");
+        },
+    };
+    const margin = { l: 50, r: 50, t: 50, b: 50, autoexpand: false };
+    const layout = { margin, font: { size: 16 }, xaxis: { range: [-0.5, 1.5] }, yaxis: { range: [0, 2] } };
+    const plots = new Plots(document.body.appendChild(document.createElement("div")), changed, () => {});
+    for (const y of [[1, 2], [2, 1]]) {
+        plots.show({ data: [{ type: "bar", y, marker: {} }], layout }, lookOf(false, 1), { width: 400, height: 300 });
+    }
+    const { canvas } = plots.current;
+    const heights = [...canvas.querySelectorAll(".point path")].map((bar) => bar.getBBox().height);
+    const svg = await internals.snapshot(changed, canvas);
+    return [heights, plots.current.axis("xaxis").pixelOf(1), plots.current.axis("yaxis").valueAt(100), svg.slice(0, 4)];
+}"""
+
+
+def test_without_the_internals_figures_are_redrawn_pointed_at_and_saved(page):
+    assert page.evaluate(WITHOUT_INTERNALS) == [[200, 100], 275, 1.5, "<svg"]

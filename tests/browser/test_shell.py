@@ -19,16 +19,16 @@ BAD = {
 }
 
 
-def test_a_bad_value_in_the_url_gets_a_message_and_a_view(visit):
-    app = visit(next(iter(BAD)))
+def test_a_bad_value_in_the_url_gets_a_message_and_a_view(show):
+    app = show(next(iter(BAD)))
     expect(app.problem).to_have_count(1)
     for address, message in BAD.items():
         expect(app.jump(address).problem, address).to_contain_text(message)
         expect(app.player.locator(".area:visible").first).to_be_visible()
 
 
-def test_released_links_open_their_views(visit):
-    app = visit("/")
+def test_released_links_open_their_views(show):
+    app = show("/")
     for link, heading in LINKS.items():
         app.jump(link)
         expect(app.heading, link).to_contain_text(heading)
@@ -78,14 +78,14 @@ def test_any_member_of_a_family_can_be_picked(visit):
     expect(app.control("N")).to_have_value("12")
 
 
-def test_a_changed_option_is_named_on_the_page(visit):
-    app = visit("/track?domain=float-reset&extend=back&repair=1")
+def test_a_changed_option_is_named_on_the_page(show):
+    app = show("/track?domain=float-reset&extend=back&repair=1")
     options = app.page.get_by_role("button", name="Options")
     expect(options).to_contain_text("grow tests at the back, repair")
 
 
-def test_a_typed_history_survives_a_click_and_the_controls_keep_their_state(visit):
-    app = visit("/track?domain=tiger")
+def test_a_typed_history_survives_a_click_and_the_controls_keep_their_state(show):
+    app = show("/track?domain=tiger")
     app.player.get_by_label("and see").select_option(label="force hear-left")
     app.page.get_by_role("textbox", name="Type a history").fill("listen hear-right")
     app.click("listen")
@@ -94,8 +94,8 @@ def test_a_typed_history_survives_a_click_and_the_controls_keep_their_state(visi
     app.url_has(r"history=listen\+hear-right(\+listen\+hear-left){3}&")
 
 
-def test_undo_takes_one_step_back_and_redo_restores_it(visit):
-    app = visit("/track?domain=float-reset&history=F0+F0+F0+R1&time=0")
+def test_undo_takes_one_step_back_and_redo_restores_it(show):
+    app = show("/track?domain=float-reset&history=F0+F0+F0+R1&time=0")
     app.click("Undo")
     app.at("Step 0 of 3")
     app.click("Redo")
@@ -121,14 +121,14 @@ def test_undo_takes_one_step_back_and_redo_restores_it(visit):
         ),
     ],
 )
-def test_the_psr_that_is_downloaded_is_the_one_on_show(visit, address, run):
-    saved, expected = psrviz.load_psr(visit(address).download("as JSON")), run().psr
+def test_the_psr_that_is_downloaded_is_the_one_on_show(show, address, run):
+    saved, expected = psrviz.load_psr(show(address).download("as JSON")), run().psr
     assert saved.core_tests == expected.core_tests
     np.testing.assert_allclose(saved.one_step, expected.one_step, atol=1e-9)
 
 
-def test_the_z_that_is_downloaded_is_that_of_the_iteration_on_show(visit):
-    app = visit("/?domain=tiger&iteration=1")
+def test_the_z_that_is_downloaded_is_that_of_the_iteration_on_show(show):
+    app = show("/?domain=tiger&iteration=1")
     assert len(app.download("as CSV").read_text("utf-8").splitlines()) == 1 + 7
     app.press("Shift+ArrowRight")
     assert len(app.download("as CSV").read_text("utf-8").splitlines()) == 1 + 14

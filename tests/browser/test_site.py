@@ -1,16 +1,22 @@
 """The static site and the single-file export, with no Python behind them."""
 
 import re
-import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
 import psrviz
 from benchmarks import harness
+from psrviz.cli import main
+from psrviz.pages.lessons import cards
+from psrviz.site import course
+from psrviz.teaching.exercises import pose
 from psrviz.teaching.lesson import built_in_lessons
 from tests.support import AWKWARD
+
+SMALL = {"discovery": built_in_lessons()["discovery"]}
 
 LESSON = """
 version = 2
@@ -31,15 +37,20 @@ view = "/track?domain=tiger&history=listen+hear-left"
 
 
 def command(*arguments):
-    subprocess.run([sys.executable, "-m", "psrviz", *arguments], check=True)
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """A small site, with one built-in lesson and three built-in domains."""
     folder = tmp_path_factory.mktemp("host")
     (folder / "odd.pomdp").write_text(AWKWARD)
     (folder / "mine.toml").write_text(LESSON)
-    command("site", folder / "a course", folder / "odd.pomdp", "--lesson", folder / "mine.toml")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(course, "EXAMPLES", ("tiger", "float-reset", "cycle-5"))
+        patch.setattr(cards, "built_in_lessons", lambda: SMALL)
+        command("site", folder / "a course", folder / "odd.pomdp", "--lesson", folder / "mine.toml")
     return folder / "a course"
 
 
@@ -48,9 +59,8 @@ def app(visit, site):
     return visit((site / "explorer.html").as_uri(), offline=True)
 
 
-def test_it_is_small_has_one_plotly_and_names_no_folder_of_this_machine(site):
+def test_it_has_one_plotly_and_names_no_folder_of_this_machine(site):
     files = [path for path in site.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < 30e6
     assert [path.name for path in files if path.stat().st_size > 3e6] == ["plotly.min.js"]
     assert site.parent.name not in (site / "explorer.html").read_text("utf-8")
 
@@ -60,7 +70,7 @@ def test_from_a_folder_of_a_web_host_it_loads_only_what_is_opened(visit, site):
     host = [sys.executable, "-m", "http.server", str(port), "--bind", "127.0.0.1"]
     with harness.running(host, port, site.parent) as server:
         app = visit(f"{server.url}/a%20course/", ready=False)
-        for lesson in built_in_lessons().values():
+        for lesson in SMALL.values():
             expect(app.page.get_by_role("link", name=lesson.title, exact=True)).to_be_visible()
         app.go("Mine <b>")
         expect(app.note).to_contain_text("My model has rank 3.")
@@ -88,8 +98,19 @@ def test_a_lesson_marks_its_exercise_and_a_link_restores_the_card(app, visit):
     app.at("Step 1 of 1")
 
 
-def test_every_card_opens(app):
-    for name, lesson in built_in_lessons().items():
+def test_the_cards_of_a_lesson_open(app):
+    check_cards(app, SMALL)
+
+
+@pytest.mark.sweep
+def test_the_whole_course_is_small_and_every_card_opens(visit, tmp_path):
+    command("site", tmp_path)
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*")) < 30e6
+    check_cards(visit((tmp_path / "explorer.html").as_uri(), offline=True), built_in_lessons())
+
+
+def check_cards(app, lessons):
+    for name, lesson in lessons.items():
         for number, card in enumerate(lesson.cards, 1):
             app.jump(f"#/lessons?lesson={name}&card={number}")
             expect(app.note).to_contain_text(f"{number}/{len(lesson.cards)}")
@@ -142,3 +163,25 @@ def test_an_export_is_as_interactive(visit, tmp_path):
     app.click("north")
     app.at("Step 2 of 2")
     app.go("Learning").says("DL(100)")
+
+
+def test_the_site_tracks_an_unlikely_history_as_the_app_does(app, visit):
+    address = "/track?domain=tiger&history=Lhl×25+Lhr×25&walk=9&seed=0&time=50"
+    served = visit(address)
+    app.jump(f"#{address}").says("the prediction vector is [0.5, 0.5]")
+    for _ in range(2):
+        assert app.caption.inner_text() == served.caption.inner_text()
+        app.press("End")
+        served.press("End")
+
+
+def test_another_problem_has_its_own_matrix_and_there_is_always_one_more(app):
+    app.jump("#/lessons?lesson=discovery&card=9")
+    run = psrviz.discover("float-reset", repair=True)
+    for seed in 1, 2, 0:
+        app.click("Another")
+        problem = pose(run, "rank", seed)
+        expect(app.note).to_contain_text(problem.question)
+        assert app.plot("Matrix Z").evaluate("(plot) => plot.data[0].text") == problem.table.cells
+        app.type("Your answer", problem.solution)
+        expect(app.note).to_contain_text("✓ Right")

@@ -5,8 +5,8 @@ MARKS = """() => [...document.querySelectorAll('.bars .point > path, .scatter pa
     .map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.right, box.top])"""
 
 
-def test_acting_forcing_typing_and_undoing(visit):
-    app = visit("/track?domain=float-reset")
+def test_acting_forcing_typing_and_undoing(show):
+    app = show("/track?domain=float-reset")
     app.click("float")
     app.at("Step 1 of 1")
     app.player.get_by_label("and see").select_option("force 1")
@@ -27,8 +27,8 @@ def test_acting_forcing_typing_and_undoing(visit):
     app.says("P(reset 1 | h) = 0.375 by the system, and 0.375 by the PSR")
 
 
-def test_the_formulas_have_the_steps_numbers(visit):
-    app = visit("/track?domain=tiger&history=listen+hear-left&tabs=Updates")
+def test_the_formulas_have_the_steps_numbers(show):
+    app = show("/track?domain=tiger&history=listen+hear-left&tabs=Updates")
     app.says("[0.425, 0.075]0.5 = [0.85, 0.15]")
     app.says("= [0.745, 0.255]")
 
@@ -42,16 +42,16 @@ def test_a_seeded_walk_plays_and_is_the_same_elsewhere(visit):
     expect(visit(app.page.url).caption).to_have_text(app.caption.inner_text())
 
 
-def test_playback_ends_on_the_figures_that_a_link_draws(visit):
-    app = visit("/track?domain=network&walk=20&time=0")
+def test_playback_ends_on_the_figures_that_a_link_draws(show):
+    app = show("/track?domain=network&walk=20&time=0")
     app.press(*["ArrowRight"] * 9)
     played = app.page.evaluate(MARKS)
     app.jump("/track?domain=tiger").jump("/track?domain=network&walk=20&time=9")
     assert played == pytest.approx(app.page.evaluate(MARKS), abs=1.5)
 
 
-def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(visit):
-    app = visit("/track?domain=network&walk=40&time=0")
+def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(show):
+    app = show("/track?domain=network&walk=40&time=0")
     app.page.get_by_label("Steps a second").select_option("60")
     app.click("Play")
     app.at("Step 40 of 40")
@@ -62,8 +62,8 @@ def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(visit):
     expect(graphs).to_have_css("opacity", "1")
 
 
-def test_keys_and_the_pointer_reach_u_and_light_the_bars(visit):
-    app = visit("/track?domain=tiger")
+def test_keys_and_the_pointer_reach_u_and_light_the_bars(show):
+    app = show("/track?domain=tiger")
     app.press("d", "s")
     expect(app.line).to_contain_text(
         "From tiger-right, the test listen hear-left has probability 0.15"
@@ -72,5 +72,5 @@ def test_keys_and_the_pointer_reach_u_and_light_the_bars(visit):
         expect(app.player.get_by_role("group", name=panel).locator(".band")).to_have_count(1)
 
 
-def test_a_system_with_no_belief_says_so(visit):
-    visit("/track?domain=probability-clock&walk=5").says("it has no belief")
+def test_a_system_with_no_belief_says_so(show):
+    show("/track?domain=probability-clock&walk=5").says("it has no belief")

@@ -11,6 +11,7 @@ import psrviz
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.reader import read_pomdp
 from tests.support import AWKWARD
+from tests.web.node import on_scene
 
 SYSTEMS = {name: psrviz.load(name) for name in (*EXAMPLES, "rotate-register-1", "cycle-30")}
 SYSTEMS["awkward"] = read_pomdp(AWKWARD)
@@ -50,8 +51,16 @@ def _matrix(float32, height, width, places=None, fill=None):
     return values.reshape(height, width)
 
 
-def frames_of(view):
-    return unpack(view.packed)["frames"]
+def scene_of(view, **query):
+    """A live view is built as the browser builds it, for the options in `query`."""
+    if not (scene := unpack(view.packed))["live"]:
+        return scene
+    built = "return { ...builder.scene(template, argument), live: null };"
+    return on_scene(view, built, {key: str(value) for key, value in query.items()})
+
+
+def frames_of(view, **query):
+    return scene_of(view, **query)["frames"]
 
 
 def variants(content):
@@ -64,9 +73,9 @@ def words(node):
     return node if isinstance(node, str) else "".join(map(words, node[2:]))
 
 
-def check_scene(view):
+def check_scene(view, **query):
     """Every panel has a place, and no caption or text is empty or holds a number that is none."""
-    scene = unpack(view.packed)
+    scene = scene_of(view, **query)
     placed = {panel for panels in scene["areas"].values() for panel in panels}
     texts = {}
     for frame in scene["frames"]:

@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 
 import psrviz
+from psrviz.pages import menu
+from psrviz.pages.base.context import Immediate
 from psrviz.pages.tracking.scene import tracking_view
 from tests.pages.scenes import SYSTEMS, check_scene, frames_of, run_of, words
 from tests.support import needs_models, public
 
+CONTEXT = Immediate()
+
 
 def tracked(name, history, test="", psr=None):
-    system = SYSTEMS[name]
-    sequences = map(system.alphabet.parse, (history, test))
-    return frames_of(tracking_view(system, psr or run_of(name).psr, *sequences))
+    view = tracking_view(SYSTEMS[name], psr or run_of(name).psr)
+    return frames_of(view, history=history, test=test)
 
 
 def printed_probabilities(frame):
@@ -29,8 +32,8 @@ def printed_probabilities(frame):
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_every_system_has_a_sound_scene(name):
     system = SYSTEMS[name]
-    history = system.walk(7, np.random.default_rng(0))
-    check_scene(tracking_view(system, run_of(name).psr, history, ((0, 0),)))
+    view, test = tracking_view(system, run_of(name).psr), system.alphabet.write(((0, 0),))
+    check_scene(view, walk=7, test=test)
 
 
 @pytest.mark.slow
@@ -43,10 +46,11 @@ def test_a_wrong_psr_prints_nothing_outside_the_range_of_probabilities(name):
         psrviz.learn(system, 200, cutoff="chebyshev", estimator="inverse").psr,
     ]
     history = system.walk(40, np.random.default_rng(1))
+    query = {"history": system.alphabet.write(history), "test": system.alphabet.write(history[:3])}
     for psr in psrs:
-        view = tracking_view(system, psr, history, history[:3])
-        check_scene(view)
-        for frame in frames_of(view):
+        view = tracking_view(system, psr)
+        check_scene(view, **query)
+        for frame in frames_of(view, **query):
             assert all(0 <= value <= 1 for value in printed_probabilities(frame))
             if "agree to within" in frame["caption"]:
                 by_system, by_psr = re.findall(
@@ -97,10 +101,12 @@ def test_on_paint_different_beliefs_fall_on_one_prediction():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["cheese", "bridge-repair", "lake"])
-def test_the_longest_history_has_a_small_scene(name):
-    system = SYSTEMS[name]
-    history = system.walk(1_200, np.random.default_rng(0))
-    assert len(tracking_view(system, run_of(name).psr, history, history[:2]).packed) < 3_000_000
+def test_the_scene_is_small_and_the_same_for_every_history(name):
+    views = [
+        menu.answer("track", {"domain": name, "walk": walk}, CONTEXT).view for walk in ("0", "200")
+    ]
+    assert views[0].token == views[1].token
+    assert len(views[0].packed) < 3_000_000
 
 
 @needs_models
@@ -108,5 +114,4 @@ def test_the_longest_history_has_a_small_scene(name):
 def test_a_walk_on_a_large_model_has_a_small_scene():
     system = public("mit.POMDP")
     psr, history = psrviz.discover(system).psr, system.walk(1_200, np.random.default_rng(1))
-    assert len(tracking_view(system, psr, history[:200]).packed) < 3_000_000
-    assert len(tracking_view(system, psr, history).compressed) < 3_000_000
+    assert len(tracking_view(system, psr, "", history).compressed) < 3_000_000

@@ -1,18 +1,37 @@
 """The exercises' marking, against brute force on random answers."""
 
-from fractions import Fraction
+import re
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-import orjson
 import pytest
 
 import psrviz
-from psrviz import InputError
+from psrviz.pages.exercises.page import exercise_view
 from psrviz.systems.catalogue import EXAMPLES
-from psrviz.teaching.exercises import TASKS, ExerciseOptions, exercise, pose
-from psrviz.teaching.exercises.marking import mark, read_numbers, toggled
+from psrviz.teaching.exercises import TASKS, pose
+from psrviz.teaching.sheet import sheet_html
 from psrviz.theory.dynamics import rank
+from tests.pages.scenes import frames_of, words
+from tests.web.node import call, on_scene
+
+
+class Mark(NamedTuple):
+    correct: bool | None
+    feedback: str
+
+
+def mark(key, answer):
+    return Mark(*call("live/marking.js", "mark", key, answer))
+
+
+def toggled(key, answer, column):
+    return call("live/marking.js", "toggled", key, answer, column)
+
+
+def numbers(cells):
+    return np.array([[float(re.sub("≈", "", c.replace("−", "-"))) for c in row] for row in cells])
 
 
 @cache
@@ -26,37 +45,61 @@ def lines_of(system, problem):
     return ([system.alphabet.parse(code) for code in e] for e in (table.rows, table.columns))
 
 
-@pytest.mark.parametrize("text", ["0.5 0.25", "[.5, .25]", "1/2;1 / 4", "50% 25 %", "(5e-1,0.25)"])
-def test_answers_as_students_type_them(text):
-    assert read_numbers(text, 2) == [0.5, 0.25]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("0,5 0,25", "with a point"),
-        ("half 1", "not a number"),
-        ("1/0 1", "not a number"),
-        ("1", "2 numbers, not 1"),
-    ],
-)
-def test_unreadable_answers_are_explained(text, message):
-    with pytest.raises(InputError, match=message):
-        read_numbers(text, 2)
-
-
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.slow
 def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name):
     for task in TASKS:
         for seed in range(2):
             problem = pose(solved(name), task, seed)
-            key = orjson.loads(orjson.dumps(problem.key))
-            assert mark(key, problem.solution).correct
-            assert mark(key, " ") == (None, "")
-        shown = exercise(solved(name), ExerciseOptions(task=task, answer="abc"))
-        assert "'abc' is not" in str(shown.note)
-        assert "Right" not in str(shown.note)
+            assert mark(problem.key, problem.solution).correct
+            assert mark(problem.key, " ") == (None, "")
+            assert mark(problem.key, "abc").correct is None
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
+def test_each_problem_can_be_worked_from_its_printed_digits(name):
+    for seed in range(8):
+        problem = pose(solved(name), "update", seed)
+        p, m, *M = numbers(problem.table.cells).T
+        assert mark(problem.key, " ".join(f"{value:.2f}" for value in M @ p / (p @ m))).correct
+        for task in "rank", "columns":
+            problem = pose(solved(name), task, seed)
+            cells, count = problem.table.cells, len(problem.solution.split(";"))
+            decimals = max(len(cell.partition(".")[2]) for row in cells for cell in row)
+            found = int(problem.solution) if task == "rank" else count
+            # The singular values have one clear gap at the rank, well above what rounding adds.
+            values = np.append(np.linalg.svd(numbers(cells), compute_uv=False), 0)
+            assert values[found - 1] > 9 * values[found]
+            assert values[found] <= 0.5 * 10.0**-decimals * len(cells) * len(cells[0])
+
+
+@pytest.mark.parametrize("task", ["rank", "columns", "update"])
+def test_the_screen_and_the_sheet_print_the_same_digits(task):
+    run = solved("4x3")
+    cells = pose(run, task, 1).table.cells
+    figure = next(iter(frames_of(exercise_view(run, task, 1))[0]["panels"].values()))
+    assert figure["data"][0]["text"] == [row[task == "update" :] for row in cells]
+
+
+def test_no_row_of_a_sheet_is_wider_than_the_paper():
+    rows = re.findall("<tr>.*?</tr>", sheet_html([solved("lake"), solved("4x3")], 0))
+    assert max(row.count("<td>") for row in rows) <= 10
+
+
+def test_a_typed_cutoff_colours_the_bars_and_the_truth_waits_for_a_right_answer():
+    view, problem = (
+        exercise_view(solved("network"), "cutoff", 0),
+        pose(solved("network"), "cutoff", 0),
+    )
+    values = np.concatenate(problem.table.cells).astype(float)
+    for answer, traces in ("100", 2), (problem.solution, 3):
+        figure = frames_of(view, answer=answer)[0]["panels"]["Singular values"]
+        assert len(figure["data"]) == traces
+        assert len(figure["data"][0]["x"]) == np.sum(values > float(answer))
+        assert figure["layout"]["shapes"][-1]["y0"] == float(answer)
+    note = on_scene(view, "return builder.note(template, argument);", {"hints": "2"})
+    assert problem.hints[1] in words(note)
 
 
 @pytest.mark.parametrize("name", ["tiger", "paint", "4x3", "network", "cheese", "shuttle"])
@@ -114,8 +157,7 @@ def test_the_next_vector_is_what_the_printed_numbers_give(name):
     rng = np.random.default_rng(0)
     for seed in range(3):
         problem = pose(solved(name), "update", seed)
-        table = [[Fraction(cell.replace("−", "-")) for cell in row] for row in problem.table.cells]
-        p, m, *M = np.array(table, float).T
+        p, m, *M = numbers(problem.table.cells).T
         after = M @ p / (p @ m)
         assert mark(problem.key, " ".join(f"{value:.2f}" for value in after)).correct
         after[j := rng.integers(len(after))] += 0.06

@@ -78,13 +78,11 @@ def test_unknown_names_are_reported_and_the_others_filled(tmp_path):
     assert re.search("Did you mean 'rank'.*Did you mean 'Matrix Z'", " ".join(reply.problems))
 
 
-def test_a_card_says_when_its_view_has_changed_but_not_for_an_answer(tmp_path):
-    path = lesson_file(tmp_path, CARD % "/?domain=cycle-5")
-    assert "changed the view" in words(opened(path, domain="cycle-5", repair="1").note)
-    path = lesson_file(tmp_path, CARD % "/your-turn?domain=float-reset")
-    note = words(opened(path, domain="float-reset", answer="3").note)
-    assert "Right" in note
-    assert "changed the view" not in note
+def test_a_card_tells_the_browser_what_its_words_are_about(tmp_path):
+    reply = opened(lesson_file(tmp_path, CARD % "/?domain=cycle-5"), domain="cycle-5", repair="1")
+    assert reply.query() == reply.card["subject"] | {"repair": "1"}
+    assert "answer" not in reply.card["free"]
+    assert "answer" in opened(lesson_file(tmp_path, CARD % "/your-turn")).card["free"]
 
 
 @pytest.mark.slow
@@ -97,7 +95,7 @@ def test_every_built_in_card_has_its_numbers_and_its_panels(name):
         assert not re.search(r"[{}]|Lemma|\de-1\d", words(reply.note))
         drawn = {
             panel.removeprefix("_")
-            for frame in frames_of(reply.view)
+            for frame in frames_of(reply.view, **reply.request.query())
             for panel, content in frame["panels"].items()
             if content
         }

@@ -13,11 +13,7 @@ from psrviz.web.text import Node
 O = TypeVar("O", bound=Options)
 
 Message = Mapping[str, Any]
-"""From a button or a control: the options to `set`, and the `page` and `place` to go to.
-
-With `fresh`, the options on show are not carried along. One with `do` is for the page's `respond`
-to turn into those, and says in `from` where the player was.
-"""
+"""What a button or a control sends to the shell. web/types.d.ts declares its keys."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,8 @@ class Page(Generic[O]):
     """
     note: Callable[[Request[O], Context], Node | None] = lambda *_: None
     """Text for above the player."""
-    respond: Callable[[Request[O], Message], Message] = lambda *_: {}
+    live: tuple[str, ...] = ()
+    """The options that the browser may change without asking Python: see `web.scene.Live`."""
     undoable: tuple[str, ...] = ()
     """The options whose changes the messages `undo` and `redo` walk through."""
     former_paths: tuple[str, ...] = ()
@@ -78,6 +75,11 @@ class Page(Generic[O]):
         """The options that go back to their defaults when the domain changes."""
         typed = (name for name, option in self.options.declared().items() if option.kind == "text")
         return *typed, *self.per_domain
+
+    @property
+    def subjects(self) -> dict[str, tuple[str, ...]]:
+        """For the domain and for each file, the options that belong to it."""
+        return ({"domain": self.domain_options} if self.example else {}) | dict(self.per_file)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class Reply:
     """In place of the request's own, on a page that shows another page's view."""
     keys: Query = field(default_factory=dict)
     """More of the URL, on such a page."""
+    card: Mapping[str, Any] | None = None
+    """What such a page asks of the player: the `Card` of web/types.d.ts."""
     place: Query | None = None
     """Where the player should be, if not where the address says."""
 

@@ -1,7 +1,8 @@
 """The toolbar of a request: its domain, every one of its options, the user's files, downloads."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from psrviz.options import Options, as_text
@@ -16,6 +17,7 @@ from psrviz.pages.base.controls import (
 )
 from psrviz.pages.base.domains import YOURS, is_reference
 from psrviz.pages.base.page import MenuEntry, Page, Request
+from psrviz.pages.base.reply import Reply
 from psrviz.pages.base.view import Download
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.families import FAMILIES
@@ -32,16 +34,28 @@ class Stored:
     name: str
     option: str
     """The option that it is a value for: `domain`, or one of kind "file"."""
+    removed: bool = False
+    """Whether the user has removed it, and can still undo that."""
 
 
-def chapters(entry: MenuEntry, shown: Page[Any], domain: str) -> list[Node]:
+def named_apart(stored: Sequence[Stored]) -> list[Stored]:
+    """The files, with a number after any name that an earlier one has."""
+    counts: Counter[str] = Counter()
+    named = []
+    for file in stored:
+        counts[file.name] += 1
+        number = f" ({counts[file.name]})" if counts[file.name] > 1 else ""
+        named.append(replace(file, name=file.name + number))
+    return named
+
+
+def chapters(entry: MenuEntry, shown: Page[Any]) -> list[Node]:
     """A way between the pages that share an entry of the menu."""
     if len(entry.pages) == 1:
         return []
     if len(entry.pages) > 3:
         titles = {page.path: f"{i}. {page.title}" for i, page in enumerate(entry.pages, 1)}
-        # Each chapter opens on its own example, unless the user has picked another domain.
-        message = {"fresh": True, "set": {"domain": "" if domain == shown.example else domain}}
+        message = {"fresh": True, "example": True}
         return [bare_select("page", "Chapter", titles, shown.path, message)]
     links = (
         node("a", "", page.title, page=page.path, **{"aria-current": str(page is shown).lower()})
@@ -50,17 +64,18 @@ def chapters(entry: MenuEntry, shown: Page[Any], domain: str) -> list[Node]:
     return [node("div", "chapters", *links)]
 
 
-def controls(request: Request[Any], launch: Launch, stored: Sequence[Stored]) -> list[Node]:
+def controls(reply: Reply, launch: Launch, stored: Sequence[Stored]) -> list[Node]:
     """Nothing that shapes the run is left out: what the page does not place is under Options."""
+    request, stored = reply.request, [file for file in stored if not file.removed]
     page, options = request.page, request.options
     nodes = list(_domain(request, launch, stored)) if page.example else []
     nodes += [_file_select(request, name, stored) for name in _file_options(options)]
     if request.model or not page.example:
         placed = page.toolbar(request)
         nodes += [control(options, each) if isinstance(each, str) else each for each in placed]
-    shown = {name for each in nodes for name in options_set_by(each)}
+    shown = {name for each in (*nodes, reply.note) for name in options_set_by(each)}
     rest = [name for name in options.declared() if name not in shown and options.applies(name)]
-    return [*nodes, _options_menu(options, rest)] if rest else nodes
+    return [*nodes, _options_menu(request, rest)] if rest else nodes
 
 
 def files_menu(request: Request[Any], stored: Sequence[Stored]) -> Node:
@@ -76,18 +91,11 @@ def files_menu(request: Request[Any], stored: Sequence[Stored]) -> Node:
             "upload",
             node("strong", "", f"{label}. "),
             span(help, "muted"),
-            node("input", "", type="file", sets=name, send=_resetting(request, name)),
+            node("input", "", type="file", sets=name),
         )
         for name, (label, help) in wanted.items()
     )
-    kept = (
-        row(
-            paragraph(file.name),
-            button("Save", {"save": file.reference}),
-            button("Remove", {"remove": file.reference}),
-        )
-        for file in stored
-    )
+    kept = map(_file_row, stored)
     privacy = paragraph(
         "Your files are kept in this browser, and nobody else sees them.", style="muted"
     )
@@ -100,8 +108,17 @@ def downloads_menu(downloads: Sequence[Download]) -> Node:
     return menu("Download", *items, paragraph(hint, style="muted"))
 
 
+def _file_row(file: Stored) -> Node:
+    if file.removed:
+        return row(
+            paragraph(file.name, style="removed"), button("Undo", {"restore": file.reference})
+        )
+    saving, removing = ({action: file.reference} for action in ("save", "remove"))
+    return row(paragraph(file.name), button("Save", saving), button("Remove", removing))
+
+
 def _domain(request: Request[Any], launch: Launch, stored: Sequence[Stored]) -> Iterator[Node]:
-    domain, message = request.domain, _resetting(request, "domain")
+    domain = request.domain
     names = {name: name for name in EXAMPLES}
     names |= {
         key: f"{model.name} (yours)" for key, model in launch.models.items() if key not in EXAMPLES
@@ -109,18 +126,12 @@ def _domain(request: Request[Any], launch: Launch, stored: Sequence[Stored]) -> 
     names |= {f.reference: f"{f.name} (yours)" for f in stored if f.option == "domain"}
     if is_reference(domain) or domain == YOURS:
         names.setdefault(domain, request.model.name if request.model else "a file")
-    yield bare_select("domain", "Domain", names, domain, message)
+    yield bare_select("domain", "Domain", names, domain)
     stem, _, size = domain.rpartition("-")
     if stem in FAMILIES and request.model:
         family = FAMILIES[stem]
         limits = {"min": family.sizes[0], "max": family.sizes[-1]}
-        yield number_box("domain", family.letter, int(size), message, prefix=f"{stem}-", **limits)
-
-
-def _resetting(request: Request[Any], name: str) -> dict[str, Any]:
-    """What is sent along with a change of domain or of file."""
-    is_subject = name == "domain" or not request.page.example
-    return {"set": dict.fromkeys(request.page.domain_options if is_subject else (), "")}
+        yield number_box("domain", family.letter, int(size), {}, prefix=f"{stem}-", **limits)
 
 
 def _file_options(options: Options) -> list[str]:
@@ -138,11 +149,13 @@ def _file_select(request: Request[Any], name: str, stored: Sequence[Stored]) -> 
     )
     names |= {file.reference: file.name for file in stored if file.option == name}
     names.setdefault(value, "a file")
-    return bare_select(name, option.label, names, value, _resetting(request, name))
+    return bare_select(name, option.label, names, value)
 
 
-def _options_menu(options: Options, names: Sequence[str]) -> Node:
-    declared, changed = options.declared(), options.query()
+def _options_menu(request: Request[Any], names: Sequence[str]) -> Node:
+    """Its button names what has been changed, apart from what the browser may change again."""
+    options = request.options
+    declared, changed = options.declared(), options.query().keys() - set(request.page.live)
 
     def described(name: str) -> str:
         option, value = declared[name], getattr(options, name)

@@ -38,17 +38,32 @@ class View:
     """Numbers from the run, by name, for lesson cards to quote."""
     token: str
     """Names the scene, so that a browser can tell whether it has it already."""
+    frames: tuple[tuple[int, Place], ...]
+    """The chapter and the place of each frame."""
+    opening: int
+    live: tuple[str, ...]
+    """The options that the browser changes by itself."""
     downloads: tuple[Download, ...] = ()
-    prepared: Callable[[], Mapping[str, Any] | None] | None = None
-    """For where there is no Python: the `module` of JavaScript that stands in for it, the `live`
-    options that this module handles, and any data that it needs."""
+    pieces: Callable[[], Mapping[str, Any] | None] | None = None
+    """What web/live/answers.js needs to stand in for `answer`, where there is no Python."""
 
     @classmethod
     def of(cls, scene: Scene, answer: Answerer | None = None, /, **facts: object) -> "View":
-        places = {key: {str(f.place[key]) for f in scene.frames} for key in scene.frames[0].place}
+        frames = tuple((f.chapter, {k: str(v) for k, v in f.place.items()}) for f in scene.frames)
+        places = {key: {place[key] for _, place in frames} for key in scene.frames[0].place}
         places["tabs"] = {name for names in scene.areas.values() for name in names}
-        compressed = gzip.compress(pack(scene), compresslevel=1)
-        return cls(compressed, places, answer, facts, secrets.token_urlsafe(16))
+        compressed, token = gzip.compress(pack(scene), compresslevel=1), secrets.token_urlsafe(16)
+        live = tuple(scene.live.options) if scene.live else ()
+        return cls(compressed, places, answer, facts, token, frames, scene.opening, live)
+
+    def frame_at(self, place: Place) -> int | None:
+        """The last frame that agrees with a place, in the first chapter that has one."""
+        if not (wanted := {key: place[key] for key in self.frames[0][1] if key in place}):
+            return self.opening
+        found = [i for i, (_, own) in enumerate(self.frames) if wanted.items() <= own.items()]
+        return max(
+            (i for i in found if self.frames[i][0] == self.frames[found[0]][0]), default=None
+        )
 
     def offering(self, *downloads: Download) -> "View":
         return replace(self, downloads=(*self.downloads, *downloads))

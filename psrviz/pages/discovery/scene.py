@@ -49,7 +49,7 @@ def discovery_view(run: Discovery) -> View:
         return View.of(notice(str(run.verdict)))
     stepping = Analytical.of(run)
     view = View.of(discovery_scene(stepping), stepping.answer, **facts(run))
-    view = replace(view, prepared=partial(prepared_answers, run.system, run.iterations, len(STEPS)))
+    view = replace(view, pieces=partial(prepared_answers, run.system, run.iterations, len(STEPS)))
     view = view.offering(z_download(run.iterations, partial(exact_entries, run.system), "Z"))
     view = replace(view, downloads=(what_if.with_dragged_z(view.downloads[0], run),))
     if run.psr:

@@ -9,17 +9,21 @@ from psrviz.errors import InputError, quoted, suggestion
 from psrviz.options import Options, text, whole
 from psrviz.pages import catalogue
 from psrviz.pages.base.context import Context
-from psrviz.pages.base.controls import bare_select, control
+from psrviz.pages.base.controls import bare_select
 from psrviz.pages.base.domains import YOURS, is_reference
 from psrviz.pages.base.page import MenuEntry, Page
 from psrviz.pages.base.reply import Query, Reply, reply_to
+from psrviz.pages.exercises.page import YOUR_TURN
 from psrviz.systems.catalogue import built_in
 from psrviz.teaching.lesson import Card, Lesson, built_in_lessons, read_lesson
 from psrviz.web.assets import PLACE, STICKY
-from psrviz.web.text import Child, Node, button, node, paragraph, row, span, strong
+from psrviz.web.text import Child, Node, block, button, paragraph, row, span, strong
 
-ANSWER = "answer"
-"""The option that makes a page an exercise. Its box goes on the card."""
+LECTURE = "lecture"
+"""This lesson repeats the others in brief, so no card leads into it or out of it."""
+
+WORKING = ("answer", "hints", "seed")
+"""The options of an exercise that a student changes in working on it."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,16 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
         shown = own.at({"tabs": ""} | _place(card.query))
     if own.view and context.is_finished:  # a snapshot may lack some names
         problems += card.problems_with(own.view.facts, own.view.places.get("tabs", ()))
-    note = note_of(lessons, name, number, own, shown)
+    note, changed_note = _notes(lessons, name, number, own, shown)
     titles = {key: f"{i}. {each.title}" for i, (key, each) in enumerate(lessons.items(), 1)}
     picker = bare_select("lesson", "Lesson", titles, name, {"fresh": True, "set": {"domain": ""}})
-    return replace(shown, note=note, toolbar=[picker], keys=keys).saying(*problems)
+    asked = {key: getattr(card, key) for key in ("show", "highlight", "steps", "slide")} | {
+        "place": _place(card.query),
+        "subject": keys | own.request.query(),
+        "free": WORKING if page is YOUR_TURN else (),
+        "changedNote": changed_note,
+    }
+    return replace(shown, note=note, toolbar=[picker], keys=keys, card=asked).saying(*problems)
 
 
 def page_of(card: Card) -> Page[Any]:
@@ -101,11 +111,15 @@ def _place(query: Query) -> dict[str, str]:
     return {key: query[key] for key in PLACE if key in query}
 
 
-def note_of(
+def _notes(
     lessons: Mapping[str, Lesson], name: str, number: int, own: Reply, shown: Reply
-) -> Node:
-    """The card's words and buttons. `own` is its view, and `shown` that with any changes."""
-    cards = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.cards))]
+) -> tuple[Node, Node]:
+    """The card's words and buttons, and the same for when the student has changed its view.
+
+    `own` is the card's view, and `shown` that with any changes.
+    """
+    course = [name] if name == LECTURE else [key for key in lessons if key != LECTURE]
+    cards = [(key, i + 1) for key in course for i in range(len(lessons[key].cards))]
     here, total = cards.index((name, number)), len(lessons[name].cards)
     card = lessons[name].cards[number - 1]
 
@@ -118,33 +132,22 @@ def note_of(
     back = {"walks": -1} | (turn(here - 1) | {"place": {"walked": 1}} if here else {})
     onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
     label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"
+
+    def note(way_back: Node, *words: Child) -> Node:
+        return block(
+            row(
+                paragraph(strong(f"{number}/{total} "), *words, style="explained"),
+                way_back,
+                button("Previous", back, key="PageUp"),
+                button(label, onward, "primary", "PageDown"),
+            ),
+            shown.note if shown.request.page is YOUR_TURN else None,
+        )
+
     words = card.filled(own.view.facts if own.view else None)
-    parts: list[Child] = [words]
-    if changed := _subject(shown) != _subject(own):
-        warning = "You have changed the view, so this may no longer hold: "
-        parts = [strong(warning, "warning"), span(words, "muted")]
-    is_exercise = ANSWER in shown.request.options.declared()
-    layout = {key: getattr(card, key) for key in ("show", "highlight", "steps", "slide")}
-    return node(
-        "div",
-        "prose",
-        row(
-            paragraph(strong(f"{number}/{total} "), *parts, style="explained"),
-            button("Back to the card", turn(here)) if changed else span(""),
-            button("Previous", back, key="PageUp"),
-            button(label, onward, "primary", "PageDown"),
-        ),
-        shown.note if is_exercise else None,
-        row(control(shown.request.options, ANSWER)) if is_exercise else None,
-        card=layout | {"place": _place(card.query)},
-    )
-
-
-def _subject(reply: Reply) -> dict[str, str]:
-    """What a card's words are about. Working on an exercise does not change that."""
-    query = reply.request.query()
-    working = (ANSWER, "hints", "seed") if ANSWER in reply.request.options.declared() else ()
-    return {key: value for key, value in query.items() if key not in working}
+    warning = strong("You have changed the view, so this may no longer hold: ", "warning")
+    changed = note(button("Back to the card", turn(here)), warning, span(words, "muted"))
+    return note(span(""), words), changed
 
 
 LESSONS = Page("lessons", "Lessons", LessonOptions, example="")

@@ -1,7 +1,6 @@
 """Tracking: a PSR beside the belief, along a history that the user makes."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -12,20 +11,29 @@ from psrviz.learning.run import Learning
 from psrviz.options import Options, choice, text, whole
 from psrviz.pages.base.context import Context, is_light
 from psrviz.pages.base.controls import bare_select, control
-from psrviz.pages.base.page import MenuEntry, Message, Page, Request
+from psrviz.pages.base.page import MenuEntry, Page, Request
 from psrviz.pages.base.view import View
 from psrviz.pages.discovery.page import REPAIRED, discovered
 from psrviz.pages.learning.page import learned
 from psrviz.pages.shared.downloads import psr_download
 from psrviz.pages.shared.picked_core import CoreOptions, own_core
-from psrviz.pages.tracking.scene import MAX_STEPS, check_length, tracking_view
-from psrviz.pages.tracking.template import prepared_tracking
+from psrviz.pages.tracking.models import fits_browser
+from psrviz.pages.tracking.scene import (
+    LIVE,
+    MAX_STEPS,
+    along,
+    check_length,
+    tracking_facts,
+    tracking_view,
+)
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
+from psrviz.systems.tracking import random_steps
 from psrviz.web.text import Node, button
 
-WALK, LIGHT_STEPS = 200, 250
+LIGHT_STEPS = 250
+"""A history of up to this many steps is followed too quickly to need a worker."""
 
 SOURCES: dict[str, type[Options]] = {
     "discovered": DiscoveryOptions,
@@ -56,6 +64,11 @@ class TrackingOptions(CoreOptions, LearningOptions, DiscoveryOptions):
                 return self.psr == source and self.part(kind).applies(name)
         return True
 
+    def without_history(self) -> "TrackingOptions":
+        """Only the options that shape the PSR."""
+        seed = self.seed if self.psr == "learned" else 0
+        return replace(self, history="", test="", walk=0, walk_seed=None, seed=seed)
+
     @property
     def steps_seed(self) -> int:
         return self.seed if self.walk_seed is None else self.walk_seed
@@ -65,7 +78,9 @@ def history_of(system: System, options: TrackingOptions) -> Seq:
     """The typed history, and then the seeded walk."""
     typed = system.alphabet.parse(options.history)
     check_length(len(typed) + options.walk)
-    return typed + system.walk(options.walk, np.random.default_rng(options.steps_seed), typed)
+    return typed + random_steps(
+        system, options.walk, np.random.default_rng(options.steps_seed), typed
+    )
 
 
 def _view(request: Request[TrackingOptions], context: Context) -> View:
@@ -78,18 +93,26 @@ def _view(request: Request[TrackingOptions], context: Context) -> View:
     else:
         chosen = REPAIRED if options.psr == "own" else options.part(DiscoveryOptions)
         run = discovered(system, chosen, context)
+    # A small system's view is the same for every history, so one copy serves all its users.
+    shaping = options.without_history() if fits_browser(system) else options
     light = is_light(system) and steps <= LIGHT_STEPS
-    return context.compute("Tracking", _tracked, system, run, options, light=light)
+    view = context.compute("Drawing", _drawn, system, run, shaping, light=light)
+    return along(
+        view, steps, context.compute("Tracking", _facts, system, run, options, light=light)
+    )
 
 
-def _tracked(system: System, run: Discovery | Learning, options: TrackingOptions) -> View:
+def _drawn(system: System, run: Discovery | Learning, options: TrackingOptions) -> View:
     psr, title, label = _psr(run, options)
     history, test = history_of(system, options), system.alphabet.parse(options.test)
-    view = tracking_view(system, psr, history, test, title).offering(psr_download(psr, label))
-    if options.psr != "discovered" or not isinstance(run, Discovery):
-        return view
-    prepared = partial(prepared_tracking, system, psr, run.complete, options.query(), history)
-    return replace(view, prepared=prepared)
+    return tracking_view(system, psr, title, history, test).offering(psr_download(psr, label))
+
+
+def _facts(
+    system: System, run: Discovery | Learning, options: TrackingOptions
+) -> dict[str, object]:
+    history, test = history_of(system, options), system.alphabet.parse(options.test)
+    return tracking_facts(system, _psr(run, options)[0], history, test)
 
 
 def _psr(run: Discovery | Learning, options: TrackingOptions) -> tuple[Psr, str, str]:
@@ -106,38 +129,17 @@ def _psr(run: Discovery | Learning, options: TrackingOptions) -> tuple[Psr, str,
     return run.psr, "", "The discovered PSR"
 
 
-def _respond(request: Request[TrackingOptions], message: Message) -> Message:
-    """Actions and walks go on from the step on show. Undo takes one step off the end."""
-    system, options = request.system, request.options
-    history, walk = history_of(system, options), 0
-    time = min(int(message["from"].get("time", 0)), len(history))
-    if message["do"] == "undo":
-        history = history[:-1]
-        time = min(time, len(history))
-    elif message["do"] == "walk":
-        history, walk = history[:time], min(WALK, MAX_STEPS - time)
-    else:
-        check_length(time + 1)
-        action, observation = int(message["action"]), message["observation"]
-        if observation == "any":
-            rng = np.random.default_rng([options.steps_seed, time, action])
-            observation = system.observe(system.state_after(history[:time]), action, rng)
-        history, time = (*history[:time], (action, int(observation))), time + 1
-        system.state_after(history)  # refuses an impossible observation, and says why
-    place = {"time": time, "play": 10} if walk else {"time": time}
-    return {"set": {"history": system.alphabet.write(history), "walk": walk}, "place": place}
-
-
 def _toolbar(request: Request[TrackingOptions]) -> list[Node | str]:
     options, sources = request.options, TrackingOptions.declared()["psr"]
-    return [
+    controls: list[Node | str] = [
         bare_select("psr", sources.label, sources.offered, options.psr),
         control(options, "history", {"set": {"walk": 0}, "place": {}}),
         "test",
-        button(
-            "New walk", {"set": {"walk_seed": options.steps_seed + 1, "walk": options.walk or WALK}}
-        ),
+        button("New walk", {"do": "new walk"}),
+        # This message keeps the walk, which otherwise follows the seed too.
+        control(options, "seed", {"do": "keep walk"}) if options.psr == "learned" else "",
     ]
+    return [each for each in controls if each]
 
 
 TRACKING = Page(
@@ -147,7 +149,7 @@ TRACKING = Page(
     _view,
     _toolbar,
     per_domain=("psr", "walk", "repair"),
-    respond=_respond,
+    live=tuple(LIVE),
     undoable=("history", "walk", "walk_seed"),
 )
 ENTRY = MenuEntry(30, "Tracking", (TRACKING,))

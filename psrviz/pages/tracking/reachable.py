@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.figures.geometry import Plane, geometry, same_prediction, with_current
+from psrviz.figures.geometry import Plane, geometry, same_prediction
 from psrviz.figures.theme import Figure
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
@@ -23,11 +23,10 @@ VISIBLE_DIGITS = 3
 
 @dataclass(frozen=True)
 class Reachable:
-    """The Geometry panel. `visited` are the beliefs along the history, which its axes must hold."""
+    """The Geometry panel."""
 
     system: System
     psr: Psr
-    visited: Floats
 
     @cached_property
     def beliefs(self) -> Floats:
@@ -64,14 +63,8 @@ class Reachable:
         takers = np.array([[same[i % len(same)] for same in members] for i in range(count)], int)
         return self.planes[0].matrix[takers.reshape(count, self.system.size)]
 
-    def figure(self, belief: Floats, prediction: Floats) -> Figure:
-        """With the current point marked in both pictures."""
-        left, right = self.planes
-        return with_current(
-            self._figure, belief @ left.matrix, prediction @ right.matrix, belief @ self.twins
-        )
-
     @cached_property
-    def _figure(self) -> Figure:
+    def figure(self) -> Figure:
+        """Its last three traces are for the twins, the belief and the prediction vector."""
         states = self.system.states if isinstance(self.system, Pomdp) else ()
-        return geometry(self.beliefs, self.outcomes, self.planes, states, self.visited)
+        return geometry(self.beliefs, self.outcomes, self.planes, states)

@@ -1,7 +1,7 @@
 """Exercises on a part of Z: its rank, and its independent columns."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
@@ -11,18 +11,19 @@ from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, counted
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import ORANGE, Figure, cell_text, outline, with_shapes
-from psrviz.pages.base.view import numbers_in
+from psrviz.figures.theme import ORANGE, Figure, outline
 from psrviz.systems.sequences import Alphabet, Seq
-from psrviz.teaching.exercises.marking import Key, read_columns, toggled
-from psrviz.teaching.exercises.problem import Picture, Problem, Table
-from psrviz.web.scene import Answer, Question
+from psrviz.teaching.exercises.problem import Problem, Table, printed, read_back, with_every_digit
 
 MATRIX = "Matrix Z"
 SPARE_LINES, CHOICE_OF_COLUMNS = 3, 15
 """At least so many rows and columns are on show beyond the core's, and so many to pick from."""
 MAX_CONDITION = 1e6
 """Past this, independence cannot be told from rounding safely, let alone by eye."""
+DIGITS = 2, 3, 4
+"""The numbers of decimals that a matrix may be printed with. It gets the fewest that will do."""
+CLEARANCE = 10
+"""The last singular value of the rank must be this many times the error of the printed digits."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,16 @@ class _Part:
 
     @classmethod
     def of(cls, run: Discovery, seed: int, first: int, least_columns: int = 0) -> "_Part":
+        """The part that the seed picks or, if its digits hide its rank, the next that shows it."""
         usable = [at for at in run.iterations if at.condition < MAX_CONDITION]
-        if not usable:
-            raise InputError(f"In {run.system.name}, the columns of Z are too nearly dependent.")
-        turn, index = divmod(first + seed, len(usable))
-        at = usable[index]
+        for number in range(first + seed, first + seed + len(usable)):
+            turn, index = divmod(number, len(usable))
+            if (part := cls._around(run, usable[index], turn, least_columns)).cells:
+                return part
+        raise InputError(f"In {run.system.name}, the columns of Z are too nearly dependent.")
+
+    @classmethod
+    def _around(cls, run: Discovery, at: Iteration, turn: int, least_columns: int) -> "_Part":
         values = run.system.matrix(at.histories, at.tests)
         possible = np.flatnonzero(values.max(axis=0) > 1e-12)
         spare_columns = max(SPARE_LINES, least_columns - at.rank)
@@ -50,16 +56,26 @@ class _Part:
         histories, tests = list(at.histories.subset(rows)), list(at.tests.subset(columns))
         return cls(run.system.alphabet, at, histories, tests, values[np.ix_(rows, columns)])
 
+    @cached_property
+    def cells(self) -> list[list[str]]:
+        """The entries as printed, or none if no printing of them decides the rank."""
+        least = np.linalg.svd(self.values, compute_uv=False)[self.at.rank - 1]
+        for digits in DIGITS:
+            cells = printed(self.values, digits)
+            if least > CLEARANCE * np.linalg.norm(read_back(cells) - self.values, 2):
+                return cells
+        return []
+
     def figure(self) -> Figure:
         rows = Labels.of("history", self.alphabet, self.histories, "histories")
-        return heatmap(self.values, rows, Labels.of("test", self.alphabet, self.tests, "tests"))
+        drawn = heatmap(self.values, rows, Labels.of("test", self.alphabet, self.tests, "tests"))
+        return with_every_digit(drawn, self.cells)
 
     def table(self) -> Table:
         rows, columns = (
             [self.alphabet.code(s, 60) for s in e] for e in (self.histories, self.tests)
         )
-        cells = [[cell_text(value, 4) for value in row] for row in self.values.tolist()]
-        return Table("Histories down, tests across", rows, columns, cells)
+        return Table("Histories down, tests across", rows, columns, self.cells)
 
 
 def _with_spares(core: Ints, candidates: Ints, wanted: int, turn: int) -> Ints:
@@ -84,6 +100,7 @@ def next_rank(run: Discovery, seed: int) -> Problem:
         [states + 1, False, "That is too many: more of these columns are combinations of others."],
         [None, False, f"Z = B U, so its rank cannot pass the number of states, {states}."],
     ]
+    values, cutoff = at.singular_values, at.cutoff
     last = f" The iteration before had rank {before}." if before else ""
     return Problem(
         f"This is part of iteration {at.number}'s Z, with the core in it.{last} What is the rank "
@@ -96,17 +113,10 @@ def next_rank(run: Discovery, seed: int) -> Problem:
         ),
         {"kind": "number", "whole": True, "bands": bands},
         str(rank),
-        partial(_draw_rank, part),
+        {MATRIX: part.figure()},
         part.table(),
+        revealed={"Singular values": spectrum(values, Extent.of([values], [cutoff]), cutoff)},
     )
-
-
-def _draw_rank(part: _Part, _answer: str, revealed: bool) -> Picture:
-    panels = {MATRIX: part.figure()}
-    if revealed:
-        values, cutoff = part.at.singular_values, part.at.cutoff
-        panels["Singular values"] = spectrum(values, Extent.of([values], [cutoff]), cutoff)
-    return Picture(dict(panels))
 
 
 def independent_columns(run: Discovery, seed: int) -> Problem:
@@ -120,6 +130,9 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
         "columns": part.values.T.tolist(),
         "rank": at.rank,
     }
+    drawn = part.figure()
+    for lines, size in zip(("rows", "columns"), part.values.shape, strict=True):
+        drawn["layout"]["meta"][lines]["ids"] = list(range(size))  # which makes cells selectable
     core = [names[part.tests.index(test)] for test in at.core_tests]
     return Problem(
         "Pick core tests: columns that are independent of each other, and enough to make all the "
@@ -131,7 +144,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
         ),
         key,
         "; ".join(core),
-        partial(_draw_columns, part, key),
+        {f"{MATRIX}: click a column to pick it": drawn},
         part.table(),
         f"Any {counted(at.rank, 'independent column')} will do.",
         outline((0, len(part.histories) - 1), (0, 0), ORANGE),
@@ -140,7 +153,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
 
 def _spellings(alphabet: Alphabet, tests: list[Seq]) -> dict[str, int]:
     """Each form in which the app prints a test, and the same without spaces if that is unique."""
-    printed = {
+    forms = {
         form: j
         for j, test in enumerate(tests)
         for form in (
@@ -151,26 +164,6 @@ def _spellings(alphabet: Alphabet, tests: list[Seq]) -> dict[str, int]:
         )
     }
     unspaced: dict[str, set[int]] = {}
-    for form, j in printed.items():
+    for form, j in forms.items():
         unspaced.setdefault(form.replace(" ", ""), set()).add(j)
-    return {form: min(each) for form, each in unspaced.items() if len(each) == 1} | printed
-
-
-def _draw_columns(part: _Part, key: Key, answer: str, _revealed: bool) -> Picture:
-    try:
-        picked = read_columns(key, answer)
-    except InputError:
-        picked = []
-    rows = 0, len(part.histories) - 1
-    drawn = with_shapes(part.figure(), [outline(rows, (j, j), ORANGE) for j in picked])
-    for lines, size in zip(("rows", "columns"), part.values.shape, strict=True):
-        drawn["layout"]["meta"][lines]["ids"] = list(range(size))  # which makes cells selectable
-    return Picture({f"{MATRIX}: click a column to pick it": drawn}, partial(_click, key, answer))
-
-
-def _click(key: Key, answer: str, question: Question) -> Answer:
-    if "cell" not in question or (column := numbers_in(question, "cell", 2)[1]) >= len(
-        key["names"]
-    ):
-        raise InputError("There is no such cell in this matrix.")
-    return {"send": {"set": {"answer": toggled(key, answer, column)}}}
+    return {form: min(each) for form, each in unspaced.items() if len(each) == 1} | forms

@@ -1,7 +1,5 @@
 """Exercises with a numerical answer: a cutoff, and the next prediction vector."""
 
-from functools import partial
-
 import numpy as np
 
 from psrviz.arrays import Floats
@@ -10,21 +8,26 @@ from psrviz.errors import InputError, counted
 from psrviz.figures.bars import prediction_bars
 from psrviz.figures.parameters import parameters
 from psrviz.figures.spectrum import Extent, spectrum
-from psrviz.figures.theme import cell_text, rule
+from psrviz.figures.theme import rule
 from psrviz.figures.words import number, vector
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
-from psrviz.teaching.exercises.marking import read_numbers
-from psrviz.teaching.exercises.problem import Picture, Problem, Table
+from psrviz.teaching.exercises.problem import Problem, Table, printed, read_back, with_every_digit
 
 TRIALS = 10_000, 1_000, 100_000
+"""The trials for each cell of a noisy Z. The seed picks one."""
 MOST_VALUES, VALUES_IN_A_ROW = 20, 10
+"""How many singular values are shown, and how many a row of the printed table holds."""
 FLOOR = 3
 """Z is chosen to have at least this many singular values past its rank, if one has."""
 WALKS, WALK_LENGTH, FEWEST_UPDATES = 24, 8, 6
-PRINTED = 5e-4
-"""The most that a number on show differs from the one that it stands for."""
+"""The random walks, and their steps, that are searched for at least this many updates to pose."""
+DIGITS = 3
+"""The decimals with which the numbers of an update are printed."""
+ANSWER_ROUNDING = 0.005
+"""The most that an answer to two decimals differs from its value."""
 TOLERANCE, MAX_TOLERANCE = 0.006, 0.05
+"""The least and the most by which an entry of an answer may be off."""
 
 
 def place_cutoff(run: Discovery, seed: int) -> Problem:
@@ -54,6 +57,7 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         [None, False, "That throws away a value far above the noise, so lower it."],
     ]
     shown = [number(round(value, 9), 3) for value in values[:MOST_VALUES]]
+    extent = Extent(len(shown), -5, 2)
     starts = range(0, len(shown), VALUES_IN_A_ROW)
     return Problem(
         f"These are the singular values of a Z measured {how}. Where would you put the cutoff?",
@@ -65,7 +69,7 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         ),
         {"kind": "number", "whole": False, "bands": bands},
         f"{np.sqrt(max(low, noise) * high):.3g}",
-        partial(_draw_cutoff, values, truth[: at.rank]),
+        {"Singular values": spectrum(values, extent)},
         Table(
             "Singular values, largest first",
             [f"{start} +" if start else "" for start in starts],
@@ -74,17 +78,8 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         ),
         f"Any cutoff between {number(low, 3)} and {number(high, 3)} will do.",
         rule(1, "your cutoff"),
+        {"Singular values": spectrum(values, extent, truth=truth[: at.rank])},
     )
-
-
-def _draw_cutoff(values: Floats, truth: Floats, answer: str, revealed: bool) -> Picture:
-    try:
-        cutoff = max(0, *read_numbers(answer, 1)) or None
-    except InputError:
-        cutoff = None
-    extent = Extent(min(len(values), MOST_VALUES), -5, 2)
-    drawn = spectrum(values, extent, cutoff, truth=truth if revealed else None)
-    return Picture({"Singular values": drawn})
 
 
 def next_prediction(run: Discovery, seed: int) -> Problem:
@@ -101,7 +96,8 @@ def next_prediction(run: Discovery, seed: int) -> Problem:
         [(M @ before / below).tolist(), False, "You used the rows of M. Use its columns."],
     ]
     codes = [alphabet.code(test) for test in psr.tests]
-    numbers = np.column_stack([before, m, M]).round(9)
+    cells = _printed_update(psr, before, step)
+    weights = with_every_digit(parameters(psr, step), [row[1:] for row in cells])
     return Problem(
         f"The prediction vector is p = {vector(before, psr.size)}. What is it after "
         f"{alphabet.spell((step,))}? Give {counted(psr.size, 'number')}, to two decimals.",
@@ -117,12 +113,12 @@ def next_prediction(run: Discovery, seed: int) -> Problem:
             "advice": "It is p times that column of M, over p · m.",
         },
         ", ".join(f"{value:.2f}" for value in after.clip(0) + 0.0),
-        partial(_draw_update, psr, before, step),
+        {"Parameters of this step": weights, "Prediction vector p": prediction_bars(psr, before)},
         Table(
             "The prediction vector, and this step's parameters",
             codes,
             ["p", "m", *(f"M {j + 1}" for j in range(psr.size))],
-            [[cell_text(value, 4) for value in row] for row in numbers.tolist()],
+            cells,
         ),
         f"p M is {vector(above, psr.size)}, and p · m is {number(below)}.",
     )
@@ -139,6 +135,8 @@ def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
             updated = psr.advance(before, step)
             if updated is None or not np.allclose(updated, after, rtol=0, atol=1e-6):
                 continue
+            if not _can_be_worked(psr, before, step, after):
+                continue
             # Best are a step that might not have happened, and a result that is not on show.
             faults = (
                 _tolerance(psr, before, step).max() >= MAX_TOLERANCE,
@@ -147,23 +145,29 @@ def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
             )
             found[step, *before.round(2)] = tuple(map(bool, faults)), before, step
     if not found:
-        raise InputError(f"The PSR of {system.name} is incomplete. {run.verdict}")
+        reason = "needs more digits than are printed" if run.complete else "is incomplete"
+        raise InputError(f"The PSR of {system.name} {reason}. {run.verdict}")
     ranked = sorted(found.values(), key=lambda each: each[0])
     best = sum(faults == ranked[0][0] for faults, _, _ in ranked)
     return [(before, step) for _, before, step in ranked[: max(best, FEWEST_UPDATES)]]
 
 
+def _printed_update(psr: Psr, before: Floats, step: Step) -> list[list[str]]:
+    """p, m and the columns of M, side by side."""
+    numbers = np.column_stack([before, psr.one_step[step], psr.operators[step]])
+    return printed(numbers.round(9), DIGITS)
+
+
+def _can_be_worked(psr: Psr, before: Floats, step: Step, after: Floats) -> bool:
+    """Whether exact working from the printed numbers gives an answer that is marked right."""
+    p, m, *columns = read_back(_printed_update(psr, before, step)).T
+    allowed = _tolerance(psr, before, step) - ANSWER_ROUNDING
+    return bool(p @ m > 0 and np.all(np.abs(columns @ p / (p @ m) - after) <= allowed))
+
+
 def _tolerance(psr: Psr, before: Floats, step: Step) -> Floats:
     """For each entry: two decimals, and the effect of working from the rounded numbers on show."""
     M, m = np.abs(psr.operators[step]), np.abs(psr.one_step[step])
-    inherited = PRINTED * (M.sum(axis=0) + m.sum() + before.sum()) / (before @ psr.one_step[step])
+    sizes = M.sum(axis=0) + m.sum() + before.sum()
+    inherited = 0.5 * 10.0**-DIGITS * sizes / (before @ psr.one_step[step])
     return np.minimum(TOLERANCE + inherited, MAX_TOLERANCE)
-
-
-def _draw_update(psr: Psr, before: Floats, step: Step, _answer: str, _revealed: bool) -> Picture:
-    return Picture(
-        {
-            "Parameters of this step": parameters(psr, step),
-            "Prediction vector p": prediction_bars(psr, before),
-        }
-    )

@@ -156,8 +156,6 @@ def prepared_answers(
         rows, columns, ["histories", "tests"]
     )
     return {
-        "module": "answers.js",
-        "live": [],
         "steps": steps,
         "iterations": list(map(sides, iterations)),
         "states": list(map(label, system.states)),

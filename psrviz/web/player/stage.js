@@ -1,0 +1,98 @@
+// One frame, laid out: its words, and the grid of areas that it shows. It draws no figure.
+import { Area, RichText } from "./areas.js";
+import { rowsOf } from "./card.js";
+import { element, explained, render } from "./text.js";
+
+export class Stage {
+  /** @type {Area[]} Those on show. */
+  areas = [];
+  /** @type {Map<string, Area>} By name. One that is not on show keeps its drawn figures. */
+  made = new Map();
+  caption = element("p", { class: "caption", "aria-live": "polite" });
+  grid = element("div", { class: "grid" });
+  footnote = element("span");
+  spelled = element("span", { class: "spelled" });
+  line = element("p", { class: "line" }, this.footnote, this.spelled);
+  root = element("div", { class: "psr-player" });
+  #template = "";
+
+  /** @param {import("./player.js").Player} player */
+  constructor(player) {
+    this.player = player;
+    this.banner = new RichText("banner", player);
+  }
+
+  /**
+   * Put the page's note and the transport's bar among the stage's own parts. The banner is under
+   * the bar, so that the buttons stay under the hand when it goes.
+   * @param {Node} note
+   * @param {Node} bar
+   */
+  assemble(note, bar) {
+    this.root.replaceChildren(note, bar, this.banner.root, this.caption, this.grid, this.line);
+  }
+
+  /**
+   * @param {psr.Frame} frame
+   * @param {psr.Panels} details Panels to show over the frame's.
+   * @param {number} notches How far to move every slider on.
+   */
+  write(frame, details, notches) {
+    const { card, sliders, tabs } = this.player;
+    const { panels } = frame;
+    this.#writeWords(frame, notches);
+    this.#arrange(frame);
+    for (const area of this.areas) {
+      area.write((name) => details[name] ?? panels[name], tabs, notches);
+      area.root.classList.toggle("at-work", area.name === frame.at_work);
+      area.root.classList.toggle("highlighted", card.highlight.includes(area.open.replace("_", "")));
+    }
+    this.grid.style.setProperty("--figures", String(this.areas.filter(({ figure }) => figure).length));
+    sliders.draw(this.root);
+    for (const area of this.areas) area.measure();
+  }
+
+  /**
+   * @param {string} name
+   * @param {string[]} panels
+   */
+  areaFor(name, panels) {
+    const known = this.made.get(name);
+    if (known?.panels.join() === panels.join()) return known;
+    known?.plots.clear();
+    const area = new Area(name, panels, this.player);
+    this.made.set(name, area);
+    return area;
+  }
+
+  /** @type {(frame: psr.Frame, notches: number) => void} */
+  #writeWords(frame, notches) {
+    const { card, note, scene, sliders, zoom } = this.player;
+    this.root.classList.toggle("bare", !card.showsCaption);
+    this.root.classList.toggle("chosen", card.choosesPanels);
+    this.root.classList.toggle("has-steps", !scene.live && scene.frames.some(({ step }) => step));
+    this.banner.write(note.firstChild || card.isGiven ? null : frame.banner);
+    const caption = card.showsCaption ? sliders.variantOf(frame.caption, notches) : card.briefOf(frame);
+    if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
+    const prompt = !frame.grid && !card.choosesPanels ? scene.prompt : "";
+    const hint = zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
+    render(this.footnote, [`${hint} ${scene.footnote}`]);
+  }
+
+  /** @param {psr.Frame} frame It is laid out by a card's choice of panels, else by its own grid, else by the scene's. */
+  #arrange(frame) {
+    const { card, scene, enlarged } = this.player;
+    const own = { areas: scene.areas, grid: frame.grid || scene.grid };
+    const { grid, areas } = card.choosesPanels ? card.layoutOf(own.areas, own.grid) : own;
+    const names = [...new Set(rowsOf(grid).flatMap((row) => row.names))];
+    const [template, wanted] = enlarged && names.includes(enlarged) ? [`"${enlarged}" 1fr`, [enlarged]] : [grid, names];
+    const shown = wanted.filter((name) => areas[name]).map((name) => this.areaFor(name, areas[name]));
+    for (const area of this.areas) if (!shown.includes(area)) area.root.remove();
+    for (const [i, { root }] of shown.entries()) {
+      if (this.grid.children[i] !== root) this.grid.insertBefore(root, this.grid.children[i]);
+    }
+    if (template !== this.#template) this.grid.style.gridTemplate = template;
+    this.areas = shown;
+    this.#template = template;
+  }
+}

@@ -1,0 +1,69 @@
+// @ts-nocheck
+// A figure as a file that stands alone: with its title, its source, and the key to its codes.
+import { COLOURS } from "../constants.js";
+import { LINE, wrapped } from "./measure.js";
+import { linesOf, snapshot } from "./plotly-internals.js";
+import { Plot } from "./plots.js";
+import { element, save } from "../player/text.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const FAMILY = "Arial, Helvetica, sans-serif";
+const SIZE = { width: 960, height: 540 };
+const PAD = 16;
+const PNG_SCALE = 3;
+
+/** `words` are the figure's `name`, and its `title`, `source` and `footnote`. */
+export async function saveFigure(format, figure, words, Plotly, look) {
+  const svg = await svgOf(figure, words, Plotly, { ...look, scale: 1.1 });
+  const text = new XMLSerializer().serializeToString(svg);
+  save(`${words.name}.${format}`, format === "svg" ? text : await pngOf(text));
+}
+
+async function svgOf(figure, { title, source, footnote }, Plotly, look) {
+  const plot = new Plot(Plotly);
+  const bench = element("div", { style: "position:fixed; left:-9999px; top:0" }, plot.canvas);
+  document.body.append(bench);
+  const font = { ...figure.layout.font, family: FAMILY };
+  plot.draw({ data: figure.data, layout: { ...figure.layout, font } }, look, SIZE);
+  const drawn = new DOMParser().parseFromString(await snapshot(Plotly, plot.canvas), "image/svg+xml");
+  plot.remove();
+
+  let y = PAD / 2;
+  const paragraph = (text, size, colour) =>
+    wrapped(text, SIZE.width, size, FAMILY).map((line) => {
+      const style = { "font-family": FAMILY, "font-size": size, fill: look.colour(colour) };
+      return shape("text", { x: PAD, y: (y += size * LINE), ...style }, line);
+    });
+  const above = [...paragraph(title, 22, COLOURS.text), ...paragraph(source, 16, COLOURS.muted)];
+  const picture = shape("g", { transform: `translate(${PAD},${y + PAD})` }, drawn.documentElement);
+  y += SIZE.height + PAD;
+  const below = footnote ? paragraph(footnote, 14, COLOURS.muted) : [];
+  const [width, height] = [SIZE.width + 2 * PAD, Math.ceil(y + PAD)];
+  const paper = shape("rect", { width, height, fill: look.colour(COLOURS.paper) });
+  const svg = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, paper, ...above, picture, ...below);
+
+  // Each line keeps the width that it has here, whatever font a reader's machine gives it.
+  bench.append(svg);
+  for (const [line, length] of linesOf(svg).map((each) => [each, each.getComputedTextLength()])) {
+    if (length) line.setAttribute("textLength", length.toFixed(1));
+    line.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  }
+  bench.remove();
+  return svg;
+}
+
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS(SVG, tag);
+  Object.entries(attributes).forEach((pair) => made.setAttribute(...pair));
+  made.append(...children);
+  return made;
+}
+
+async function pngOf(svg) {
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  await image.decode();
+  const [width, height] = [image.width * PNG_SCALE, image.height * PNG_SCALE];
+  const canvas = new OffscreenCanvas(width, height);
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return canvas.convertToBlob();
+}

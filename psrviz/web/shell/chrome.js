@@ -1,0 +1,80 @@
+// What surrounds the player: the menu, the toolbar, progress and messages. It only draws.
+import { element, render } from "../player/text.js";
+
+/** @type {Record<string, psr.Tree>} The button that goes with the progress of a run, by its state. */
+const OFFERS = {
+  working: ["button", { send: { stop: true } }, "Stop"],
+  stopped: ["button", { send: { again: true } }, "Run again"],
+};
+
+export class Chrome {
+  links = element("div", { class: "links" });
+  status = element("div", { class: "status", role: "status" });
+  own = element("div", { class: "own" });
+  common = element("div", { class: "common" });
+  problems = element("div", { class: "problems", role: "alert" });
+
+  /**
+   * @param {(message: psr.Sent) => void} send
+   * @param {(path: string) => string} hrefOf
+   * @param {boolean} hasToolbar
+   */
+  constructor(send, hrefOf, hasToolbar) {
+    this.send = send;
+    this.hrefOf = hrefOf;
+    this.hasToolbar = hasToolbar;
+    const nav = element("nav", {}, element("strong", { class: "logo" }, "psrviz"), this.links, this.status);
+    const toolbar = hasToolbar ? [element("div", { class: "toolbar" }, this.own, this.common)] : [];
+    this.root = element("header", {}, nav, ...toolbar, this.problems);
+    this.root.addEventListener("click", (event) => this.#follow(event));
+    this.root.addEventListener("beforetoggle", ({ target }) => placeUnderItsButton(target), true);
+  }
+
+  /** @param {psr.Screen} screen */
+  draw({ menu, toolbar, files, downloads, progress, state }) {
+    /** @type {psr.Tree[]} */
+    const links = menu.map(([title, page, here]) => ["a", { page, "aria-current": here ? "page" : "" }, title]);
+    render(this.links, links, this.send);
+    render(this.own, toolbar, this.send);
+    render(this.common, files && downloads ? [files, downloads] : [], this.send);
+    for (const link of this.root.querySelectorAll("a")) link.href = this.hrefOf(link.getAttribute("page") ?? "");
+    this.tell(progress ?? "", OFFERS[state]);
+    this.root.dataset.state = state;
+  }
+
+  /**
+   * Show a line of progress.
+   * @param {string} words
+   * @param {psr.Tree} [offer] A button to go after it.
+   */
+  tell(words, offer) {
+    render(this.status, [["span", {}, words], ...(offer ? [offer] : [])], this.send);
+  }
+
+  /** @param {string[]} problems */
+  warn(problems) {
+    /** @type {psr.Tree[]} */
+    const paragraphs = problems.map((text) => ["p", { class: "problem" }, text]);
+    render(this.problems, paragraphs);
+  }
+
+  closeMenus() {
+    /** @type {HTMLElement | null} */ (this.root.querySelector(":popover-open"))?.hidePopover();
+  }
+
+  /** @param {MouseEvent} event */
+  #follow(event) {
+    const link = /** @type {Element} */ (event.target).closest("a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    this.send({ visit: link.getAttribute("page") ?? "" });
+  }
+}
+
+/** @param {EventTarget | null} panel */
+function placeUnderItsButton(panel) {
+  if (!(panel instanceof HTMLElement) || !panel.previousElementSibling) return;
+  const { bottom, left, right } = panel.previousElementSibling.getBoundingClientRect();
+  const side = left < innerWidth / 2 ? `auto auto ${left}px` : `${innerWidth - right}px auto auto`;
+  panel.style.inset = `${bottom + 4}px ${side}`;
+}

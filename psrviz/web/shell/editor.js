@@ -1,0 +1,114 @@
+// The text of a model, beside the player. Each keystroke is saved as a draft until it is applied.
+import { button, element, save } from "../player/text.js";
+import { drafts, listFiles } from "./files.js";
+
+/** How many lines are left in view above a line that is at fault. */
+const LINES_ABOVE = 5;
+
+export class Editor {
+  box = element("textarea", { "aria-label": "The model's text", spellcheck: "false", wrap: "off" });
+  state = element("span", { class: "muted" });
+  refusal = element("p");
+  /** The model that the text in the box began as. */
+  model = { domain: "", name: "", text: "" };
+  /** @type {{ reference: string, text: string } | null} The edit that Apply has sent, until it is shown or refused. */
+  applied = null;
+  /** Tabs share one draft for each model, so one that deletes it tells the others to save theirs again. */
+  tabs = new BroadcastChannel("psrviz-drafts");
+
+  /** @param {(message: psr.Sent) => void} send */
+  constructor(send) {
+    const apply = button("Apply", () => send(() => this.#edit()), { class: "primary" });
+    const discard = button("Back to the last good text", () => this.#discard());
+    this.bar = element("div", { class: "row" }, apply, discard, this.state);
+    this.root = element("div", { class: "editor", hidden: true }, this.refusal, this.bar, this.box);
+    this.box.oninput = () => this.#keep();
+    this.tabs.onmessage = () => this.hasDraft && this.#keep();
+    addEventListener("focus", () => this.hasDraft && this.#keep());
+  }
+
+  /** @param {psr.Screen} screen */
+  async show({ editor, query: { domain }, state }) {
+    const { applied, model } = this;
+    if (applied?.reference === domain && state === "working") return; // the user may go on typing
+    this.root.hidden = !editor;
+    this.refusal.textContent = editor?.refusal ?? "";
+    this.bar.hidden = this.box.hidden = !editor?.text;
+    if (!editor?.text || domain === model.domain) return;
+    const stored = await drafts.get(domain);
+    const isApplied = applied?.reference === domain;
+    const typedSince = isApplied && this.box.value !== applied.text ? this.box.value : undefined;
+    if (isApplied) this.#drop(model.domain, this.box.value);
+    // A box has no carriage returns, and would otherwise always seem to hold a draft.
+    this.model = { domain, name: editor.name ?? "", text: editor.text.replaceAll("\r\n", "\n") };
+    this.applied = null;
+    if (typedSince === undefined) this.box.value = stored ?? this.model.text;
+    else await this.#keep();
+    this.#describe();
+  }
+
+  get hasDraft() {
+    return !this.root.hidden && !this.box.hidden && this.box.value !== this.model.text;
+  }
+
+  /**
+   * Select the line at fault, if it was this text that was refused.
+   * @param {{ reference: string, line: number | null }} refused
+   */
+  pointAt({ reference, line }) {
+    if (reference !== this.applied?.reference) return;
+    this.applied = null;
+    if (!line) return;
+    const lines = this.box.value.split("\n");
+    const start = lines.slice(0, line - 1).reduce((length, each) => length + each.length + 1, 0);
+    this.box.focus();
+    this.box.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+    this.box.scrollTop = ((line - LINES_ABOVE) * this.box.scrollHeight) / lines.length;
+  }
+
+  saveDraft() {
+    save(`${this.model.name.split(".")[0]}.pomdp`, this.box.value);
+  }
+
+  #discard() {
+    this.box.value = this.model.text;
+    this.#keep();
+  }
+
+  async #keep() {
+    this.#describe();
+    if (!this.hasDraft) return this.#drop(this.model.domain);
+    const isKept = await drafts.put(this.model.domain, this.box.value);
+    if (!isKept) this.state.textContent = "This browser could not keep the draft.";
+  }
+
+  /**
+   * Delete a model's draft.
+   * @param {string} domain
+   * @param {string} [own] If given, a draft that differs from this is another tab's, and stays.
+   */
+  async #drop(domain, own) {
+    if (own !== undefined && own !== (await drafts.get(domain))) return;
+    await drafts.remove(domain);
+    this.tabs.postMessage(domain);
+  }
+
+  #describe() {
+    this.state.textContent = this.hasDraft ? "Not applied yet. This browser keeps the draft." : "";
+  }
+
+  /** @returns {Promise<psr.Message | null>} The message that makes the text a model of its own. */
+  async #edit() {
+    const text = this.box.value;
+    if (!this.hasDraft || text === this.applied?.text) return null;
+    const stem = this.model.name.replace(/ \(edit \d+\)$/, "");
+    const taken = (await listFiles()).map(({ name }) => name);
+    let number = 1;
+    while (taken.includes(`${stem} (edit ${number})`)) number++;
+    /** @param {string} reference */
+    const kept = (reference) => {
+      this.applied = { reference, text };
+    };
+    return { upload: { option: "domain", file: new File([text], `${stem} (edit ${number})`), edited: true, kept } };
+  }
+}
