@@ -119,7 +119,7 @@ def test_a_rank_can_be_asked_for_and_a_seed_fixes_the_fit():
         ["a"] * 500,
         [["a"], ["b"]] * 30,
         ["a", None, "b"],
-        [[None, "a"]] * 60,
+        [[None, "a", "a"]] * 60,
     ],
 )
 def test_the_smallest_logs(source):

@@ -95,8 +95,10 @@ def test_a_sampled_log_is_scored_against_its_domain_and_can_be_saved():
 
 
 def test_the_error_falls_as_the_log_grows():
-    _, *rows = rows_of(saved(reply_to("sample-curve", domain="tiger", most="1000").view, "The err"))
-    assert [row[0] for row in rows] == ["100", "300", "1000"]
+    _, *rows = rows_of(
+        saved(reply_to("sample-curve", domain="cheese", most="3000").view, "The err")
+    )
+    assert [row[0] for row in rows] == ["100", "300", "1000", "3000"]
     assert float(rows[-1][2]) < float(rows[0][2]) / 5
 
 
