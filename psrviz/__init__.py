@@ -25,7 +25,8 @@ if TYPE_CHECKING:
         plot_tracking,
         show,
     )
-    from psrviz.planning.run import Plan, plan
+    from psrviz.planning.plan import Plan
+    from psrviz.planning.run import plan
     from psrviz.systems.catalogue import load
     from psrviz.systems.converters import from_hmm
     from psrviz.systems.environments import from_gymnasium
@@ -86,7 +87,8 @@ _MODULES = {
         "plot_tracking",
         "show",
     ),
-    "planning.run": ("Plan", "plan"),
+    "planning.plan": ("Plan",),
+    "planning.run": ("plan",),
     "systems.catalogue": ("load",),
     "systems.converters": ("from_hmm",),
     "systems.environments": ("from_gymnasium",),

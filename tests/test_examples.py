@@ -8,6 +8,7 @@ SAYS = {
     "debug_your_own": "It is right if the observation comes from the state left.",
     "frozen_lake": "AD found 13 of 14 core tests",
     "fitted_hmm": "4 states, of which",
+    "t_maze": "wins 100% of episodes",
 }
 
 
@@ -15,6 +16,6 @@ SAYS = {
 @pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.py")))
 def test_an_example_runs(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(FOLDER / f"{name}.py"))
+    runpy.run_path(str(FOLDER / f"{name}.py"), run_name="__main__")
     assert SAYS[name] in capsys.readouterr().out
     assert "psr-player" in (tmp_path / f"{name}.html").read_text("utf-8")

@@ -17,9 +17,13 @@ from psrviz.cli.common import (
 )
 from psrviz.cli.progress import followed
 from psrviz.errors import InputError
+from psrviz.pages.shared.own_psr import read_own_psr
 from psrviz.planning.files import plan_json, policy_json
-from psrviz.planning.run import RANDOM, STATES, Plan, PlanOptions, plan_snapshots
+from psrviz.planning.plan import Plan
+from psrviz.planning.quality import RANDOM, STATES, gap
+from psrviz.planning.run import PlanOptions, plan_snapshots, why_no_psr
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
+from psrviz.systems.files import read_file, write_file
 from psrviz.systems.psr import load_psr
 from psrviz.systems.system import System
 
@@ -40,15 +44,18 @@ def command(
     With no DOMAIN, plan on a PSR that was fitted to a log with rewards. The return is then only
     the PSR's own estimate.
     """
-    checked, given = PlanOptions(**options), load_psr(path) if path else None
+    checked, given = PlanOptions(**options), None
     if output:
         check_output(output, *(each for each in (domain, path) if each))
     if domain:
         system: System = load_domain(domain)
-    elif given:
-        system, given = given, None
+        given = read_own_psr(read_file(path), system) if path else None
+    elif path:
+        system = load_psr(path)
     else:
         raise InputError("Give a DOMAIN, or with --psr a PSR fitted to a log with rewards.")
+    if output and not path and (reason := why_no_psr(system)):
+        raise InputError(f"There will be no PSR's policy for --output to save. {reason}")
     run, reported = None, time.monotonic()
     with followed(f"Planning on {system.name}") as report:
         for run in plan_snapshots(system, checked, given):
@@ -59,21 +66,24 @@ def command(
         return
     if run.unfinished:
         note("Interrupted. The returns that were finished are kept.")
-    if run.caveat:
-        note(run.caveat)
-    if output and (key := "given" if path else "reward_psr") in run.policies:
-        output.write_bytes(policy_json(run, key, given or run.psr))
-        click.echo(f"Wrote {output}: the policy planned on {STATES[key]}", err=True)
     if as_json:
-        if run.advantage:
-            note(run.advantage)
         click.echo(plan_json(run))
     else:
         _report(run)
+    for text in run.notes:
+        (note if as_json else click.echo)(text)
+    # The result is printed first, so that a failure to write does not lose it.
+    if output:
+        key, psr = "given" if path else "reward_psr", given or run.psr
+        if psr and key in run.policies:
+            write_file(output, policy_json(run, key, psr))
+            click.echo(f"Wrote {output}: the policy planned on {STATES[key]}", err=True)
+        else:
+            note(f"Nothing was written to {output}, since there is no policy on {STATES[key]}.")
 
 
 def _report(run: Plan) -> None:
-    if not run.own_estimate:
+    if run.reward_is_linear is not None and not run.own_estimate:
         click.echo(linearity(run.reward_is_linear))
     if run.witness:
         click.echo(witness_in_words(run.witness, run.system.alphabet))
@@ -84,7 +94,7 @@ def _report(run: Plan) -> None:
     lines = (
         [
             STATES.get(name, RANDOM),
-            f"{round(each.value, 9) + 0:.4g}",
+            _written(each.value),
             f"{each.standard_error:.2g}" if each.standard_error else "exact",
         ]
         for name, each in run.judged.items()
@@ -92,5 +102,13 @@ def _report(run: Plan) -> None:
     # An own estimate is off by the PSR's error, of which the standard error says nothing.
     headings = ["Acts by", "Return", "Standard error"][: 2 if run.own_estimate else 3]
     print_table(headings, (line[: len(headings)] for line in lines))
-    if run.advantage:
-        click.echo(run.advantage)
+    if run.upper_bound is not None and (belief := run.judged.get("belief")):
+        click.echo(
+            f"No policy can earn more than {_written(run.upper_bound)}, so the belief's gap is "
+            f"{gap(belief, run.upper_bound):.2%}."
+        )
+
+
+def _written(value: float) -> str:
+    """A return, without the rounding around 0."""
+    return f"{round(value, 12) + 0:.4g}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from psrviz.arrays import Floats
+from psrviz.arrays import Bools, Floats
 from psrviz.figures.theme import (
     BLUE,
     GREEN,
@@ -28,10 +28,13 @@ def with_agent(picture: Figure, shading: Floats, hidden: int) -> Figure:
     return restyled(picture, *[{}] * len(under), {"marker": marker})
 
 
-def earnings(rewards: Mapping[str, Floats], parting: int | None) -> Figure:
-    """Total rewards over time: the belief agent's, if there is one, and then the PSR agent's."""
-    styles = [(GREEN, "solid"), (BLUE, "dash")][-len(rewards) :]
-    totals = {name: each.cumsum() for name, each in rewards.items()}
+def earnings(agents: Mapping[str, tuple[Floats, Bools]], parting: int | None) -> Figure:
+    """Total rewards over time: the belief agent's, if there is one, and then the PSR agent's.
+
+    Each agent has its reward at each step, and whether that step ended an episode.
+    """
+    styles = [(GREEN, "solid"), (BLUE, "dash")][-len(agents) :]
+    totals = {name: rewards.cumsum() for name, (rewards, _) in agents.items()}
     traces: list[Figure] = [
         {
             "type": "scatter",
@@ -42,6 +45,14 @@ def earnings(rewards: Mapping[str, Floats], parting: int | None) -> Figure:
         }
         for (name, total), (colour, dash) in zip(totals.items(), styles, strict=True)
     ]
+    times = [np.flatnonzero(ends) for _, ends in agents.values()]
+    if any(map(len, times)):
+        heights = [total[own] for total, own in zip(totals.values(), times, strict=True)]
+        points = {"x": np.concatenate(times), "y": np.concatenate(heights), "name": "episode ends"}
+        marker = {"symbol": "square", "size": 9, "color": MUTED}
+        traces.append(
+            {"type": "scatter", "mode": "markers", "marker": marker, "cliponaxis": False} | points
+        )
     first = next(iter(totals.values()))
     if parting is not None:
         point = {"x": [parting], "y": [first[parting]], "name": "they part", "cliponaxis": False}

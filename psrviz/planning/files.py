@@ -1,10 +1,11 @@
 """A plan and its policies as JSON."""
 
+from psrviz.planning.plan import Plan
 from psrviz.planning.reward_psr import Entry
-from psrviz.planning.run import Plan
-from psrviz.systems.psr import Psr, to_json
+from psrviz.systems.psr import Psr, episode_fields, saved_version, to_json
 
-FORMAT, VERSION = "psrviz-policy", 1
+FORMAT = "psrviz-policy"
+"""Its versions go with those of a saved PSR."""
 
 
 def plan_json(run: Plan) -> bytes:
@@ -12,6 +13,8 @@ def plan_json(run: Plan) -> bytes:
     alphabet, witness = run.system.alphabet, run.witness
     keys = "discount", "reward_is_linear", "returns", "standard_errors", "own_estimate"
     details = {
+        "upper_bound": run.upper_bound,
+        "notes": run.notes,
         "witness": witness
         and {
             "history": alphabet.pairs(witness.history),
@@ -45,16 +48,17 @@ def policy_json(run: Plan, name: str, psr: Psr) -> bytes:
     return to_json(
         {
             "format": FORMAT,
-            "version": VERSION,
+            "version": saved_version(model.alphabet),
             "actions": model.alphabet.actions,
             "observations": model.alphabet.observations,
+            **episode_fields(model.alphabet),
             "entries": [entry.spell(psr.alphabet) for entry in entries_of(run, name, psr)],
             "initial": model.start,
             "predict": model.one_step,
             "update": model.operators,
             "rewards": model.rewards,
             "discount": run.discount,
-            "vectors": policy.vectors,
+            "vectors": policy.without_ties(),
             "vector_actions": policy.actions,
         }
     )

@@ -1,69 +1,60 @@
-"""Rewards as part of the observation, so that a PSR fitted to a log can be planned on.
+"""Worlds that show their rewards, for an agent whose PSR was fitted to a log with rewards."""
 
-Such an observation is named by what was seen and then the reward, as in "hear-left/r=-1".
-"""
-
-import re
+from dataclasses import replace
 
 import numpy as np
 
-from psrviz.arrays import Floats
 from psrviz.errors import InputError
-from psrviz.planning.model import MAX_STEPS, Model
+from psrviz.planning.beliefs import BeliefModel
 from psrviz.planning.rewards import rewards_of
+from psrviz.systems.observations import observed_rewards, seen_names, with_reward
+from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
-_REWARDED = re.compile(r"(?:(.*?)[^A-Za-z0-9])?r=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)")
+MAX_RECORDED_STEPS = 1_000
+"""The most pairs of an action and an observation with its reward, in a model that is sampled."""
 
 
-def observed_rewards(alphabet: Alphabet) -> Floats | None:
-    """The reward that each observation names, or None unless all of them name one."""
-    matches = [match for name in alphabet.observations if (match := _REWARDED.fullmatch(name))]
-    if len(matches) < len(alphabet.observations):
-        return None
-    return np.array([float(match[2]) for match in matches])
+def observes_rewards(own: Alphabet, world: Alphabet) -> bool:
+    """Whether an agent's observations hold rewards that the world's do not."""
+    return observed_rewards(own) is not None and observed_rewards(world) is None
 
 
 def is_from_another_world(psr: System, system: System) -> bool:
     """Whether a PSR observes rewards, and does or sees something that `system` cannot."""
-    matches = [_REWARDED.fullmatch(name) for name in psr.observations]
-    seen = {match[1] for match in matches if match}
-    fits = seen <= set(system.observations) and set(psr.actions) <= set(system.actions)
-    return all(matches) and not fits
+    seen = set(seen_names(psr.alphabet)) - {""}
+    fits = seen <= set(system.observations) and set(psr.alphabet.choices) <= set(system.actions)
+    return observed_rewards(psr.alphabet) is not None and not fits
+
+
+def showing_rewards(world: BeliefModel) -> tuple[BeliefModel, list[tuple[str, float]]]:
+    """The world that also shows each step's expected reward, and what each observation shows."""
+    arcs, alphabet = world.arcs, world.alphabet
+    # The action `reset`, if there is one, comes last and earns nothing.
+    rewards = np.vstack([world.rewards, np.zeros(world.size)])[arcs.action, arcs.source]
+    values, levels = np.unique(rewards, return_inverse=True)
+    names = [with_reward("", value) for value in values]
+    levels = np.array([names.index(name) for name in names])[levels]  # Equal names are one level.
+    pairs, labels = np.unique(
+        arcs.observation.astype(int) * len(values) + levels, return_inverse=True
+    )
+    seen, paid = np.divmod(pairs, len(values))
+    shown = [(alphabet.observations[o], float(values[r])) for o, r in zip(seen, paid, strict=True)]
+    alphabet = replace(
+        alphabet,
+        observations=tuple(with_reward(*each) for each in shown),
+        terminal=tuple(np.flatnonzero(np.isin(seen, alphabet.terminal)).tolist()),
+    )
+    return world.relabelled(alphabet, labels), shown
 
 
 def with_rewards_observed(system: System) -> System:
     """The system that shows each step's expected reward, for sampling a log with rewards."""
     if (rewards := rewards_of(system)) is None:
         raise InputError(f"{system.name} has no rewards to record.")
-    paid = [f"r={reward + 0:.12g}" for reward in np.unique(rewards)]
-    names = tuple(f"{seen}/{name}" for seen in system.observations for name in dict.fromkeys(paid))
-    if len(names) * len(system.actions) > MAX_STEPS:
+    assert isinstance(system, Pomdp)
+    if len(np.unique(rewards)) * len(system.alphabet.steps) > MAX_RECORDED_STEPS:
         raise InputError(f"{system.name} has too many different rewards to record them.")
-    world = showing_rewards(Model.of(system, rewards), Alphabet(system.actions, names))
-    possible = np.flatnonzero(world.one_step.any(axis=(0, 2)))
-    alphabet = Alphabet(system.actions, tuple(world.alphabet.observations[o] for o in possible))
-    return System(alphabet, world.start, world.operators[:, possible], name=system.name)
-
-
-def showing_rewards(world: Model, own: Alphabet) -> Model:
-    """A POMDP that shows each step's expected reward, under the names that `own` has for them."""
-    matches = [match for name in own.observations if (match := _REWARDED.fullmatch(name))]
-    named, shown = np.array([float(match[2]) for match in matches]), world.rewards[..., None]
-    if named.size and not np.isclose(shown, named, rtol=1e-6).any():
-        shown = named[np.abs(shown - named).argmin(axis=-1, keepdims=True)]  # means of ranges
-    names, operators = [], []
-    for o, seen in enumerate(world.alphabet.observations):
-        unnamed = np.ones(world.rewards.shape, bool)
-        for match in matches:
-            if match[1] == seen:
-                paying = unnamed & np.isclose(shown[..., 0], float(match[2]), rtol=1e-6)
-                names.append(match[0])
-                operators.append(world.operators[:, o] * paying[..., None])
-                unnamed &= ~paying
-        names.append(seen)  # with a reward that the log never showed
-        operators.append(world.operators[:, o] * unnamed[..., None])
-    split = np.stack(operators, axis=1)
-    alphabet = Alphabet(world.alphabet.actions, tuple(names))
-    return Model(alphabet, world.start, split, split.sum(axis=-1), world.rewards)
+    world, _ = showing_rewards(BeliefModel.of(system, rewards))
+    return System(world.alphabet, world.start, world.operators, name=system.name)

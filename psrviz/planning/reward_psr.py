@@ -11,7 +11,7 @@ from psrviz.arrays import Floats
 from psrviz.planning.model import Model
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Seq
-from psrviz.systems.spans import Named, closure
+from psrviz.systems.spans import Named, closure, spanning_beliefs
 from psrviz.systems.system import System
 
 
@@ -67,12 +67,15 @@ def reward_predictive(system: System, world: Model, psr: Psr, reachable: Floats)
     # first, since rewards may be of any size.
     sizes = np.linalg.norm(outcomes, axis=0)
     weights = np.linalg.pinv(reachable @ outcomes / sizes) @ reachable / sizes[:, None]
+    steps = system.alphabet.steps
+    operators = np.array([weights @ (world.operators[step] @ outcomes) for step in steps])
     model = Model(
         world.alphabet,
         world.start @ outcomes,
-        weights @ world.operators @ outcomes,
+        operators.reshape(*world.alphabet.shape, len(entries), len(entries)),
         world.one_step @ weights.T,
         world.rewards @ weights.T,
+        np.mean([belief for _, belief in spanning_beliefs(system)], axis=0) @ outcomes,
         outcomes.min(axis=0),
         outcomes.max(axis=0),
     )

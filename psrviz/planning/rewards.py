@@ -14,7 +14,9 @@ from psrviz.systems.spans import INDEPENDENT, reachable_states, spanning_beliefs
 from psrviz.systems.system import System
 
 DIFFERENT = 1e-6
-"""Expected rewards differ if they do by this share of the largest reward."""
+"""Two expected rewards of an action differ if they do by this share of its largest reward. Each
+action has its own scale, so that a huge penalty on one hides nothing about the others."""
+
 SEARCHED = 3_000
 """Two histories with the same predictions are looked for among this many beliefs."""
 
@@ -49,7 +51,7 @@ def reward_is_linear(system: System, psr: Psr, rewards: Floats) -> bool:
     def fits(beliefs: Floats) -> bool:
         predictions, expected = beliefs @ outcomes, beliefs @ rewards.T
         fitted = predictions @ np.linalg.lstsq(predictions, expected)[0]
-        return bool(np.abs(fitted - expected).max() <= DIFFERENT * np.abs(rewards).max())
+        return bool(np.all(np.abs(fitted - expected) <= DIFFERENT * np.abs(rewards).max(axis=1)))
 
     # The first two tests are quick, and one of them nearly always decides.
     if fits(np.eye(system.size)):
@@ -67,13 +69,15 @@ def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness |
     found.sort(key=lambda each: len(each[0]))
     histories, beliefs = [history for history, _ in found], np.array([b for _, b in found])
     predictions, expected = beliefs @ system.outcomes(psr.tests).T, beliefs @ rewards.T
-    least = DIFFERENT * np.abs(rewards).max()
+    least = DIFFERENT * np.abs(rewards).max(axis=1)
 
     def witness(i: int, others: list[int], weights: Floats) -> RewardWitness | None:
         combined = weights @ expected[others]
-        action = int(np.abs(expected[i] - combined).round(9).argmax())
-        if abs(expected[i, action] - combined[action]) <= least * np.abs(weights).sum():
+        differences = np.abs(expected[i] - combined)
+        differences[differences <= least * np.abs(weights).sum()] = 0
+        if not differences.any():
             return None
+        action = int((differences / differences.max()).round(9).argmax())
         terms = zip(others, weights.tolist(), strict=True)
         used = {histories[j]: weight for j, weight in terms if abs(weight) > 1e-9}
         values = float(expected[i, action]), float(combined[action])

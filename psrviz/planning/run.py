@@ -1,39 +1,36 @@
 """Planning from start to finish: plan on each kind of state, and judge each policy."""
 
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
 
 from psrviz.arrays import Floats
-from psrviz.discovery.analytical import discover
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.errors import InputError, counted
 from psrviz.options import Options, number, random_seed
-from psrviz.planning.evaluation import Return, check_names, estimates, random_return
+from psrviz.planning.beliefs import BeliefModel
+from psrviz.planning.evaluation import Return, estimates, random_return
 from psrviz.planning.model import Model
-from psrviz.planning.observed import observed_rewards, showing_rewards
-from psrviz.planning.reward_psr import RewardPsr, nearest_rewards, reward_predictive
-from psrviz.planning.rewards import RewardWitness, reward_is_linear, reward_witness, rewards_of
-from psrviz.planning.value_iteration import ROUNDS, Policy, improving_policies
+from psrviz.planning.pairing import Pairing
+from psrviz.planning.plan import Plan
+from psrviz.planning.policy import Policy
+from psrviz.planning.psrs import ExactPsr, complete_psr, model_of, too_large, with_observed_rewards
+from psrviz.planning.quality import STATES
+from psrviz.planning.reward_psr import reward_predictive
+from psrviz.planning.rewards import reward_is_linear, reward_witness, rewards_of
+from psrviz.planning.search import improving_policies
 from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.files import FilePath
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr, load_psr
-from psrviz.systems.sequences import Alphabet
 from psrviz.systems.spans import reachable_basis
 from psrviz.systems.system import System
 
 MAX_DISCOUNT = 0.999
+"""The planner's time grows as 1 / (1 − discount)."""
 
-STATES = {
-    "belief": "the belief",
-    "psr": "the discovered PSR",
-    "reward_psr": "the reward-predictive PSR",
-    "given": "the given PSR",
-}
-"""What a policy can be planned on, by its key in `Plan.returns`."""
-
-RANDOM = "random choice"
+Snapshots = Generator[Plan, None, Plan]
+"""Yields the plan so far after each piece of work, and returns it when that part is finished."""
 
 
 @dataclass(frozen=True)
@@ -50,72 +47,6 @@ class PlanOptions(Options):
     seed: int = random_seed()
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The policies that `plan` found, and what they earn.
-
-    Attributes
-    ----------
-    discount : float
-        The one used.
-    returns : dict of str to float
-        The discounted return from the start of the policy planned on each of `belief`, `psr`,
-        `reward_psr` and `given`, and of `random` actions.
-    standard_errors : dict of str to float
-        Of each return; 0 where it is exact.
-    reward_is_linear : bool
-        Whether the PSR's state determines the expected reward.
-    own_estimate : bool
-        True if there was no true model, so that the returns are only what the PSR expects.
-
-    Examples
-    --------
-    >>> sorted(plan("tiger").returns)
-    ['belief', 'psr', 'random', 'reward_psr']
-    """
-
-    system: System
-    world: Model
-    """The system with its rewards."""
-    discount: float
-    seed: int
-    psr: Psr
-    """The exact PSR or, with no true model, the given one."""
-    judged: Mapping[str, Return]
-    reward_is_linear: bool = True
-    witness: RewardWitness | None = None
-    reward_psr: RewardPsr | None = None
-    policies: Mapping[str, Policy] = field(default_factory=dict)
-    caveat: str = ""
-    """Why the discovered PSR is not exact after all, if it is not."""
-    unfinished: str = ""
-    """What is still to be done, if anything."""
-
-    def __repr__(self) -> str:
-        returns = ", ".join(f"{name} {value:.4g}" for name, value in self.returns.items())
-        return f"<Plan on {self.system.name}, returns: {returns}>"
-
-    @property
-    def returns(self) -> dict[str, float]:
-        return {name: each.value for name, each in self.judged.items()}
-
-    @property
-    def standard_errors(self) -> dict[str, float]:
-        return {name: each.standard_error for name, each in self.judged.items()}
-
-    @property
-    def own_estimate(self) -> bool:
-        return isinstance(self.system, Psr)
-
-    @property
-    def advantage(self) -> str:
-        """Why the given PSR's return is not like for like with the others', if it is not."""
-        given = self.policies.get("given")
-        if not (given and _observes_rewards(given.model.alphabet, self.world)):
-            return ""
-        return "Your PSR also sees each reward and the other agents do not, so it can earn more."
-
-
 def plan(
     system: Domain,
     psr: Psr | FilePath | None = None,
@@ -124,6 +55,9 @@ def plan(
     seed: int = PlanOptions.seed,
 ) -> Plan:
     """Plan by point-based value iteration, and judge each policy on the true model.
+
+    Nothing is earned after an episode ends. The first observation of an episode costs no step, so
+    a return is what the real environment would pay from `reset` on.
 
     Parameters
     ----------
@@ -157,47 +91,45 @@ def plan_snapshots(
 ) -> Iterator[Plan]:
     """The plan so far after each round of work and, last of all, finished."""
     with single_threaded_blas():
-        run, models = _plan_and_models(system, options, given)
-        yield replace(run, unfinished="Judged the rewards")
-        for name, model in models.items():
-            run = yield from _with_policy(run, name, model)
+        world, discount = true_model(system), discount_of(system, options)
+        judged = {"random": random_return(world, discount)}
+        run = Plan(system, world, discount, options.seed, None, judged)
+        if isinstance(system, Psr):
+            if given:
+                raise InputError("A PSR is judged on a domain, not on another PSR.")
+            run = replace(run, psr=system, reward_is_linear=True)
+            run = yield from _planned_and_judged(run, "given", world)
+        else:
+            assert isinstance(world, BeliefModel)
+            # A PSR that does not fit the domain is refused before any time is spent.
+            given_model = model_of(given, system, world) if given else None
+            yield replace(run, unfinished="Planning on the belief")
+            run = yield from _planned_and_judged(run, "belief", world)
+            run = yield from _with_exact_psrs(run, world)
+            if given_model:
+                run = yield from _planned_and_judged(run, "given", given_model)
     yield run
 
 
 def given_snapshots(run: Plan, given: Psr) -> Iterator[Plan]:
     """As `plan_snapshots`, for one more PSR of a finished plan's system."""
+    assert isinstance(run.world, BeliefModel)
     with single_threaded_blas():
-        model = model_of(given, run.system, run.world, reachable_basis(run.system))
-        run = yield from _with_policy(run, "given", model)
+        run = yield from _planned_and_judged(run, "given", model_of(given, run.system, run.world))
     yield run
-
-
-def model_of(psr: Psr, system: System, world: Model, reachable: Floats) -> Model:
-    """A PSR of `system` with rewards: those that it observes, or else the nearest linear ones."""
-    if _observes_rewards(psr.alphabet, world):
-        check_names(psr.alphabet, showing_rewards(world, psr.alphabet).alphabet)
-        return true_model(psr)
-    check_names(psr.alphabet, system.alphabet)
-    outcomes = system.outcomes(map(system.alphabet.parse, psr.core_tests)).T
-    actions = list(map(system.actions.index, psr.actions))
-    return Model.of(psr, nearest_rewards(reachable, outcomes, world.rewards[actions]))
 
 
 def true_model(system: System) -> Model:
     """The system with its rewards, or an InputError that says how to give it some."""
     if isinstance(system, Psr):
-        if (observed := observed_rewards(system.alphabet)) is None:
-            raise InputError(
-                "This PSR knows no rewards. Give a domain that has them as well, or fit it to a "
-                "log with a reward column."
-            )
-        return Model.of(system, observed @ system.one_step)
+        return with_observed_rewards(system)
     if (rewards := rewards_of(system)) is None:
         raise InputError(
             f"{system.name} has no rewards, so there is nothing to plan for. Give it lines such "
             "as 'R: ACTION : STATE : * : * 1', or try tiger or load-unload."
         )
-    return Model.of(system, rewards)
+    assert isinstance(system, Pomdp)
+    return BeliefModel.of(system, rewards)
 
 
 def discount_of(system: System, options: PlanOptions) -> float:
@@ -212,52 +144,70 @@ def discount_of(system: System, options: PlanOptions) -> float:
     return discount
 
 
-def _plan_and_models(
-    system: System, options: PlanOptions, given: Psr | None
-) -> tuple[Plan, dict[str, Model]]:
-    """The plan with its verdict on rewards, and the models to plan on."""
-    world, discount = true_model(system), discount_of(system, options)
-    judged = {"random": random_return(world, discount)}
-    if isinstance(system, Psr):
-        if given:
-            raise InputError("A PSR is judged on a domain, not on another PSR.")
-        return Plan(system, world, discount, options.seed, system, judged), {"given": world}
+def why_no_psr(system: System) -> str:
+    """Why only the belief of this system is planned on, or nothing if its PSRs are too."""
+    reason = too_large(system, system.size)
+    return reason and (
+        f"Only the belief is planned on. A PSR of {system.name} may be too large: {reason}."
+    )
+
+
+def _with_exact_psrs(run: Plan, world: BeliefModel) -> Snapshots:
+    """Find the system's PSR, judge whether it determines the rewards, and plan on it."""
+    system = run.system
+    if reason := why_no_psr(system):
+        return replace(run, caveat=reason)
+    yield replace(run, unfinished="Discovering the PSR")
     reachable = reachable_basis(system)
-    extra = {"given": model_of(given, system, world, reachable)} if given else {}
-    found = discover(system, repair=True)
-    if not (psr := found.psr):
-        raise InputError(f"There is no PSR of {system.name} to plan on. {found.verdict}")
-    caveat = "" if found.complete else f"The discovered PSR is not exact. {found.verdict}"
-    run = Plan(system, world, discount, options.seed, psr, judged, caveat=caveat)
-    exact = extended = model_of(psr, system, world, reachable)
-    if not reward_is_linear(system, psr, world.rewards):
-        reward_psr = reward_predictive(system, world, psr, reachable)
-        witness, extended = reward_witness(system, psr, world.rewards), reward_psr.model
-        run = replace(run, reward_is_linear=False, witness=witness, reward_psr=reward_psr)
-    return run, {"belief": world, "psr": exact, "reward_psr": extended} | extra
-
-
-def world_for(model: Model, world: Model) -> Model:
-    """The true model, showing its rewards if `model` expects to see them."""
-    observes = _observes_rewards(model.alphabet, world)
-    return showing_rewards(world, model.alphabet) if observes else world
-
-
-def _observes_rewards(own: Alphabet, world: Model) -> bool:
-    return own != world.alphabet and observed_rewards(own) is not None
-
-
-def _with_policy(run: Plan, name: str, model: Model) -> Generator[Plan, None, Plan]:
-    """Plan on one model and judge the policy, unless that model already has one."""
-    if twin := next((key for key, each in run.policies.items() if each.model is model), None):
-        policy, judged = run.policies[twin], run.judged[twin]
+    psr, fault = complete_psr(system, reachable)
+    if not psr:
+        return replace(run, caveat=f"Only the belief is planned on, as there is no PSR. {fault}")
+    linear = reward_is_linear(system, psr, world.rewards)
+    caveat = fault and f"The discovered PSR is not exact. {fault}"
+    run = replace(run, psr=psr, reward_is_linear=linear, caveat=caveat)
+    model = model_of(psr, system, world, reachable)
+    exact = ExactPsr(model, system.outcomes(psr.tests).T, reachable)
+    if not linear:
+        extended = reward_predictive(system, world, psr, reachable)
+        run = replace(run, witness=reward_witness(system, psr, world.rewards), reward_psr=extended)
+    belief_policy = run.policies["belief"]
+    if fault:
+        run = yield from _planned_and_judged(run, "psr", model)
+    elif linear:
+        run = yield from _judged(run, "psr", exact.translated(belief_policy), belief_policy.vectors)
     else:
-        for done, policy in enumerate(improving_policies(model, run.discount, run.seed), 1):
-            reached = f"round {done} of {ROUNDS}, with {counted(len(policy.vectors), 'vector')}"
-            yield replace(run, unfinished=f"Planning on {STATES[name]}: {reached}")
-        for judged in estimates(world_for(model, run.world), policy, run.discount, run.seed):
-            about = f"about {judged.value:.3g}"
-            yield replace(run, unfinished=f"Judging the policy on {STATES[name]}: {about}")
-    returns = {**run.judged, name: judged}
-    returns["random"] = returns.pop("random")  # it stays last
-    return replace(run, policies={**run.policies, name: policy}, judged=returns)
+        policy = yield from _planned(run, "psr", exact.as_beliefs(world))
+        run = yield from _judged(run, "psr", exact.translated(policy))
+    if linear:  # The PSR already predicts the rewards.
+        return _with_result(run, "reward_psr", run.policies["psr"], run.judged["psr"])
+    policy = ExactPsr(extended.model, extended.outcomes, reachable).translated(belief_policy)
+    return (yield from _judged(run, "reward_psr", policy, belief_policy.vectors))
+
+
+def _planned_and_judged(run: Plan, key: str, model: Model) -> Snapshots:
+    policy = yield from _planned(run, key, model)
+    if key == "belief":
+        run = replace(run, upper_bound=policy.upper_bound)
+    return (yield from _judged(run, key, policy))
+
+
+def _planned(run: Plan, key: str, model: Model) -> Generator[Plan, None, Policy]:
+    for done, policy in enumerate(improving_policies(model, run.discount, run.seed), 1):
+        reached = f"round {done}, with {counted(len(policy.vectors), 'vector')}"
+        if policy.upper_bound is not None:
+            reached += f", between {policy.expected:.4g} and {policy.upper_bound:.4g}"
+        yield replace(run, unfinished=f"Planning on {STATES[key]}: {reached}")
+    return policy
+
+
+def _judged(run: Plan, key: str, policy: Policy, guess: Floats | None = None) -> Snapshots:
+    for judged in estimates(Pairing.of(policy, run.world), run.discount, run.seed, guess):
+        about = f"about {judged.value:.3g}"
+        yield replace(run, unfinished=f"Judging the policy on {STATES[key]}: {about}")
+    return _with_result(run, key, policy, judged)
+
+
+def _with_result(run: Plan, key: str, policy: Policy, judged: Return) -> Plan:
+    returns = {**run.judged, key: judged}
+    returns["random"] = returns.pop("random")  # It stays last.
+    return replace(run, policies={**run.policies, key: policy}, judged=returns)

@@ -1,158 +1,126 @@
-"""Point-based value iteration. It reads only a start, operators and reward vectors."""
+"""Point-based value iteration (Pineau, Gordon and Thrun, 2003), which gives the policy.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+It reads only a start, operators and reward vectors, so it serves a belief and a PSR alike (James,
+Singh and Littman, 2004). On a true model every vector is the value of some policy, so the largest
+product with a belief is a lower bound on the best return.
+"""
 
 import numpy as np
 
-from psrviz.arrays import Bools, Floats, Ints
-from psrviz.planning.model import Model, draw, fingerprints
+from psrviz.arrays import Bools, Floats, Ints, groups
+from psrviz.planning.beliefs import BeliefModel
+from psrviz.planning.model import Model, discounted_sums
+from psrviz.planning.policy import TIE, Policy, best_vectors, first_best
 
-ROUNDS, NEW_POINTS = 8, 75
-BACKUPS = 4
-"""Full backups in a round. Between them, cheaper sweeps keep each point's choices fixed."""
-WALKERS, LONGEST_WALK = 64, 100
-EXPLORATION = 0.0, 0.1, 0.3, 1.0
-"""The walkers that collect points take a random action with these probabilities."""
-DIGITS = 4
-"""States that agree to this many are one point."""
-TIE = 1e-7
-"""Values that differ by this share of their range are equal, so rounding never picks an action."""
+SAME_POINT_DIGITS = 4
+"""States that agree to this many digits are one point."""
 
+UNLIKELY = 1e-5
+"""A learned model leaks a little probability to every observation. After one that is less likely
+than this, a backup goes on with the point's own vector, and does not look for the best."""
 
-@dataclass(frozen=True, eq=False)
-class Policy:
-    """V(state) is the largest of state · vector, and the policy takes that vector's action."""
-
-    model: Model
-    vectors: Floats
-    actions: Ints
-    tie: float
-
-    @property
-    def expected(self) -> float:
-        """The value of the start: what the planner expects, which is no evidence."""
-        return float(np.max(self.vectors @ self.model.start))
-
-    def values(self, states: Floats) -> Floats:
-        return np.max(states @ self.vectors.T, axis=1)
-
-    def act(self, states: Floats) -> Ints:
-        return self.actions[_first_best(states @ self.vectors.T, self.tie)]
+OVERPROMISE = 0.1
+"""A PSR's vector is rejected if it promises more than the best reward for ever, by this share of
+the range of returns. A learned PSR is only nearly a true model, so some slack is needed."""
 
 
-def improving_policies(model: Model, discount: float, seed: int) -> Iterator[Policy]:
-    """The policy after each of ROUNDS rounds of collecting points and backing them up."""
-    rng, horizon = np.random.default_rng(seed), round(1 / (1 - discount))
-    points, policy = model.start[None], None
-    for _ in range(ROUNDS):
-        points = _with_new_points(model, policy, points, discount, rng)
-        backup = _Backup(model, points, discount)
-        policy = policy or backup.pessimistic()
-        for _ in range(BACKUPS):
-            policy = backup.improved(policy, sweeps=horizon)
-        yield policy
-
-
-class _Backup:
+class Backup:
     """The Bellman backup at a fixed set of points."""
 
     def __init__(self, model: Model, points: Floats, discount: float) -> None:
         self.model, self.points, self.discount = model, points, discount
+        self._branches = model.all_branches(points, UNLIKELY if model.is_learned else 0.0)
+        self._shape = len(points), model.action_count, len(model.alphabet.observations)
+        self._places = (
+            *np.divmod(self._branches.parents, model.action_count),
+            self._branches.observations,
+        )
+        indices = {key: i for i, key in enumerate(point_keys(model, points))}
+        self._next_points = np.full(self._shape, -1, np.int32)
+        """[point, a, o]: the point that the step leads to, or -1 if that state is not a point."""
+        keys = point_keys(model, self._branches.states)
+        self._next_points[self._places] = [indices.get(key, -1) for key in keys]
         rewards = points @ model.rewards.T
-        self.least, self.most = rewards.min() / (1 - discount), rewards.max() / (1 - discount)
-        self.tie = TIE * max(abs(self.least), abs(self.most))
-        numbers = {key: i for i, key in enumerate(fingerprints(points, DIGITS).tolist())}
-        self.successors = []
-        """For each action: the points and observations that can happen, and the next states."""
-        self.next_points = np.full((len(model.rewards), len(points), model.alphabet.shape[1]), -1)
-        """[a, point, o]: the point that the step leads to, or -1 if that state is not one."""
-        for action, next_points in enumerate(self.next_points):
-            actions = np.full(len(points), action)
-            rows, seen = np.nonzero(model.probabilities(points, actions))
-            states = model.advance(points[rows], actions[rows], seen)
-            self.successors.append((rows, seen, states))
-            keys = fingerprints(states, DIGITS).tolist()
-            next_points[rows, seen] = [numbers.get(key, -1) for key in keys]
+        if model.alphabet.terminal:
+            rewards = np.append(rewards, 0)
+        self._least, self._most = rewards.min() / (1 - discount), rewards.max() / (1 - discount)
 
-    def pessimistic(self) -> Policy:
-        """Each action taken for ever."""
-        model = self.model
-        moves = np.eye(model.size) - self.discount * model.operators.sum(axis=1)
-        vectors = np.linalg.solve(moves, model.rewards[..., None])[..., 0]
-        # In a PSR's coordinates, a constant is a multiple of the closing column.
-        vectors[~self._bounded(vectors)] = self.least * model.one_step[0].sum(axis=0)
-        return Policy(model, vectors, np.arange(len(vectors)), self.tie)
+    def blind_policies(self) -> Policy:
+        """The value of each action taken for ever, which is where the iteration starts."""
+        model, actions = self.model, np.arange(self.model.action_count)
+        vectors = np.array(
+            [
+                discounted_sums(model.transitions(a), model.rewards[a], self.discount)
+                for a in range(model.action_count)
+            ]
+        )
+        # In a PSR's coordinates, a constant is a multiple of the sum of the one-step tests.
+        vectors[~self._is_plausible(vectors)] = self._least * model.one_step[0].sum(axis=0)
+        return Policy(model, vectors, actions, self.points[best_vectors(vectors, self.points)])
 
-    def improved(self, policy: Policy, sweeps: int) -> Policy:
-        """One backup of every point, then sweeps that follow the choices which it made."""
+    def improved(self, policy: Policy, sweeps: int, proposed: Ints | None = None) -> Policy:
+        """One backup of every point, and then cheaper sweeps that keep the choices which it made.
+
+        This is modified policy iteration. Where `proposed` has an action for a point, and not -1,
+        that one is tried in place of the best. So a whole path to a distant reward can be adopted
+        at once. No point's value ever falls.
+        """
         points, everywhere = self.points, np.arange(len(self.points))
-        current = _first_best(points @ policy.vectors.T, self.tie)
-        # following[a, point, o] is the vector to go on with.
-        following = np.broadcast_to(current[:, None], self.next_points.shape).copy()
-        for own, (rows, seen, states) in zip(following, self.successors, strict=True):
-            own[rows, seen] = _first_best(states @ policy.vectors.T, self.tie)
-        backed_up = np.array([self._step(a, policy.vectors[f]) for a, f in enumerate(following)])
-        actions = _first_best(np.einsum("apk,pk->pa", backed_up, points), self.tie)
+        current = policy.best(points)
+        following = np.broadcast_to(current[:, None, None], self._shape).copy()
+        following[self._places] = best_vectors(self._branches.states, policy.vectors, False)
+        choices = range(self.model.action_count)
+        tried = np.array([self._backed_up(a, policy.vectors, following[:, a]) for a in choices])
+        actions = first_best(np.einsum("apk,pk->pa", tried, points))
+        if proposed is not None:
+            actions = np.where(proposed >= 0, proposed, actions)
+        following = following[everywhere, actions]
+        by_action = list(groups(actions))
 
-        # A sweep goes on with the next point's vector, or else with that of a point which had
-        # chosen the same one.
-        users = _first_best(policy.vectors @ points.T - policy.values(points), self.tie)
-        onward = self.next_points[actions, everywhere]
-        onward = np.where(onward < 0, users[following[actions, everywhere]], onward)
-        vectors, taken = policy.vectors[current], policy.actions[current]
-        new = backed_up[actions, everywhere]
-        for _ in range(sweeps):
-            gains = np.einsum("pk,pk->p", new - vectors, points)
-            better = (gains > 0) & self._bounded(new)
-            vectors[better], taken[better] = new[better], actions[better]
-            if gains[better].max(initial=0) <= self.tie:
+        # A sweep goes on with the newest vector of the next point. Where the next state is not a
+        # point, it takes that of a point which had the same best vector.
+        heirs = np.full(len(policy.vectors), -1)
+        heirs[current] = everywhere
+        onward = self._next_points[everywhere, actions]
+        onward = np.where(onward < 0, heirs[following], onward)
+        onward = np.where(onward < 0, len(points) + following, onward)
+        vectors = np.vstack([policy.vectors[current], policy.vectors])
+        taken, candidates = policy.actions[current], np.empty_like(points)
+        values = np.einsum("pk,pk->p", vectors[: len(points)], points)
+        for sweep in range(sweeps + 1):
+            for action, rows in by_action:
+                chosen = onward[rows] if sweep else len(points) + following[rows]
+                candidates[rows] = self._backed_up(action, vectors, chosen)
+            new_values = np.einsum("pk,pk->p", candidates, points)
+            better = new_values > values + TIE * np.abs(values)
+            better[better] = self._is_plausible(candidates[better])
+            if not better.any():
                 break
-            for action in np.unique(actions):
-                new[actions == action] = self._step(action, vectors[onward[actions == action]])
+            vectors[: len(points)][better] = candidates[better]
+            taken[better], values[better] = actions[better], new_values[better]
         order = np.argsort(taken, kind="stable")  # so that a tie goes to the first action
-        kept = order[np.unique(_first_best(points @ vectors[order].T, self.tie))]
-        return Policy(self.model, vectors[kept], taken[kept], self.tie)
+        kept, users = np.unique(best_vectors(points, vectors[order]), return_index=True)
+        return Policy(self.model, vectors[order[kept]], taken[order[kept]], points[users])
 
-    def _step(self, action: int, following: Floats) -> Floats:
-        """r_a + γ Σ_o G_ao α_o, for vectors α given as [point, o, entry]."""
-        onward = np.tensordot(following, self.model.operators[action], axes=([1, 2], [0, 2]))
+    def _backed_up(self, action: int, vectors: Floats, following: Ints) -> Floats:
+        """r_a + γ Σ_o G_ao α_o, where each row of `following` picks a vector α_o for each o."""
+        onward = self.model.pulled_back(action, vectors, following)
         return self.model.rewards[action] + self.discount * onward
 
-    def _bounded(self, vectors: Floats) -> Bools:
-        """A learned model can promise more than the best reward for ever. No true one can."""
-        slack = 0.1 * (self.most - self.least) + self.tie
-        return np.max(vectors @ self.points.T, axis=1) <= self.most + slack
+    def _is_plausible(self, vectors: Floats) -> Bools:
+        """A learned model can promise more than the best reward for ever. No true model can."""
+        if isinstance(self.model, BeliefModel):
+            return np.ones(len(vectors), bool)
+        slack = OVERPROMISE * (self._most - self._least) + 1e3 * TIE * abs(self._most)
+        return np.max(vectors @ self.points.T, axis=1) <= self._most + slack
 
 
-def _first_best(values: Floats, tie: float) -> Ints:
-    """The first column of each row that is within `tie` of the largest."""
-    return np.argmax(values >= values.max(axis=1, keepdims=True) - tie, axis=1)
+def point_keys(model: Model, states: Floats) -> list[complex]:
+    return model.fingerprints(states, SAME_POINT_DIGITS).tolist()
 
 
-def _with_new_points(
-    model: Model, policy: Policy | None, points: Floats, discount: float, rng: np.random.Generator
-) -> Floats:
-    """Add states from walks in the model, favouring those that are visited early and often."""
-    states, visited = np.tile(model.start, (WALKERS, 1)), []
-    states[WALKERS // 2 :] = rng.choice(points, WALKERS // 2)  # these go on from further afield
-    exploration = np.resize(EXPLORATION, WALKERS)
-    # Each walker favours some actions, so that one which ends every episode cannot hold all back.
-    habits = rng.dirichlet(np.ones(len(model.rewards)), WALKERS)
-    for _ in range(min(LONGEST_WALK, round(3 / (1 - discount)))):
-        actions = draw(habits, rng.random(WALKERS))
-        if policy:
-            actions = np.where(rng.random(WALKERS) < exploration, actions, policy.act(states))
-        seen = draw(model.probabilities(states, actions), rng.random(WALKERS))
-        visited.append(states := model.advance(states, actions, seen))
-    weights = np.repeat(max(discount, 0.5) ** np.arange(len(visited)), WALKERS)
-    order = np.argsort(rng.exponential(size=len(weights)) / weights)
-    # A rare reward is backed up only if the way to it is among the points.
-    walks = np.array(visited)
-    rewards = np.max(walks @ model.rewards.T, axis=-1)
-    time, walker = np.unravel_index(rewards.round(9).argmax(), rewards.shape)
-    is_record = rewards.max() > np.max(points @ model.rewards.T) + 0.1 * np.ptp(rewards)
-    way = walks[: time + 1, walker][::-1] if is_record else points[:0]
-    candidates = np.vstack([points, way, np.concatenate(visited)[order]])
-    first = np.unique(fingerprints(candidates, DIGITS), return_index=True)[1]
-    return candidates[np.sort(first)[: len(points) + NEW_POINTS]]
+def with_new_points(model: Model, points: Floats, candidates: Floats, most: int) -> Floats:
+    """The points, and then the first `most` candidates that are not yet among them."""
+    states = np.vstack([points, candidates])
+    first = np.unique(model.fingerprints(states, SAME_POINT_DIGITS), return_index=True)[1]
+    return np.vstack([points, states[np.sort(first[first >= len(points)])[:most]]])

@@ -290,9 +290,9 @@ def read_psr(data: bytes) -> Psr:
         if saved["version"] not in range(1, VERSION + 1):
             raise InputError(f"it is not version 1 or {VERSION} of {FORMAT}; try a newer psrviz")
         actions, observations = (tuple(map(str, saved[key])) for key in ("actions", "observations"))
-        ends = (saved["terminal"], saved["reset"]) if saved["version"] > 1 else ((), None)
+        ends, reset = (saved["terminal"], saved["reset"]) if saved["version"] > 1 else ((), None)
         assumption = str(saved.get("assumption", ""))
-        alphabet = Alphabet(actions, observations).with_episodes(*ends, assumption)
+        alphabet = Alphabet(actions, observations).with_episodes(ends, reset, assumption)
         tests = tuple(map(alphabet.parse, saved["core_tests"]))
         histories = tuple(map(alphabet.parse, saved["core_histories"]))
         initial, m, M = (np.array(saved["psr"][k], float) for k in ("initial", "predict", "update"))

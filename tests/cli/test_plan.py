@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import psrviz
+from benchmarks.planning import chain
 from psrviz.cli import main
 from tests.planning.test_planning import tiger_showing_rewards
 
@@ -20,6 +21,7 @@ def test_json_has_the_verdict_and_every_return(tmp_path):
     assert list(result["returns"]) == ["belief", "psr", "reward_psr", "given", "random"]
     assert result["returns"]["reward_psr"] == pytest.approx(3.294, abs=1e-3)
     assert result["returns"]["given"] == pytest.approx(result["returns"]["psr"])
+    assert 3.2935 < result["upper_bound"] < 3.294 * 1.01
     assert (result["witness"]["weights"], len(result["added"])) == ([1], 2)
 
 
@@ -39,6 +41,13 @@ def test_the_policy_is_saved_and_seeing_rewards_is_pointed_out(tmp_path):
     assert "sees each reward" not in run("tiger", "--output", saved).stdout
     assert json.loads(saved.read_text())["observations"] == ["hear-left", "hear-right"]
     assert "is an input" in run("tiger", "--psr", given, "--output", given).stderr
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("psrviz.cli.plan.plan_snapshots", None)
+    chain(400).save(tmp_path / "long.pomdp")
+    for domain, output in ("tiger", tmp_path), (tmp_path / "long.pomdp", tmp_path / "policy.json"):
+        assert run(domain, "--output", output).exit_code == 2
 
 
 @pytest.mark.parametrize("arguments", [[], ["bridge-repair"], ["tiger", "--discount", "x"]])

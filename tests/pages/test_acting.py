@@ -2,16 +2,18 @@
 
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 
 import psrviz
 from psrviz.pages import menu
 from psrviz.pages.base.context import File, Immediate
-from psrviz.planning.episodes import episode, first_parting
+from psrviz.planning.episodes import acted_steps, first_parting
 from psrviz.planning.run import plan
 from psrviz.systems.catalogue import EXAMPLES
 from tests.pages.scenes import frames_of, words
+from tests.planning.exact import two_state_vectors
 from tests.planning.test_planning import tiger_showing_rewards
 
 CONTEXT = Immediate(files={"yours-1": File("p.json", psrviz.discover("tiger").psr.to_json())})
@@ -29,7 +31,9 @@ def parts_with(key, view):
 def test_two_agents_meet_the_same_luck_until_they_part():
     run = plan("load-unload", discount=0.8)
     for seed in range(5):
-        belief, exact, extended = (episode(run.world, p, 30, seed) for p in run.policies.values())
+        belief, exact, extended = (
+            acted_steps(run.world, p, 30, seed) for p in run.policies.values()
+        )
         assert first_parting(belief, extended) is None
         parting = first_parting(belief, exact)
         np.testing.assert_array_equal(belief.hidden[: parting + 1], exact.hidden[: parting + 1])
@@ -71,7 +75,7 @@ def test_more_samples_bring_the_return_to_the_exact_psrs():
 @pytest.mark.slow
 def test_the_lessons_words_about_the_cart_hold_in_its_episode():
     run = plan("load-unload")
-    belief, psr = (episode(run.world, run.policies[key], 41, 0) for key in ("belief", "psr"))
+    belief, psr = (acted_steps(run.world, run.policies[key], 41, 0) for key in ("belief", "psr"))
     assert {run.system.states[state] for state in belief.hidden} >= {"empty1", "full5"}
     assert set(psr.hidden[8:]) == {run.system.states.index("empty5")}
 
@@ -81,7 +85,7 @@ def test_a_psr_from_a_log_acts_alone_with_the_usual_discount_or_is_said_to_see_r
     context = Immediate(files={"yours-2": File("fit.json", tiger_showing_rewards().to_json())})
     alone = menu.answer("act", {"psr": "yours-2"}, context)
     assert (alone.problems, alone.view.facts["discount"]) == ((), 0.95)
-    assert "fit.json is no PSR of load-unload" in words(alone.note)
+    assert "fit.json acts alone" in words(alone.note)
     assert "no discount, so 0.95 is taken" in words(alone.note)
     returns = words(frames_of(alone.view)[0]["panels"]["Returns"])
     assert "random choice" in returns
@@ -89,4 +93,47 @@ def test_a_psr_from_a_log_acts_alone_with_the_usual_discount_or_is_said_to_see_r
     assert b"L listen" not in alone.view.packed
     judged = menu.answer("act", {"psr": "yours-2", "domain": "tiger"}, context)
     assert judged.note is None
-    assert "also sees each reward" in words(frames_of(judged.view)[0]["panels"]["Rewards"])
+    assert "also sees each reward" in words(frames_of(judged.view)[0]["panels"]["Notes"])
+    values, curve = (
+        menu.answer("act", {"psr": "yours-2", "show": s}, context) for s in ("values", "samples")
+    )
+    assert list(frames_of(values.view)[0]["panels"]) == ["Value by prediction", "Returns"]
+    assert curve.view.facts == alone.view.facts
+
+
+def drawn_values(view, panel):
+    traces = frames_of(view)[0]["panels"][panel]["data"]
+    lines = [trace for trace in traces if trace["mode"] == "lines"]
+    return (np.concatenate([line[axis] for line in lines]) for axis in "xy")
+
+
+@pytest.mark.parametrize(("discount", "at", "value"), [(0.75, 0.735, 2.268), (0.95, 0.245, 20.30)])
+def test_tigers_value_function_is_right_along_the_whole_line(discount, at, value):
+    view = reply(domain="tiger", show="values", discount=str(discount)).view
+    vectors = two_state_vectors(psrviz.load("tiger"), discount, 1e-5)
+    beliefs, values = drawn_values(view, "Value by belief")
+    assert np.interp(at, beliefs, values) == pytest.approx(value, abs=5e-3)
+    predictions, by_prediction = drawn_values(view, "Value by prediction")
+    for x, y in (beliefs, values), ((predictions - 0.15) / 0.7, by_prediction):
+        assert (x.min(), x.max()) == pytest.approx((0, 1))
+        np.testing.assert_allclose(y, np.max(vectors @ [x, 1 - x], axis=0), rtol=1e-3)
+
+
+def test_an_episode_ends_and_the_next_one_starts():
+    env = gymnasium.make("FrozenLake-v1", desc=["SFS", "HFG"], is_slippery=False)
+    run = plan(psrviz.from_gymnasium(env), discount=0.95)
+    steps = acted_steps(run.world, run.policies["psr"], 41, 0)
+    np.testing.assert_array_equal(steps.ends, steps.rewards == 1)
+    starts = np.append(True, steps.ends[:-1])
+    assert [name for name in steps.first_observations if name] == list(
+        map(str, steps.hidden[starts])
+    )
+    assert set(steps.hidden[starts]) == {0, 2}
+
+
+def test_a_psr_in_any_layout_that_check_takes_is_planned_on():
+    psr = psrviz.discover("tiger").psr
+    layout = {"core_tests": psr.core_tests} | json.loads(psr.to_json())["psr"]
+    context = Immediate(files={"yours-3": File("mine.json", json.dumps(layout).encode())})
+    shown = menu.answer("act", {"psr": "yours-3", "domain": "tiger"}, context)
+    assert shown.view.facts["given"] == "1.93"

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import psrviz
-from psrviz.planning.model import Model
+from psrviz.planning.beliefs import BeliefModel
 from psrviz.planning.reward_psr import nearest_rewards, reward_predictive
 from psrviz.planning.rewards import reward_is_linear, reward_witness
 from psrviz.planning.verdict import reward_line, witness_in_words
@@ -55,13 +55,13 @@ def test_the_verdict_the_witness_and_the_extension_on_random_models(model, seed)
         )
         assert abs(witness.reward - witness.combined) > 1e-6
 
-    world = Model.of(system, system.rewards)
+    world = BeliefModel.of(system, system.rewards)
     extended = reward_predictive(system, world, psr, reachable_basis(system)).model
     assert extended.size == closed
     walk, state = system.walk(8, rng), extended.start[None]
     for (a, o), belief in zip(walk, system.follow(walk), strict=False):
         np.testing.assert_allclose(extended.rewards @ state[0], rewards @ belief, atol=1e-6)
-        state = extended.advance(state, np.array([a]), np.array([o]))
+        state = extended.advance_all(state, np.array([a]), np.array([o]))
 
 
 def test_load_unloads_psr_gives_half_to_states_that_pay_1_and_0():

@@ -51,15 +51,15 @@ def test_a_command_keeps_its_flags(name, flags):
     assert set(flags) <= {flag for each in parameters for flag in each.opts + each.secondary_opts}
 
 
-def acted(policy, observations):
-    """The actions of a saved policy, worked out as docs/planning.md says."""
-    state, vectors, actions = np.array(policy["initial"]), np.array(policy["vectors"]), []
-    for observation in observations:
-        a = policy["vector_actions"][np.argmax(vectors @ state)]
-        o = policy["observations"].index(observation)
+def best_actions(policy, history):
+    """A saved policy's best actions, worked out as docs/planning.md says. Ties give several."""
+    state = np.array(policy["initial"])
+    for action, observation in history:
+        a, o = policy["actions"].index(action), policy["observations"].index(observation)
         state = state @ policy["update"][a][o] / (state @ policy["predict"][a][o])
-        actions.append(policy["actions"][a])
-    return actions
+    values = np.array(policy["vectors"]) @ state
+    best = np.array(policy["vector_actions"])[values > values.max() - 1e-6]
+    return {policy["actions"][a] for a in best}
 
 
 def test_the_commands_keep_their_keys_and_write_the_same_policy(tmp_path, monkeypatch):
@@ -77,10 +77,9 @@ def test_the_commands_keep_their_keys_and_write_the_same_policy(tmp_path, monkey
     world = psrviz.load("load-unload")
     history = []
     for _ in range(30):
-        seen = [observation for _, observation in history]
-        with np.errstate(all="ignore"):  # the last observation only stands in for the next
-            action = acted(old, [*seen, world.observations[0]])[-1]
-            assert acted(new, [*seen, world.observations[0]])[-1] == action
+        actions = best_actions(old, history)
+        assert best_actions(new, history) == actions
+        action = min(actions)
         likeliest = max(world.observations, key=lambda o: world.predict([(action, o)], history))
         history.append((action, likeliest))
 

@@ -13,8 +13,9 @@ from psrviz.learning.estimators.conversion import as_psr
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.search import SMALL_MODEL, Search
 from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs import episodic
 from psrviz.learning.logs.choice import Candidate, choose
-from psrviz.learning.logs.episodic import is_episodic, last_observation_model, with_restarts
+from psrviz.learning.logs.episodic import is_episodic, with_restarts
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
@@ -66,6 +67,16 @@ def hidden_candidates(
         each = (s.shrinking(m, wanted) for s, m in zip(searches, candidate.models, strict=True))
         return map(scored, zip(*each, strict=True))
 
+    def by_last_observation() -> Candidate:
+        trainers = (search.trainer for search in searches)
+        return scored(t.em(episodic.last_observation_model(t.episodes)) for t in trainers)
+
+    may_show_its_state = is_episodic(log) and len(log.observations) < most
+    if may_show_its_state and not rank and episodic.is_deterministic(log):
+        yield (last := by_last_observation())
+        yield from shrinking(last, None)
+        return
+
     # First the observation depends on the state alone, and then also on the action. The second
     # kind needs no more states, so it goes past the first kind's best size only while it is ahead.
     for shape, by_action in product(_shapes(log), (False, True)[: len(log.actions)]):
@@ -83,8 +94,18 @@ def hidden_candidates(
         if rank or not rival or last.states <= LEAST_SEARCHED or _may_win(best, rival):
             yield from shrinking(last, rank)
 
-    if is_episodic(log) and len(log.observations) < most:
-        yield scored(s.trainer.em(last_observation_model(s.trainer.episodes)) for s in searches)
+    if may_show_its_state:
+        yield by_last_observation()
+    leader, cues = choose(tried), episodic.first_observations(log)
+    if 0 < len(cues) * leader.states <= min(most, episodic.MAX_COPIED_STATES):
+        yield (
+            copies := scored(
+                s.trainer.em(episodic.remembering_first_observation(m, s.trainer.episodes, cues))
+                for s, m in zip(searches, leader.models, strict=True)
+            )
+        )
+        if copies.score.beats(leader.score):
+            yield from shrinking(copies, rank)
 
     # Merging can end in a poor optimum, so look once more around the size that is ahead.
     ahead = choose([each for each in tried if each.rank == rank] or tried)
@@ -120,6 +141,7 @@ def started(model: HiddenModel, visits: Floats, log: Episodes) -> HiddenModel:
 
 
 def psr_of(model: HiddenModel, log: Episodes) -> Psr:
+    model = episodic.sharpened(model) if is_episodic(log) else model
     return as_psr(with_restarts(model.system(log.alphabet), log), log.stand_ins)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.ties import PARAMETER_PENALTY, Ties
+from psrviz.learning.logs.episodic import used_parameters
 from psrviz.learning.logs.losses import Score
 from psrviz.systems.psr import Psr
 
@@ -51,7 +52,10 @@ class Candidate:
 
     @property
     def parameters(self) -> int:
-        return self.models[0].parameters if self.models else 0
+        if not self.models:
+            return 0
+        model, alphabet = self.models[0], self.psr.alphabet
+        return used_parameters(model) if alphabet.terminal else model.parameters
 
 
 def choose(candidates: Iterable[Candidate]) -> Candidate:

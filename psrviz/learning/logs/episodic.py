@@ -1,10 +1,26 @@
 """What a fit does differently for a log whose episodes have a first observation or an end."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import gammaln
+
+from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MISSING, Episodes
 from psrviz.learning.hidden.model import HiddenModel
+from psrviz.learning.hidden.training import Trainer
 from psrviz.systems.system import System
+
+MAX_COPIED_STATES = 64
+"""The most states in a model with a copy for each first observation. Merging them back costs
+about the cube of this."""
+
+COPY_ROUNDS = 10
+"""The rounds of EM that adapt each copy to its own episodes."""
+
+WEAKENINGS = 1, 10, 100, 1000
+"""The factors by which the prior may be weakened."""
 
 
 def is_episodic(log: Episodes) -> bool:
@@ -26,6 +42,72 @@ def last_observation_model(log: Episodes) -> HiddenModel:
     counts = np.bincount(log.seen[log.observed], minlength=observations)
     emissions = np.eye(size, observations) * counts
     return HiddenModel.of([np.eye(size)[-1] * len(log), transitions, emissions[None]])
+
+
+def is_deterministic(log: Episodes) -> bool:
+    """Whether the last observation and the action always told what was observed next.
+
+    The model of the last observation then leaves nothing for a search to find.
+    """
+    transitions = last_observation_model(log).transitions[: log.alphabet.reset]
+    outcomes = np.count_nonzero(transitions, axis=-1)
+    return bool(log.observed.all() and outcomes.max() == 1)
+
+
+def used_parameters(model: HiddenModel) -> int:
+    """The free parameters that are not 0.
+
+    In a maze nearly all are 0. Charging for them would let a model that takes a rarely reached
+    goal for a hole win, since it has fewer states.
+    """
+    return sum(int(((table > 0.5).sum(axis=-1) - 1).clip(0).sum()) for table in model.tables[1:])
+
+
+def first_observations(log: Episodes) -> Ints:
+    """The distinct ones. There are none unless they vary."""
+    return np.unique(log.seen[log.begins & log.observed & log.alphabet.has_reset])
+
+
+def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints) -> HiddenModel:
+    """One copy of the model for each first observation, fitted to the episodes that began with it.
+
+    EM seldom learns to carry a cue through many steps that do not show it, because no single
+    change to a model gains anything. The copies carry it from the start, and the search then
+    merges whichever of their states need not differ.
+    """
+    starts, stops = log.bounds[:-1], log.bounds[1:]
+    # The cue often decides what an action shows, so each action gets emissions of its own.
+    emissions = np.broadcast_to(model.emissions, (len(log.actions), *model.emissions.shape[1:]))
+    model = replace(model, emissions=emissions)
+    copies = []
+    for cue in cues:
+        own = log.seen[starts] == cue
+        trainer = Trainer(log.spans(starts[own], stops[own]) if own.any() else log)
+        copies.append(trainer.em(model, rounds=COPY_ROUNDS))
+    start, transitions, *outputs = zip(*(copy.tables for copy in copies), strict=True)
+    blocks = np.array([block_diag(*matrices) for matrices in zip(*transitions, strict=True)])
+    joined = (np.concatenate(tables, axis=1) for tables in outputs)
+    return HiddenModel.of([np.concatenate(start), blocks, *joined])
+
+
+def sharpened(model: HiddenModel) -> HiddenModel:
+    """The model with a weaker prior, for each table whose counts call for one.
+
+    A plan adds up what the prior leaks over every step to the goal, and in a deterministic world
+    that is all of its error. The weight is chosen by the evidence of a Dirichlet prior, which is
+    empirical Bayes (MacKay and Peto, 1995). Scaling the counts up is the same as weakening it.
+    """
+
+    def log_evidence(counts: Floats, prior: float) -> float:
+        total = prior * counts.shape[-1]
+        rows = gammaln(total) - gammaln(total + counts.sum(axis=-1))
+        return float(rows.sum() + (gammaln(prior + counts) - gammaln(prior)).sum())
+
+    tables = [model.start]
+    for table, prior in zip(model.tables[1:], model.priors[1:], strict=True):
+        evidence = [log_evidence(table.round(), prior / factor) for factor in WEAKENINGS]
+        tables.append(table * WEAKENINGS[int(np.argmax(evidence))])
+    return HiddenModel.of(tables)
 
 
 def with_restarts(model: System, log: Episodes) -> System:

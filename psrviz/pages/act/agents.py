@@ -7,6 +7,7 @@ from psrviz.figures.acting import earnings, with_agent
 from psrviz.figures.heatmap import Labels
 from psrviz.figures.theme import BLUE, ORANGE, Figure, restyled
 from psrviz.pages.act.common import (
+    NOTES,
     RETURNS,
     Chosen,
     downloads_of,
@@ -16,44 +17,50 @@ from psrviz.pages.act.common import (
     written,
 )
 from psrviz.pages.base.view import View
-from psrviz.planning.episodes import Episode, action_values, episode, first_parting, imagined
-from psrviz.planning.observed import observed_rewards
-from psrviz.planning.run import Plan, world_for
+from psrviz.planning.episodes import (
+    Steps,
+    acted_steps,
+    action_values,
+    first_parting,
+    imagined_steps,
+)
+from psrviz.planning.plan import Plan
+from psrviz.planning.quality import is_psr_at_fault
+from psrviz.systems.observations import observed_rewards, split_name
 from psrviz.systems.pomdp import Pomdp
-from psrviz.systems.sequences import Alphabet
 from psrviz.web.scene import Content, Frame, Scene
 
 STEPS = 40
 LONGEST_NAME = 48
 """Of a core test, in the wide panel of an agent that is alone. Past it, codes are used."""
 BELIEF, PSR, STATE, EARNED = "Belief agent", "PSR agent", "The PSR agent's state", "Reward so far"
-KEY = "An outline marks the true state, and shading the belief."
+KEY = "An outline marks the true state, and shading the belief. Rewards are expected ones."
 
 
 def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
     system, policy = run.system, chosen.policy(run)
     assert isinstance(system, Pomdp)
-    world = world_for(policy.model, run.world)
-    first = episode(run.world, run.policies["belief"], STEPS + 1, seed)
-    second = episode(world, policy, STEPS + 1, seed)
+    first = acted_steps(run.world, run.policies["belief"], STEPS + 1, seed)
+    second = acted_steps(run.world, policy, STEPS + 1, seed)
     parting = first_parting(first, second)
     picture = domain.maze(system) if system.map else domain.graph(system)
-    earned = earnings({"belief": first.rewards, "PSR": second.rewards}, parting)
+    earned = earnings(
+        {"belief": (first.rewards, first.ends), "PSR": (second.rewards, second.ends)}, parting
+    )
     verdict, states = verdict_panels(run), _states(run, chosen, second)
     fixed: dict[str, Content] = {RETURNS: returns_table(run, chosen), **verdict}
     frames = []
     for t in range(STEPS + 1):
         if parting is None or t < parting:
-            caption = f"Both agents choose {_outcome(system.alphabet, first, t)}."
-            caption += (
-                f" They agree at all {STEPS + 1} steps of this episode." if parting is None else ""
-            )
+            caption = f"{_start(run, first, t)}Both agents choose {_outcome(run, first, t)}."
+            caption += f" They agree at all {STEPS + 1} steps on show." if parting is None else ""
         elif t == parting:
-            caption = _parting(run, first, second, t)
+            caption = _parting(run, chosen, first, second, t)
         else:
-            caption = (
-                f"The belief agent chooses {_outcome(system.alphabet, first, t)}. The PSR agent "
-                f"chooses {_outcome(world.alphabet, second, t)}."
+            caption = " ".join(
+                f"{_start(run, steps, t, f' for the {name} agent')}The {name} agent chooses "
+                f"{_outcome(run, steps, t)}."
+                for name, steps in (("belief", first), ("PSR", second))
             )
         panels = {
             BELIEF: with_agent(picture, first.states[t], first.hidden[t]),
@@ -61,7 +68,7 @@ def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
             STATE: states[t],
             EARNED: earned | {"cursor": t},
         }
-        heading = f"Step {t} of {STEPS}{' · they part' if t == parting else ''}"
+        heading = _heading(second, t) + (" · they part" if t == parting else "")
         frames.append(Frame(caption, panels | fixed, heading, {"time": t}, t))
     areas = {"belief": [BELIEF], "psr": [PSR], "state": [STATE], "earned": [EARNED]}
     scene = Scene(
@@ -81,52 +88,76 @@ def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
 def alone_view(run: Plan, chosen: Chosen, seed: int) -> View:
     """With no true model, the agent acts in the world that its own PSR predicts."""
     alphabet = chosen.psr.alphabet
-    paid = observed_rewards(alphabet)
-    assert paid is not None
-    steps = imagined(chosen.policy(run), paid, STEPS + 1, seed)
+    rewards = observed_rewards(alphabet)
+    assert rewards is not None
+    steps = imagined_steps(chosen.policy(run), rewards, STEPS + 1, seed)
     in_full = max(len(alphabet.spell(test)) for test in chosen.psr.tests) <= LONGEST_NAME
-    earned, states = earnings({"PSR": steps.rewards}, None), _states(run, chosen, steps, in_full)
-    returns = returns_table(run, chosen)
+    earned = earnings({"PSR": (steps.rewards, steps.ends)}, None)
+    states, returns = _states(run, chosen, steps, in_full), returns_table(run, chosen)
+    notes = {NOTES: verdict_panels(run)[NOTES]}
     warning = (
         f"There is no true model here, so the return of {written(run.returns['given'])} is the "
-        "PSR's own estimate, and this episode is one that it imagines."
+        "PSR's own estimate, and these steps are ones that it imagines."
     )
     frames = [
         Frame(
-            f"{warning} The agent chooses {_outcome(alphabet, steps, t)}.",
-            {STATE: states[t], EARNED: earned | {"cursor": t}, RETURNS: returns},
-            f"Step {t} of {STEPS}",
+            f"{_start(run, steps, t)}The agent chooses {_outcome(run, steps, t)}. {warning}",
+            {STATE: states[t], EARNED: earned | {"cursor": t}, RETURNS: returns} | notes,
+            _heading(steps, t),
             {"time": t},
             t,
         )
         for t in range(STEPS + 1)
     ]
-    areas = {"state": [STATE], "earned": [EARNED], "returns": [RETURNS]}
+    areas = {"state": [STATE], "earned": [EARNED], "returns": [RETURNS, NOTES]}
     grid = '"state earned" 2fr "state returns" 1fr / 1fr 1fr'
     footnote = f"Returns have the discount {run.discount:g}. {'' if in_full else alphabet.legend()}"
     scene = Scene("alone", grid, areas, frames, 0, footnote, 2, source=chosen.described(run))
     return View.of(scene, None, **facts_of(run)).offering(*downloads_of(run, chosen))
 
 
-def _outcome(alphabet: Alphabet, steps: Episode, t: int) -> str:
-    action, seen = alphabet.actions[steps.actions[t]], alphabet.observations[steps.observations[t]]
-    return f"{action}, for a reward of {written(steps.rewards[t])} and the observation {seen}"
+def _heading(steps: Steps, t: int) -> str:
+    episode = f" · episode {steps.ends[:t].sum() + 1}" if steps.ends.any() else ""
+    return f"Step {t} of {STEPS}{episode}"
 
 
-def _parting(run: Plan, first: Episode, second: Episode, t: int) -> str:
+def _start(run: Plan, steps: Steps, t: int, whose: str = "") -> str:
+    """A sentence for a step that is the first of its episode, where there is anything to say."""
+    first = _shown(run, steps.first_observations[t])
+    if not (first or (t and steps.ends[t - 1])):
+        return ""
+    return f"{'A new' if t else 'An'} episode starts{whose}{first and f', showing {first}'}. "
+
+
+def _outcome(run: Plan, steps: Steps, t: int) -> str:
+    action, seen = run.system.actions[steps.actions[t]], _shown(run, steps.observations[t])
+    observation = seen and f" and the observation {seen}"
+    end = ", which ends the episode" if steps.ends[t] else ""
+    return f"{action}, for a reward of {written(steps.rewards[t])}{observation}{end}"
+
+
+def _shown(run: Plan, observation: str) -> str:
+    """An observation without its reward, which the caption gives in words."""
+    is_the_domains = observation in run.system.observations and not run.own_estimate
+    return observation if is_the_domains else split_name(observation)[0]
+
+
+def _parting(run: Plan, chosen: Chosen, first: Steps, second: Steps, t: int) -> str:
     values = action_values(run.policies["belief"], first.states[t], run.discount)
     one, other = (run.system.actions[each.actions[t]] for each in (first, second))
     better, worse = (written(values[each.actions[t]]) for each in (first, second))
     worth = (
         f"both are worth {better}" if better == worse else f"they are worth {better} and {worse}"
     )
+    at_fault = is_psr_at_fault(chosen.policy(run), run.judged[chosen.key], run.judged["belief"])
+    doubt = "" if at_fault else " The returns do not show the PSR to be at fault."
     return (
         f"After the same history, the belief agent chooses {one} and the PSR agent {other}. By "
-        f"the belief agent's plan, {worth}."
+        f"the belief agent's plan, {worth}.{doubt}"
     )
 
 
-def _states(run: Plan, chosen: Chosen, steps: Episode, in_full: bool = False) -> list[Figure]:
+def _states(run: Plan, chosen: Chosen, steps: Steps, in_full: bool = False) -> list[Figure]:
     """The agent's state at each time. Expected rewards stand apart from the predictions."""
     entries, states = chosen.entries(run), steps.states.round(12)
     names = [(entry.spell if in_full else entry.code)(chosen.psr.alphabet) for entry in entries]

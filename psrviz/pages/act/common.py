@@ -8,16 +8,18 @@ from psrviz.figures.words import number
 from psrviz.pages.base.view import Download, Place, View
 from psrviz.pages.shared.downloads import psr_download
 from psrviz.planning.files import entries_of, plan_json, policy_json
+from psrviz.planning.plan import Plan
+from psrviz.planning.policy import Policy
+from psrviz.planning.quality import RANDOM, STATES, gap
 from psrviz.planning.reward_psr import Entry
-from psrviz.planning.run import RANDOM, STATES, Plan, PlanOptions, plan_snapshots
-from psrviz.planning.value_iteration import Policy
+from psrviz.planning.run import PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 from psrviz.web.scene import Frame, Scene
 from psrviz.web.text import Node, block, node, paragraph, strong
 
-RETURNS, REWARDS, ADDED = "Returns", "Rewards", "What is added"
+RETURNS, REWARDS, ADDED, NOTES = "Returns", "Rewards", "What is added", "Notes"
 
 
 @dataclass(frozen=True)
@@ -53,30 +55,37 @@ class Chosen:
 def plan_views(system: System, options: PlanOptions) -> Iterator[tuple[Plan, View]]:
     """Each snapshot of a plan, with a view of what is known so far."""
     for run in plan_snapshots(system, options):
-        panels = {RETURNS: returns_table(run)} | verdict_panels(run)
-        areas = {"returns": [RETURNS], "verdict": [REWARDS, ADDED][: len(panels) - 1]}
-        frame = Frame(run.unfinished and f"Not finished yet. {run.unfinished}.", panels, "Planning")
+        verdict = verdict_panels(run)
+        areas = {"returns": [RETURNS], "verdict": list(verdict)}
+        caption = f"Not finished yet. {run.unfinished}." if run.unfinished else run.caveat
+        frame = Frame(caption, {RETURNS: returns_table(run)} | verdict, "Planning")
         scene = Scene("planning", '"returns verdict" 1fr / 1fr 1fr', areas, [frame])
         yield run, View.of(scene).offering(plan_download(run))
 
 
 def verdict_panels(run: Plan) -> dict[str, Node]:
-    """The panel Rewards and, where there is a reward-predictive PSR, what that adds."""
+    """Panels that share one area, as tabs: the verdict on rewards, and the plan's notes.
+
+    The notes come first if they cast doubt on the planner or on the PSR that was found.
+    """
+    panels = {}
     if run.own_estimate:
         words = "The rewards are part of this PSR's observations, so its state determines them."
-        return {REWARDS: block(paragraph(words))}
-    verdict = strong(linearity(run.reward_is_linear), "good" if run.reward_is_linear else "warning")
-    witness = paragraph(witness_in_words(run.witness, run.system.alphabet)) if run.witness else None
-    caveat = paragraph(run.caveat, style="warning") if run.caveat else None
-    advantage = paragraph(run.advantage, style="psr") if run.advantage else None
-    panels = {REWARDS: block(caveat, advantage, paragraph(verdict), witness)}
+        panels[REWARDS] = block(paragraph(words))
+    elif (linear := run.reward_is_linear) is not None:
+        verdict = strong(linearity(linear), "good" if linear else "warning")
+        words = witness_in_words(run.witness, run.system.alphabet) if run.witness else ""
+        panels[REWARDS] = block(paragraph(verdict), paragraph(words) if words else None)
     if run.reward_psr:
         panels[ADDED] = block(paragraph(additions_in_words(run.reward_psr)))
-    return panels
+    if not run.notes and panels:
+        return panels
+    notes = {NOTES: block(*map(paragraph, run.notes))}
+    return panels | notes if run.witness and not run.caveat else notes | panels
 
 
 def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
-    """What each policy earns on the true model, beside what its planner expected."""
+    """What each policy earns on the true model, beside what its planner expected and the bound."""
     names = STATES | {"random": RANDOM} | ({chosen.key: chosen.name} if chosen else {})
     headings = ["Own estimate"] if run.own_estimate else ["Expects", "Earns"]
     rows = [node("tr", "muted", *(node("th", "", text) for text in ("Acts by", *headings)))]
@@ -90,12 +99,17 @@ def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
         rows.append(
             node("tr", style, node("th", "", cells[0]), *(node("td", "", c) for c in cells[1:]))
         )
+    if run.upper_bound is not None and (belief := run.judged.get("belief")):
+        share = gap(belief, run.upper_bound)
+        width = "gap 0" if share < 5e-5 else f"gap {share:.{2 if share < 0.01 else 0}%}"
+        bound = node("td", "", width), node("td", "", f"≤ {written(run.upper_bound)}")
+        rows.append(node("tr", "muted", node("th", "", "any policy"), *bound))
     return node("table", "", *rows)
 
 
 def written(value: float, digits: int = 4) -> str:
     """A reward or a return, without the rounding around 0."""
-    return number(round(value, 9), digits)
+    return number(round(value, 12), digits)
 
 
 def facts_of(run: Plan) -> dict[str, object]:
@@ -104,7 +118,8 @@ def facts_of(run: Plan) -> dict[str, object]:
     facts |= {f"{key}_expects": written(each.expected, 3) for key, each in run.policies.items()}
     added = len(run.reward_psr.added) if run.reward_psr else 0
     return facts | {
-        "rank": run.psr.size,
+        "rank": run.psr.size if run.psr else "none",
+        "upper_bound": "none" if run.upper_bound is None else written(run.upper_bound, 3),
         "states": run.system.size,
         "added": added,
         "discount": run.discount,

@@ -9,17 +9,20 @@ from psrviz.options import choice, file, flag, whole
 from psrviz.pages.act.agents import agents_view, alone_view
 from psrviz.pages.act.common import Chosen, plan_views
 from psrviz.pages.act.samples import samples_views
-from psrviz.pages.act.values import values_view
+from psrviz.pages.act.values import own_values_view, values_view
 from psrviz.pages.base.context import Context, File, Pending, is_light
 from psrviz.pages.base.controls import bare_select, new_seed
-from psrviz.pages.base.domains import is_reference, read_file
+from psrviz.pages.base.domains import RefusedFile, is_reference
 from psrviz.pages.base.page import MenuEntry, Page, Request
 from psrviz.pages.base.view import View
 from psrviz.pages.learning.page import learned
+from psrviz.pages.shared.own_psr import read_own_psr
 from psrviz.planning.observed import is_from_another_world
-from psrviz.planning.run import STATES, Plan, PlanOptions, given_snapshots
+from psrviz.planning.plan import Plan
+from psrviz.planning.quality import STATES
+from psrviz.planning.run import PlanOptions, given_snapshots
 from psrviz.systems.pomdp import Pomdp
-from psrviz.systems.psr import Psr, read_psr
+from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 from psrviz.web.text import Node, paragraph
 
@@ -40,15 +43,20 @@ class ActOptions(PlanOptions, LearningOptions):
     episode: int = whole(0, 0, inf, "Episode", "The seed of the episode on show.")
     alone: bool = flag("No true model", "Leave the domain out, and show the PSR's own estimate.")
 
+    @property
+    def shows_curve(self) -> bool:
+        """The curve is of PSRs learned from the domain, so it is not for a PSR in a file."""
+        return self.show == "samples" and not is_reference(self.psr)
+
     def applies(self, name: str) -> bool:
-        curve = self.show == "samples"
+        curve = self.shows_curve
         if name in LearningOptions.declared() and name != "seed":
             learning = name != "samples" if curve else self.psr == "learned"
             return learning and self.part(LearningOptions).applies(name)
         applicable = {
             "psr": not curve,
-            "episode": self.show == "agents",
-            "alone": not curve and is_reference(self.psr),
+            "episode": not curve and self.show != "values",
+            "alone": is_reference(self.psr),
         }
         return applicable.get(name, True)
 
@@ -56,9 +64,9 @@ class ActOptions(PlanOptions, LearningOptions):
 def _world(request: Request[ActOptions], context: Context) -> tuple[System, Chosen | None]:
     """The domain or, if it is no model for the user's PSR, that PSR; and the PSR, if any."""
     options = request.options
-    if options.psr in PSRS or not options.applies("psr"):
+    if options.psr in PSRS or options.shows_curve:
         return request.system, None
-    upload = _uploaded(options.psr, context)
+    upload = _uploaded(options.psr, request.system, context)
     alone = options.alone or is_from_another_world(upload.psr, request.system)
     return upload.psr if alone else request.system, upload
 
@@ -74,9 +82,11 @@ def _note(request: Request[ActOptions], context: Context) -> Node | None:
     (system, _), options, remarks = _world(request, context), request.options, []
     if system is not request.system and not options.alone:
         remarks.append(
-            f"{system.name} is no PSR of {request.system.name}, so it acts alone. To judge it, "
-            "choose its domain, or open its model under “Your files”."
+            f"{system.name} acts alone, with no true model. To judge it on one, choose the domain "
+            "that its log came from, or open that model under “Your files”."
         )
+    if options.show == "samples" and not options.shows_curve:
+        remarks.append(f"“{VIEWS['samples']}” is for PSRs learned from a domain, not for a file.")
     if _lacks_discount(system, options):
         remarks.append(f"{system.name} has no discount, so {USUAL_DISCOUNT} is taken.")
     return paragraph(" ".join(remarks)) if remarks else None
@@ -88,14 +98,18 @@ def _view(request: Request[ActOptions], context: Context) -> View:
         options = replace(options, discount=USUAL_DISCOUNT)
     planning = "Planning", plan_views, system, options.part(PlanOptions)
     try:
-        run, _ = context.finish(*planning)
+        run, summary = context.finish(*planning)
     except Pending:
         if is_light(system):  # it is soon done, and another picture first would only flicker
             raise
         return context.follow(*planning)[1]
-    if options.show == "samples":
+    if not (upload or run.psr):  # Only the belief was planned on, and the summary says why.
+        return summary
+    if options.shows_curve:
         return context.follow("Learning", samples_views, run, options.part(LearningOptions))
     chosen = upload or _built_in(run, options, context)
+    if run.own_estimate and options.show == "values":
+        return context.compute("Drawing", own_values_view, run, chosen)
     if run.own_estimate:
         return context.compute("Acting", alone_view, run, chosen, options.episode)
     if chosen.key == "given":
@@ -108,6 +122,7 @@ def _view(request: Request[ActOptions], context: Context) -> View:
 def _built_in(run: Plan, options: ActOptions, context: Context) -> Chosen:
     if options.psr != "learned":
         key = "psr" if options.psr == "discovered" else "reward_psr"
+        assert run.psr
         return Chosen(key, STATES[key], run.psr)
     learning = learned(run.system, options.part(LearningOptions), context)
     if not learning.psr:
@@ -115,15 +130,19 @@ def _built_in(run: Plan, options: ActOptions, context: Context) -> Chosen:
     return Chosen("given", "the learned PSR", learning.psr, learning.options.describe())
 
 
-def _uploaded(reference: str, context: Context) -> Chosen:
+def _uploaded(reference: str, system: System, context: Context) -> Chosen:
     if not is_reference(reference):
         raise InputError(f"There is no PSR {quoted(reference)}. {suggestion(reference, PSRS)}")
-    psr = read_file(reference, _read, context)
+    saved = context.file(reference)
+    try:
+        psr = context.compute("Reading", _read, saved, system)
+    except InputError as error:
+        raise RefusedFile(reference, saved, error) from None
     return Chosen("given", "your PSR", psr, psr.name)
 
 
-def _read(saved: File) -> Psr:
-    psr = read_psr(saved.data)
+def _read(saved: File, system: System) -> Psr:
+    psr = read_own_psr(saved.data, system)
     psr.name = saved.name
     return psr
 
@@ -131,10 +150,12 @@ def _read(saved: File) -> Psr:
 def _toolbar(request: Request[ActOptions]) -> list[Node | str]:
     options = request.options
     discounts = ActOptions.declared()["discount"]
-    # The user's PSR may have no true model, and so no second agent.
-    views = VIEWS | ({"agents": "An episode"} if is_reference(options.psr) else {})
+    views, shown = VIEWS, options.show
+    if is_reference(options.psr):  # It may have no true model, and so no second agent.
+        views = {"agents": "An episode", "values": VIEWS["values"]}
+        shown = shown if shown in views else "agents"
     controls: list[Node | str] = [
-        bare_select("show", "View", views, options.show),
+        bare_select("show", "View", views, shown),
         bare_select("discount", discounts.label, discounts.offered, options.discount),
     ]
     if options.applies("samples"):

@@ -16,7 +16,9 @@ from psrviz.learning.run import learn_with
 from psrviz.pages.act.common import facts_of, plan_download, written
 from psrviz.pages.base.view import View
 from psrviz.pages.shared.tables import table_download
-from psrviz.planning.run import Plan, given_snapshots
+from psrviz.planning.plan import Plan
+from psrviz.planning.quality import is_psr_at_fault
+from psrviz.planning.run import given_snapshots
 from psrviz.web.scene import Frame, Scene
 
 SAMPLES, SEEDS = (50, 200, 1_000, 10_000, 100_000), 3
@@ -80,7 +82,10 @@ def _view(run: Plan, options: LearningOptions, trials: Sequence[Trial], done: in
         f"The discovered PSR earns {written(returns['psr'])}, and random actions "
         f"{written(returns['random'])}."
     )
-    if not run.reward_is_linear:
+    judged = run.judged
+    if not run.reward_is_linear and is_psr_at_fault(
+        run.policies["psr"], judged["psr"], judged["belief"]
+    ):
         sentences.append("The reward is not linear in its state, which no samples can mend.")
     if failed := done - len(trials):
         sentences.append(f"{counted(failed, 'run')} gave no PSR.")

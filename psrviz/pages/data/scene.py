@@ -24,7 +24,7 @@ from psrviz.pages.data.episode import FollowOptions
 from psrviz.pages.data.preview import FIRST_ROWS, WHAT_WAS_READ, Preview, what_was_read
 from psrviz.pages.shared.snapshots import now_and_then
 from psrviz.pages.shared.stepping.sampled import ESTIMATE, TRIALS, Sampled
-from psrviz.planning.observed import observed_rewards
+from psrviz.systems.observations import observed_rewards
 from psrviz.systems.system import System
 from psrviz.web.scene import Answer, Content, Frame, Question, Scene
 from psrviz.web.text import Node, block, button, paragraph, row, span, strong

@@ -1,0 +1,139 @@
+"""The result of planning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from psrviz.errors import InputError, quoted, suggestion
+from psrviz.planning.agent import Agent
+from psrviz.planning.beliefs import BeliefModel
+from psrviz.planning.evaluation import Return
+from psrviz.planning.model import Model
+from psrviz.planning.observed import observes_rewards
+from psrviz.planning.policy import Policy
+from psrviz.planning.quality import STATES, quality_notes
+from psrviz.planning.reward_psr import RewardPsr
+from psrviz.planning.rewards import RewardWitness
+from psrviz.systems.filtering import Filter
+from psrviz.systems.psr import Psr
+from psrviz.systems.system import System
+
+OWN_ESTIMATE = (
+    "With no true model, a return is only as right as the PSR, and a planner seeks out whatever "
+    "its model gets wrong in its favour. Run the agent in the real environment to be sure."
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The policies that `plan` found, and what they earn.
+
+    Attributes
+    ----------
+    discount : float
+        The one used.
+    returns : dict of str to float
+        The discounted return from the start of the policy planned on each of `belief`, `psr`,
+        `reward_psr` and `given`, and of `random` actions. A PSR that is too large is left out.
+    standard_errors : dict of str to float
+        Of each return; 0 where it is exact.
+    upper_bound : float or None
+        A return that no policy can pass on the true model. None if there is no true model.
+    reward_is_linear : bool or None
+        Whether the PSR's state determines the expected reward. None if there is no PSR.
+    own_estimate : bool
+        True if there was no true model, so that the returns are only what the PSR expects.
+    notes : tuple of str
+        What to know before trusting the returns, such as a wide gap to the upper bound.
+
+    Examples
+    --------
+    >>> import psrviz
+    >>> planned = psrviz.plan("tiger")
+    >>> round(planned.returns["belief"], 3), round(planned.upper_bound, 3)
+    (1.933, 1.933)
+    """
+
+    system: System
+    world: Model
+    """The system with its rewards."""
+    discount: float
+    seed: int
+    psr: Psr | None
+    """The exact PSR or, with no true model, the given one."""
+    judged: Mapping[str, Return]
+    reward_is_linear: bool | None = None
+    witness: RewardWitness | None = None
+    reward_psr: RewardPsr | None = None
+    policies: Mapping[str, Policy] = field(default_factory=dict)
+    upper_bound: float | None = None
+    caveat: str = ""
+    """Why the discovered PSR is absent or is not exact, if it is either."""
+    unfinished: str = ""
+    """What is still to be done, if anything."""
+
+    def __repr__(self) -> str:
+        returns = ", ".join(f"{name} {value:.4g}" for name, value in self.returns.items())
+        bound = "" if self.upper_bound is None else f"; upper bound {self.upper_bound:.4g}"
+        return "\n".join([f"<Plan on {self.system.name}, returns: {returns}{bound}>", *self.notes])
+
+    @property
+    def returns(self) -> dict[str, float]:
+        return {name: each.value for name, each in self.judged.items()}
+
+    @property
+    def standard_errors(self) -> dict[str, float]:
+        return {name: each.standard_error for name, each in self.judged.items()}
+
+    @property
+    def own_estimate(self) -> bool:
+        return isinstance(self.system, Psr)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        given = self.policies.get("given")
+        own = given.model.alphabet if given else self.system.alphabet
+        sees_rewards = observes_rewards(own, self.system.alphabet)
+        is_fully_observed = isinstance(self.world, BeliefModel) and self.world.is_fully_observed
+        advantage = (
+            "Your PSR also sees each reward and the other agents do not, so it can earn more than "
+            "they do, and more than the upper bound."
+        )
+        notes = (
+            self.caveat,
+            OWN_ESTIMATE if self.own_estimate else "",
+            *quality_notes(self.judged, self.policies, self.upper_bound, self.reward_is_linear),
+            advantage if sees_rewards and not is_fully_observed else "",
+            own.assumption,
+        )
+        return tuple(filter(None, notes))
+
+    def agent(self, policy: str | None = None) -> Agent:
+        """An agent that carries out one of the policies, a step at a time.
+
+        Parameters
+        ----------
+        policy : str, optional
+            A key of `returns`. By default `given` if there is one, and otherwise `belief`.
+
+        Returns
+        -------
+        Agent
+            Its `start(observation=None)` begins an episode and its `step(observation,
+            reward=None)` goes on. Each returns the name of the next action.
+
+        Examples
+        --------
+        >>> import psrviz
+        >>> agent = psrviz.plan("tiger").agent("psr")
+        >>> agent.start(), agent.step("hear-right"), agent.step("hear-right")
+        ('listen', 'listen', 'open-left')
+        """
+        key = ("given" if "given" in self.policies else "belief") if policy is None else policy
+        if key == "random":
+            return Agent.at_random(self.system.alphabet.choices, self.seed)
+        if not isinstance(key, str) or key not in self.policies:
+            is_absent = str(key) in STATES and self.caveat
+            hint = self.caveat if is_absent else suggestion(str(key), self.judged)
+            raise InputError(f"There is no policy {quoted(str(key))}. {hint}")
+        chosen = self.policies[key]
+        return Agent.of(chosen, self.system.filter() if key == "belief" else Filter(chosen.model))
