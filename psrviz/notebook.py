@@ -38,10 +38,12 @@ class Shown:
     page: str = field(repr=False)
 
     def _repr_html_(self) -> str:
-        return (
+        frame = (
             f'<iframe title="{html.escape(self.title)}" srcdoc="{html.escape(self.page)}" '
             f'style="width: 100%; height: {HEIGHT}px; border: 0" allow="fullscreen"></iframe>'
         )
+        # marimo limits an output's size in memory, which one character outside ASCII would double.
+        return frame.encode("ascii", "xmlcharrefreplace").decode()
 
     def save(self, path: FilePath) -> None:
         """Write the page, which plays from disk with no Python and no network.

@@ -1,3 +1,6 @@
+import re
+import sys
+
 import numpy as np
 import pytest
 
@@ -77,3 +80,42 @@ def test_a_run_with_a_known_core_says_that_it_has_nothing_to_plot():
     run = psrviz.learn("tiger", 50, estimator="inverse", known_core=True)
     with pytest.raises(InputError, match="no iterations"):
         psrviz.plot_ranks(run)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "opening"),
+    [
+        ({}, "iteration=5&step=compare"),
+        ({"iteration": np.int64(2)}, "iteration=2&step=compare"),
+        ({"iteration": 1, "step": "Singular values"}, "iteration=1&step=singular"),
+        ({"step": "solve"}, "iteration=5&step=solve"),
+        ({"history": [("float", "0")]}, "/track?domain=yours&history=float+0"),
+        ({"history": "", "panels": "Geometry"}, "/track?"),
+    ],
+)
+def test_show_opens_where_it_is_asked_to(arguments, opening):
+    page = psrviz.show(RUN, **arguments).page
+    assert opening in re.search(r'"opening": "(.*?)"', page)[1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"iteration": 6},
+        {"iteration": 0},
+        {"iteration": 1.5},
+        {"iteration": 1, "step": "solve"},
+        {"panels": ["Matrx Z"]},
+        {"history": "float 1"},
+        {"history": "float 0", "iteration": 1},
+    ],
+    ids=str,
+)
+def test_show_refuses_a_place_that_the_run_does_not_have(arguments):
+    with pytest.raises(InputError):
+        psrviz.show(RUN, **arguments)
+
+
+def test_a_shown_run_is_within_marimos_limit_whatever_its_names():
+    system = psrviz.from_arrays([[1]], name="老虎 ∅")
+    assert sys.getsizeof(psrviz.show(psrviz.discover(system))._repr_html_()) < 3_000_000

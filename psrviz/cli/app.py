@@ -1,8 +1,12 @@
 """`psrviz app`."""
 
+from contextlib import nullcontext
+from pathlib import Path
+
 import click
 
 from psrviz.cli.common import load_domain
+from psrviz.cli.progress import spinner
 from psrviz.pages.base.context import Launch
 from psrviz.pages.base.domains import YOURS
 from psrviz.systems.catalogue import is_built_in
@@ -20,7 +24,7 @@ def command(
     domain: str | None, host: str, port: int | None, no_browser: bool, lessons: tuple[str, ...]
 ) -> None:
     """Start the explorer."""
-    from psrviz.pages.lessons.cards import lessons_with
+    from psrviz.pages.lessons.checks import Impatient, lessons_with, mistakes_in
     from psrviz.ui.server import serve
 
     models = {YOURS: load_domain(domain)} if domain else {}
@@ -28,4 +32,10 @@ def command(
         launch = Launch(domain, lessons=lessons_with(lessons))
     else:
         launch = Launch(YOURS if models else "", models, lessons_with(lessons))
+    # A lesson with a mistake still opens, since the rest of it may be needed in a few minutes.
+    context = Impatient(launch)
+    with spinner("Checking the lessons") if lessons else nullcontext():
+        mistakes = [each for path in lessons for each in mistakes_in(Path(path).stem, context)]
+    for mistake in mistakes:
+        click.echo(mistake, err=True)
     serve(launch, "lessons" if lessons else "", host, port, browser=not no_browser)

@@ -1,7 +1,8 @@
 """A whole course as a static site: which views it holds, and writing its folder."""
 
+import os
+import signal
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,6 +27,7 @@ PROBLEMS = 3
 """Of each kind of exercise, on each domain."""
 
 WORKERS = 4
+"""The most processes that prepare views. Each takes a few seconds and 200 MB to start."""
 
 
 def prepare(launch: Launch) -> Iterator[tuple[str, Bundle]]:
@@ -35,11 +37,9 @@ def prepare(launch: Launch) -> Iterator[tuple[str, Bundle]]:
         *(partial(_lesson, name) for name in launch.lessons),
         *(partial(_domain, name) for name in (*EXAMPLES, *launch.models)),
     ]
-    with ProcessPoolExecutor(WORKERS, get_context("spawn"), threadpool_limits, (1,)) as pool:
-        try:
-            yield from zip(names, pool.map(partial(_perform, launch), tasks), strict=True)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    # Leaving this pool ends its workers at once, which is what Ctrl-C should do.
+    with get_context("spawn").Pool(min(WORKERS, os.cpu_count() or 1), _start_worker) as pool:
+        yield from zip(names, pool.imap(partial(_perform, launch), tasks), strict=True)
 
 
 def write(folder: Path, bundle: Bundle, launch: Launch, files: Mapping[str, str]) -> None:
@@ -59,6 +59,11 @@ def write(folder: Path, bundle: Bundle, launch: Launch, files: Mapping[str, str]
     (folder / documents.PLOTLY).write_bytes(assets.plotly_js())
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
 
 
 def _perform(launch: Launch, task: Callable[[Bundle, Context], None]) -> Bundle:

@@ -62,9 +62,8 @@ def address(path: str, query: Query) -> str:
 
 
 def _explorer(title: str, index: Mapping[str, Any], plotly: str) -> str:
-    """The page is all ASCII, since one wider character would double its size in a notebook."""
     return _template(EXPLORER).substitute(
-        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        title=html.escape(title),
         colours=_colours(),
         # In JSON, "<" can only be inside a string, where it might otherwise end the element.
         bundle=json.dumps(index).replace("<", "\\u003c"),

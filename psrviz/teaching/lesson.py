@@ -3,13 +3,14 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from psrviz.errors import InputError, quoted, suggestion
+from psrviz.systems.files import decoded, read_file
 
 VERSION = 2
 """A file with no version is of the first, in which a card has only a text and a view."""
@@ -70,6 +71,8 @@ class Lesson:
 
     title: str
     cards: tuple[Card, ...]
+    ignored: tuple[str, ...] = ()
+    """A sentence for each part of its file that was left out, and looks like a mistake."""
 
 
 def panel_problems(names: Iterable[str], panels: Collection[str]) -> list[str]:
@@ -81,29 +84,34 @@ def panel_problems(names: Iterable[str], panels: Collection[str]) -> list[str]:
 
 def read_lesson(path: str | os.PathLike[str]) -> Lesson:
     """Read a lesson file of either version. Its faults are InputErrors that name the card."""
-    path = Path(path)
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = tomllib.loads(decoded(read_file(path)))
         title, cards, version = data.get("title"), data.get("card"), data.get("version", 1)
         if isinstance(version, int) and version > VERSION:
             raise InputError(f"It is of version {version}, which needs a newer psrviz.")
         if not (isinstance(title, str) and isinstance(cards, list) and cards):
             raise InputError("It needs a title, and at least one [[card]].")
         is_strict = version == VERSION
-        return Lesson(title, tuple(_card(card, n, is_strict) for n, card in enumerate(cards, 1)))
-    except UnicodeDecodeError:
-        raise InputError(
-            f"The lesson {quoted(path.name)} is not UTF-8. Save it as UTF-8."
-        ) from None
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"Cannot use the lesson {quoted(path.name)}: {reason}") from None
+        read = tuple(_card(card, number, is_strict) for number, card in enumerate(cards, 1))
+    except ValueError as error:
+        raise InputError(f"Cannot use the lesson {quoted(Path(path).name)}: {error}") from None
+    return Lesson(title, read, tuple(_ignored(data)))
 
 
 def built_in_lessons() -> dict[str, Lesson]:
     """By name, in teaching order, which is that of the numbers that begin the files' names."""
     paths = sorted(_FOLDER.glob("*.toml"), key=lambda path: int(path.stem.partition("-")[0]))
     return {path.stem.partition("-")[2]: read_lesson(path) for path in paths}
+
+
+def _ignored(data: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in data.items():
+        tables = value if isinstance(value, list) else [value]
+        if key != "card" and any(isinstance(table, dict) and "view" in table for table in tables):
+            yield f"{quoted(key)} is left out. Each card begins with [[card]]."
+    for number, card in enumerate(data["card"], 1):
+        faults = (_fault(key, value) for key, value in card.items())
+        yield from (f"Card {number}: {fault}" for fault in faults if fault)
 
 
 def _card(card: object, number: int, is_strict: bool) -> Card:
@@ -117,6 +125,8 @@ def _card(card: object, number: int, is_strict: bool) -> Card:
         elif is_strict:
             raise InputError(f"Card {number}: {fault}")
     text, address = given.pop("text"), urlsplit(given.pop("view").strip())
+    if address.fragment.startswith("/"):  # a site or an export has its address there
+        address = urlsplit(address.fragment)
     return Card(" ".join(text.split()), address.path, dict(parse_qsl(address.query)), **given)
 
 

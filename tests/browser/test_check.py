@@ -63,5 +63,5 @@ def test_the_player_works_in_an_executed_notebook(visit, tmp_path):
     frame = visit(page.as_uri(), ready=False).page.frame_locator("iframe")
     expect(frame.locator(".canvas .main-svg").first).to_be_visible()
     frame.locator(".caption").click()
-    frame.locator("body").press("Shift+ArrowRight")
-    expect(frame.locator(".heading")).to_contain_text("Iteration 2 of 4")
+    frame.locator("body").press("Shift+ArrowLeft")
+    expect(frame.locator(".heading")).to_contain_text("Iteration 3 of 4")

@@ -1,3 +1,7 @@
+import json
+import re
+
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -6,6 +10,7 @@ from benchmarks import harness
 from psrviz.teaching.lesson import built_in_lessons
 
 LESSONS = built_in_lessons()
+PHONE = {"width": 390, "height": 700}
 
 
 def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(show):
@@ -33,7 +38,7 @@ def test_going_back_opens_a_card_at_its_last_step_and_says_where_that_is(show):
 
 
 def test_on_a_phone_a_card_and_its_two_figures_fit_one_screen(visit):
-    app = visit("/lessons?lesson=predictions&card=4", viewport={"width": 390, "height": 700})
+    app = visit("/lessons?lesson=predictions&card=4", viewport=PHONE)
     app.plot("Forecast").evaluate("(plot) => plot.scrollIntoView({ block: 'end' })")
     for part in app.note, app.plot("Forecast"):
         expect(part).to_be_in_viewport(ratio=0.99)
@@ -51,6 +56,42 @@ def test_a_remote_crosses_between_lessons_both_ways(show):
     app.press("PageDown")
     app.url_has(f"lesson={second}")
     expect(app.note).to_contain_text(f"1/{len(LESSONS[second].cards)}")
+
+
+def test_a_remote_stays_in_the_lecture_and_arrows_turn_an_exercise(show):
+    app = show("/lessons?lesson=lecture")
+    app.press("PageUp", "ArrowLeft")
+    app.settled().url_has("lesson=lecture&card=1")
+    for key, place in ("ArrowLeft", "lesson=discovery&card=8"), ("ArrowRight", "lesson=weights"):
+        app.jump("/lessons?lesson=discovery&card=9").page.get_by_label("Your answer").click()
+        app.press(key)
+        app.url_has(place)
+
+
+def test_play_and_end_stop_while_a_card_still_has_its_pictures(show):
+    app = show("/lessons?lesson=discovery&card=7")
+    app.press("End")
+    expect(app.player.locator(".canvas").first).to_be_visible()
+    app.url_has("step=compare")
+
+
+def test_the_buttons_stay_under_the_hand(show):
+    app, places = show("/?domain=tiger&iteration=1&step=extend"), set()
+    for _ in range(int(app.control("Position").get_attribute("max"))):
+        box = app.page.get_by_role("button", name="Forward").bounding_box()
+        places.add((box["x"], box["y"]))
+        app.press("ArrowRight")
+    assert len(places) == 1
+
+
+def test_an_exercise_has_its_box_when_presented_and_all_its_digits_on_a_phone(visit):
+    app = visit("/your-turn?domain=4x3&task=update&seed=1&present=1", viewport=PHONE)
+    weights = app.plot("Parameters of this step").locator(".heatmap-label").all_text_contents()
+    p = json.loads(re.search(r"p = (\[.*?\])", app.note.inner_text())[1])
+    cells = [float(each.replace("−", "-").replace("≈", "")) for each in weights]
+    m, *M = np.reshape(cells, (len(p), -1)).T
+    app.type("Your answer", " ".join(f"{value:.2f}" for value in np.dot(M, p) / np.dot(m, p)))
+    expect(app.note).to_contain_text("✓")
 
 
 def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):

@@ -225,3 +225,25 @@ def test_every_step_finds_its_figures_already_drawn(visit, width):
     steps = int(app.control("Position").get_attribute("max"))
     assert [app.page.evaluate(DRAWN_IN_A_STEP) for _ in range(steps)] == [0] * steps
     assert app.page.evaluate("drawings") > steps
+
+
+def test_a_slow_answer_is_never_taken_for_the_next_cells(show):
+    app = show("/?domain=tiger&iteration=1&cell=1,0")
+    app.says("= 0.745")
+    held = []
+    app.page.route("**/answer?*", lambda route: held.append(route))
+    app.press("d")
+    expect(app.line).to_contain_text("Working")
+    expect(app.player).not_to_contain_text("= 0.745")
+    app.page.unroute("**/answer?*")
+    app.says("= 0.255")
+
+
+def test_a_slider_that_was_dragged_takes_the_arrow_keys(show):
+    app = show("/?domain=network&iteration=2&step=cut")
+    slider = app.player.get_by_role("slider", name="Cutoff")
+    slider.click()
+    before = int(slider.input_value())
+    app.press("ArrowLeft")
+    expect(slider).to_have_value(str(before - 1))
+    app.url_has("step=cut")

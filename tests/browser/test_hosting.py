@@ -73,3 +73,13 @@ def test_streamlit_run(visit):
         visit(f"{server.url}/learn?domain=tiger&estimator=inverse&iteration=1").at(
             "Iteration 1 of 2"
         )
+
+
+def test_the_app_leaves_the_browsers_functions_alone_and_needs_none_of_streamlits_markup(visit):
+    app = visit("/track?domain=tiger")
+    assert app.page.evaluate("Object.getOwnPropertyNames(history)") == []
+    app.page.locator("[data-testid]").evaluate_all("(e) => e.map((x) => delete x.dataset.testid)")
+    app.go("Discovery").click("Forward")
+    app.url_has(r"/\?domain=tiger&iteration=1&step=fill")
+    app.page.go_back()
+    app.at("Step 0 of 0")

@@ -24,6 +24,10 @@ def test_a_stopped_run_keeps_its_iterations_while_others_go_on(visit):
     visit("/learn?domain=tiger&estimator=inverse&seed=41&iteration=1").at("Iteration 1 of 2")
     app.click("Stop")
     expect(app.status).to_contain_text("stopped")
+    heading = app.heading.inner_text()
+    app.go("Lessons").go("Discovery")
+    expect(app.status).to_contain_text("stopped")
+    app.at(heading)
     app.press("Home")
     expect(app.heading).to_contain_text("Iteration 1 of")
 

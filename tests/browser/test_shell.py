@@ -27,12 +27,32 @@ def test_a_bad_value_in_the_url_gets_a_message_and_a_view(show):
         expect(app.player.locator(".area:visible").first).to_be_visible()
 
 
+@pytest.mark.sweep
 def test_released_links_open_their_views(show):
     app = show("/")
     for link, heading in LINKS.items():
         app.jump(link)
         expect(app.heading, link).to_contain_text(heading)
         expect(app.problem, link).to_have_count(0)
+
+
+def test_released_links_to_tracking_open_at_their_steps(show):
+    """Their frames are built in the browser. tests/released opens all the others without one."""
+    for link in (each for each in LINKS if each.startswith("/track")):
+        app = show(link)
+        expect(app.heading, link).to_contain_text(LINKS[link])
+        expect(app.problem, link).to_have_count(0)
+
+
+def test_a_refused_upload_leaves_the_cell_and_the_zoom(visit):
+    app = visit(f"/?domain=cheese&iteration=2&{(place := 'cell=1%2C1&zoom=0%2C8%2C0%2C8')}")
+    # So long a file takes a while to refuse, and meanwhile its progress replaces the view.
+    app.upload(
+        "long.pomdp",
+        "states: 2 actions: 1 observations: 1\n" + "T: 0 identity\n" * 150_000 + "T: x",
+    )
+    expect(app.problem).to_contain_text("long.pomdp")
+    app.settled().url_has(f"domain=cheese&iteration=2.*{place}")
 
 
 def test_the_domain_stays_and_back_and_forward_walk_through_the_views(visit):

@@ -1,57 +1,23 @@
 """The static site and the single-file export, with no Python behind them."""
 
+import random
 import re
 import sys
 
 import pytest
-from click.testing import CliRunner
 from playwright.sync_api import expect
 
 import psrviz
 from benchmarks import harness
-from psrviz.cli import main
-from psrviz.pages.lessons import cards
-from psrviz.site import course
 from psrviz.teaching.exercises import pose
 from psrviz.teaching.lesson import built_in_lessons
-from tests.support import AWKWARD
-
-SMALL = {"discovery": built_in_lessons()["discovery"]}
-
-LESSON = """
-version = 2
-title = "Mine <b>"
-
-[[card]]
-text = "My model has rank {rank}."
-view = "/?domain=yours&iteration=2"
-
-[[card]]
-text = "Now you."
-view = "/your-turn?domain=float-reset&task=rank"
-
-[[card]]
-text = "The belief is {belief}."
-view = "/track?domain=tiger&history=listen+hear-left"
-"""
-
-
-def command(*arguments):
-    result = CliRunner().invoke(main, list(map(str, arguments)))
-    assert result.exit_code == 0, result.output
+from tests.browser import walks
+from tests.browser.sites import SMALL, command, small_site
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """A small site, with one built-in lesson and three built-in domains."""
-    folder = tmp_path_factory.mktemp("host")
-    (folder / "odd.pomdp").write_text(AWKWARD)
-    (folder / "mine.toml").write_text(LESSON)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(course, "EXAMPLES", ("tiger", "float-reset", "cycle-5"))
-        patch.setattr(cards, "built_in_lessons", lambda: SMALL)
-        command("site", folder / "a course", folder / "odd.pomdp", "--lesson", folder / "mine.toml")
-    return folder / "a course"
+    return small_site(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture
@@ -185,3 +151,10 @@ def test_another_problem_has_its_own_matrix_and_there_is_always_one_more(app):
         assert app.plot("Matrix Z").evaluate("(plot) => plot.data[0].text") == problem.table.cells
         app.type("Your answer", problem.solution)
         expect(app.note).to_contain_text("✓ Right")
+
+
+@pytest.mark.parametrize("seed", walks.seeds(3))
+def test_on_a_random_walk_the_words_the_controls_and_the_link_name_one_view(app, seed):
+    moves = [*map(walks.going_to, ("Tracking", "Your turn", "Theory", "Discovery"))]
+    moves += [*[walks.press_twice] * 4, walks.change_option, walks.pick_domain, walks.step]
+    walks.walk(app, [*moves, walks.back], random.Random(seed))

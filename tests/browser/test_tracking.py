@@ -74,3 +74,37 @@ def test_keys_and_the_pointer_reach_u_and_light_the_bars(show):
 
 def test_a_system_with_no_belief_says_so(show):
     show("/track?domain=probability-clock&walk=5").says("it has no belief")
+
+
+def test_a_step_needs_no_server(show):
+    app = show("/track?domain=tiger")
+    app.page.context.set_offline(True)
+    app.type("Type a history", "Lhl×25 Lhr×25")
+    app.says("the prediction vector is [0.5, 0.5]")
+    app.click("listen")
+    app.at("Step 51 of 51")
+    app.click("New walk")
+    app.url_has("walk=200")
+
+
+LABELLED = """(plot) => {
+    const shown = [...plot.querySelectorAll(".xtick")].map((tick) => tick.style.visibility !== "hidden");
+    const tall = [...plot.querySelectorAll(".bars .point > path")].map((bar) => bar.getBBox().height > 20);
+    return [shown.includes(false), tall.map((is, i) => !is || shown[i])];
+}"""  # noqa: E501
+
+
+def test_among_crowded_bars_the_tall_ones_have_their_labels(show):
+    app = show("/track?domain=cheese&walk=30")
+    for _ in range(5):
+        is_crowded, labelled = app.plot("Next observation").evaluate(LABELLED)
+        assert is_crowded
+        assert all(labelled)
+        app.press("ArrowLeft")
+
+
+def test_a_new_seed_for_a_learned_psr_keeps_the_walk(show):
+    app = show("/track?domain=tiger&psr=learned&estimator=inverse&samples=100&walk=9&seed=3")
+    app.control("Seed").fill("4")
+    app.press("Enter")
+    app.url_has("seed=4.*walk_seed=3")

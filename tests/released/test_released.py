@@ -14,7 +14,7 @@ import psrviz
 from psrviz.cli import main
 from psrviz.pages import menu
 from psrviz.pages.base.context import Immediate, Launch
-from psrviz.pages.lessons.cards import lessons_with
+from psrviz.pages.lessons.checks import lessons_with
 from tests.released.links import LESSONS, LINKS
 
 HERE = Path(__file__).parent

@@ -16,7 +16,7 @@ import psrviz
 from psrviz.cli import main
 from psrviz.pages import menu
 from psrviz.pages.base.context import Immediate, Launch
-from psrviz.pages.lessons.cards import lessons_with
+from psrviz.pages.lessons.checks import lessons_with
 from tests.released.second import script
 from tests.released.second.links import LESSONS, LINKS, SLOW_LINKS
 

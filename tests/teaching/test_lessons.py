@@ -1,16 +1,19 @@
 import re
 
 import pytest
+from click.testing import CliRunner
 
+import psrviz
 from psrviz import InputError
+from psrviz.cli import main
 from psrviz.pages import menu
 from psrviz.pages.base.context import Immediate, Launch
-from psrviz.pages.lessons.cards import lessons_with
+from psrviz.pages.lessons.checks import lessons_with, mistakes_in
 from psrviz.teaching.lesson import built_in_lessons, read_lesson
 from tests.pages.scenes import frames_of, words
 
 CARD = 'title = "T"\n[[card]]\ntext = "Rank {rank}."\nview = "%s"\n'
-LESSONS = built_in_lessons()
+LESSONS, CONTEXT = built_in_lessons(), Immediate()
 
 TERMS = [
     r"histor(y|ies)",
@@ -78,6 +81,41 @@ def test_unknown_names_are_reported_and_the_others_filled(tmp_path):
     assert re.search("Did you mean 'rank'.*Did you mean 'Matrix Z'", " ".join(reply.problems))
 
 
+MISTAKES = {
+    CARD % "/" + 'highlight = ["row listen hear-lift"]': "listen hear-left",
+    CARD % "/" + 'steps = 1\nslide = "drug"': "drag",
+    CARD % "/?iteration=1&step=cutt": "cutt",
+    CARD % "/" + "step = 2": "steps",
+    CARD % "/" + '[[crad]]\ntext = "x"\nview = "/"': "crad",
+    CARD.replace("rank}", "rnak}") % "/": "rank",
+    CARD % "/track?history=listen+roar": "roar",
+    CARD % "/?domain=yours2": "yours2",
+}
+
+
+@pytest.mark.parametrize(("text", "named"), MISTAKES.items(), ids=MISTAKES.values())
+def test_a_mistake_is_named_and_no_site_is_built_with_it(tmp_path, text, named):
+    path = lesson_file(tmp_path, text)
+    done = CliRunner().invoke(main, ["site", str(tmp_path / "site"), "--lesson", path])
+    assert (done.exit_code, (tmp_path / "site").exists()) == (2, False)
+    assert f"'{named}'" in done.stderr
+
+
+def test_a_card_can_show_the_second_model_by_a_link_from_a_site(tmp_path):
+    link = "file:///course/explorer.html#/?domain=yours2&iteration=1"
+    models = {"yours": psrviz.load("tiger"), "yours2": psrviz.load("float-reset")}
+    context = Immediate(Launch("", models, lessons_with([lesson_file(tmp_path, CARD % link)])))
+    assert list(mistakes_in("mine", context)) == []
+    assert "Rank 5." in words(menu.answer("lessons", {"lesson": "mine"}, context).note)
+
+
+@pytest.mark.parametrize("name", ["index.html", "explorer.html"])
+def test_a_site_does_not_write_over_the_users_own_pages(tmp_path, name):
+    (tmp_path / name).write_text("<title>Mine</title>")
+    assert CliRunner().invoke(main, ["site", str(tmp_path)]).exit_code == 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["<title>Mine</title>"]
+
+
 def test_a_card_tells_the_browser_what_its_words_are_about(tmp_path):
     reply = opened(lesson_file(tmp_path, CARD % "/?domain=cycle-5"), domain="cycle-5", repair="1")
     assert reply.query() == reply.card["subject"] | {"repair": "1"}
@@ -88,10 +126,10 @@ def test_a_card_tells_the_browser_what_its_words_are_about(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_built_in_card_has_its_numbers_and_its_panels(name):
-    context = Immediate()
+    context = CONTEXT
+    assert list(mistakes_in(name, context)) == []
     for number, card in enumerate(LESSONS[name].cards, 1):
         reply = menu.answer("lessons", {"lesson": name, "card": str(number)}, context)
-        assert (number, reply.problems, reply.view.problems_with(reply.place)) == (number, (), [])
         assert not re.search(r"[{}]|Lemma|\de-1\d", words(reply.note))
         drawn = {
             panel.removeprefix("_")

@@ -1,8 +1,7 @@
 """Lessons: cards, each of which shows another page's view under its own words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from psrviz.errors import InputError, quoted, suggestion
@@ -10,13 +9,11 @@ from psrviz.options import Options, text, whole
 from psrviz.pages import catalogue
 from psrviz.pages.base.context import Context
 from psrviz.pages.base.controls import bare_select
-from psrviz.pages.base.domains import YOURS, is_reference
 from psrviz.pages.base.page import MenuEntry, Page
 from psrviz.pages.base.reply import Query, Reply, reply_to
 from psrviz.pages.exercises.page import YOUR_TURN
-from psrviz.systems.catalogue import built_in
-from psrviz.teaching.lesson import Card, Lesson, built_in_lessons, read_lesson
-from psrviz.web.assets import PLACE, STICKY
+from psrviz.teaching.lesson import Card, Lesson
+from psrviz.web.assets import PLACE
 from psrviz.web.text import Child, Node, block, button, paragraph, row, span, strong
 
 LECTURE = "lecture"
@@ -65,34 +62,6 @@ def page_of(card: Card) -> Page[Any]:
     if last in known or card.path.endswith("/"):
         return known.get(last, known[""])
     raise InputError(f"A card cannot show the page {quoted(last)}. {suggestion(last, known)}")
-
-
-def lessons_with(paths: Iterable[str]) -> dict[str, Lesson]:
-    """The lessons in these files, named by their stems, and then the built-in ones."""
-    own = {Path(path).stem: read_lesson(path) for path in paths}
-    for lesson in own.values():
-        check_lesson(lesson)
-    return own | {name: each for name, each in built_in_lessons().items() if name not in own}
-
-
-def check_lesson(lesson: Lesson) -> None:
-    """Refuse a lesson whose addresses are wrong, before a class sees it."""
-    pages = LESSONS, *catalogue.by_path().values()
-    declared = (name for page in pages for name in page.options.declared())
-    known = {"domain", *PLACE, *STICKY, *declared}
-    for number, card in enumerate(lesson.cards, 1):
-        try:
-            for problem in page_of(card).options.from_query(card.query)[1]:
-                raise InputError(problem)
-            for key in sorted(card.query.keys() - known):
-                raise InputError(f"Unknown key {quoted(key)}. {suggestion(key, known)}")
-            domain = card.query.get("domain", YOURS)
-            if domain != YOURS and not is_reference(domain):
-                built_in(domain)
-        except InputError as error:
-            raise InputError(
-                f"In the lesson {quoted(lesson.title)}, card {number}: {error}"
-            ) from None
 
 
 def _position(query: Query, lessons: Mapping[str, Lesson]) -> tuple[str, int, list[str]]:

@@ -42,6 +42,9 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   const paper = shape("rect", { width, height, fill: look.colour(COLOURS.paper) });
   const svg = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, paper, ...above, picture, ...below);
 
+  // Plotly's lines would otherwise keep their width in pixels when a PNG is drawn at a larger scale.
+  for (const each of svg.querySelectorAll("[style*=vector-effect]")) each.style.vectorEffect = "";
+
   // Each line keeps the width that it has here, whatever font a reader's machine gives it.
   bench.append(svg);
   for (const [line, length] of linesOf(svg).map((each) => [each, each.getComputedTextLength()])) {
