@@ -53,6 +53,13 @@ def main() -> None:
             page = harness.opened(browser, url)
             photograph(page).save(DOCS / "images" / f"{name}.png", optimize=True)
             page.close()
+        with harness.streamlit_run(DOCS.parent / "examples" / "streamlit_app.py") as example:
+            page = harness.opened(browser, example.url, ".canvas")
+            page.locator(".heading").first.click()
+            for key in "ds":  # these select a cell
+                page.keyboard.press(key)
+            page.get_by_text("has probability 0.745").wait_for()
+            photograph(page).save(DOCS / "images" / "streamlit_app.png", optimize=True)
 
 
 if __name__ == "__main__":

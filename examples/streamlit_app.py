@@ -6,7 +6,6 @@ import streamlit as st
 import psrviz
 
 st.set_page_config(page_title="My PSR app", layout="wide")
-st.title("How many predictions make a state?")
 
 
 @st.cache_resource

@@ -2,7 +2,6 @@
 
 import html
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
@@ -31,10 +30,7 @@ def site_explorer(bundle: Bundle, context: Context, commands: Mapping[str, str])
 
 def is_ours(page: Path) -> bool:
     """Whether psrviz wrote this page, so that it may write over it."""
-    return (
-        re.search(rb"<title>[^<]* (\xc2\xb7|&middot;) psrviz</title>", page.read_bytes())
-        is not None
-    )
+    return " · psrviz</title>".encode() in page.read_bytes()
 
 
 def part_script(name: str, part: str) -> str:

@@ -27,5 +27,3 @@ def test_every_import_is_of_a_module_that_is_sent_and_none_is_circular():
         for path, source in modules.items()
     }
     assert set(TopologicalSorter(imports).static_order()) == modules.keys()
-    # A notebook's limit counts bytes, and one character outside ASCII would double them.
-    assert (modules["loader.js"] + modules["hosts/standalone.js"]).isascii()

@@ -165,7 +165,6 @@ DATA = Page(
     _data_view,
     _data_toolbar,
     example="",
-    per_domain=("wide", "rank", "reset", "follow", "start"),
     per_file={
         "log": (*ColumnOptions.declared(), "model", "new", "rank", "reset", "follow", "start")
     },
