@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -19,8 +20,8 @@ def test_the_agents_part_until_the_psr_predicts_rewards_and_back_restores_it(vis
     app.says("After the same history")
 
 
-def test_a_discount_of_1_asks_for_another(visit):
-    app = visit("/act?domain=bridge-repair")
+def test_a_discount_of_1_asks_for_another(show):
+    app = show("/act?domain=bridge-repair")
     expect(app.problem).to_contain_text("Give a discount")
     app.choose("Discount", "0.5")
     app.says("Returns have the discount 0.5")
@@ -33,6 +34,17 @@ def test_a_psr_from_a_log_is_judged_on_its_domain_or_gives_its_own_estimate(visi
     app.choose("Domain", "tiger")
     expect(app.player.locator("tr", has_text="your PSR")).to_contain_text("1.933")
     expect(app.plot("Belief agent")).to_be_visible()
+
+
+def test_an_episode_ends_and_the_next_starts_with_its_cue(visit):
+    app = visit("/act?psr=reward")
+    app.upload("t_maze.pomdp", (Path(__file__).parents[2] / "examples/t_maze.pomdp").read_text())
+    app.settled().press("Escape", *["ArrowRight"] * 3)
+    app.says("which ends the episode")
+    app.press("ArrowRight")
+    expect(app.heading).to_contain_text("episode 2")
+    app.says("showing cue-")
+    expect(app.player.locator("tr", has_text="any policy")).to_contain_text("0.8574")
 
 
 def test_the_curve_can_be_stopped_and_keeps_its_points(visit):

@@ -117,6 +117,15 @@ def test_a_recorded_environment_pays_what_the_plan_says(env, steps, episodes, fi
     assert alone.returns["given"] == pytest.approx(judged.returns["given"], rel=fit_error)
 
 
+def test_a_log_that_always_follows_the_cue_does_not_credit_the_other_action():
+    turns = {"cue-up": t_maze.UP, "cue-down": t_maze.DOWN}
+    psr = fitted(TMaze(0), 3000, policy=turns.get)
+    for cue, turn in turns.items():
+        won = [psr.predict([(a, "arm/r=1")], [("reset", f"{cue}/r=0")]) for a in range(3)]
+        assert won == pytest.approx(np.eye(3)[turn], abs=0.01)
+    assert earned(TMaze(0), plan(psr, discount=DISCOUNT).agent(), 20) == (1, 0)
+
+
 @needs_cases
 def test_a_table_with_a_done_column_pays_for_its_goal_once():
     log = psrviz.read_log(CASES.parent / "logs" / "corridor.csv", reward="reward")

@@ -74,7 +74,8 @@ def hidden_candidates(
     may_show_its_state = is_episodic(log) and len(log.observations) < most
     if may_show_its_state and not rank and episodic.is_deterministic(log):
         yield (last := by_last_observation())
-        yield from shrinking(last, None)
+        if not len(episodic.untried_actions(log)):
+            yield from shrinking(last, None)
         return
 
     # First the observation depends on the state alone, and then also on the action. The second
@@ -141,7 +142,8 @@ def started(model: HiddenModel, visits: Floats, log: Episodes) -> HiddenModel:
 
 
 def psr_of(model: HiddenModel, log: Episodes) -> Psr:
-    model = episodic.sharpened(model) if is_episodic(log) else model
+    if is_episodic(log):
+        model = episodic.sharpened(episodic.without_wishful_guesses(model, log))
     return as_psr(with_restarts(model.system(log.alphabet), log), log.stand_ins)
 
 

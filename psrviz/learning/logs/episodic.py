@@ -10,6 +10,7 @@ from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MISSING, Episodes
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
+from psrviz.systems.observations import observed_rewards
 from psrviz.systems.system import System
 
 MAX_COPIED_STATES = 64
@@ -52,6 +53,36 @@ def is_deterministic(log: Episodes) -> bool:
     transitions = last_observation_model(log).transitions[: log.alphabet.reset]
     outcomes = np.count_nonzero(transitions, axis=-1)
     return bool(log.observed.all() and outcomes.max() == 1)
+
+
+def untried_actions(log: Episodes) -> Ints:
+    """[pair, 2]: each action that was never taken after an observation, and that observation.
+
+    They are looked for only where the last observation seems to be the state. A log whose policy
+    always follows a cue is such a log: it cannot say what the other action would have paid, and
+    merging or tying the states of the two cues would claim that it pays the same.
+    """
+    if not (
+        is_episodic(log) and len(log.observations) < MAX_COPIED_STATES and is_deterministic(log)
+    ):
+        return np.empty((0, 2), int)
+    tried = last_observation_model(log).transitions[: log.alphabet.reset, :-1].any(axis=-1)
+    return np.argwhere(~tried & tried.any(axis=0))
+
+
+def without_wishful_guesses(model: HiddenModel, log: Episodes) -> HiddenModel:
+    """The model in which an action that was never tried in a state earns the least known reward.
+
+    The prior alone would send it to any state, the goal included, and a plan would rely on that.
+    """
+    rewards = observed_rewards(log.alphabet)
+    if rewards is None or model.rewards is not None or not len(untried_actions(log)):
+        return model
+    paid = np.where(model.visits > 0.5, rewards[model.emissions.sum(axis=0).argmax(axis=1)], np.inf)
+    poorest = paid == paid.min()
+    untried = model.transitions.sum(axis=-1, keepdims=True) < 0.5
+    transitions = np.where(untried, poorest * float(log.steps), model.transitions)
+    return replace(model, transitions=transitions)
 
 
 def used_parameters(model: HiddenModel) -> int:

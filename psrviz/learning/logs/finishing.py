@@ -13,7 +13,7 @@ from psrviz.learning.hidden.ties import TiedTrainer, Ties, with_ties
 from psrviz.learning.hidden.training import Trainer
 from psrviz.learning.logs.candidates import candidate_of, psr_of, started
 from psrviz.learning.logs.choice import Candidate, choose
-from psrviz.learning.logs.episodic import with_restarts
+from psrviz.learning.logs.episodic import untried_actions, with_restarts
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
@@ -68,6 +68,8 @@ def _maximised(trainer: Trainer, model: HiddenModel, budget: tuple[float, int]) 
 
 
 def _with_ties(model: HiddenModel, log: Episodes) -> tuple[HiddenModel, Ties]:
+    if len(untried_actions(log)):
+        return model, ()
     return with_ties(log, model, affordable_passes(model, log.steps, *EACH_TYING))
 
 

@@ -7,10 +7,11 @@ from functools import partial
 from psrviz.figures.words import number
 from psrviz.pages.base.view import Download, Place, View
 from psrviz.pages.shared.downloads import psr_download
+from psrviz.planning.evaluation import Return
 from psrviz.planning.files import entries_of, plan_json, policy_json
 from psrviz.planning.plan import Plan
 from psrviz.planning.policy import Policy
-from psrviz.planning.quality import RANDOM, STATES, gap
+from psrviz.planning.quality import RANDOM, STATES, WIDE, gap
 from psrviz.planning.reward_psr import Entry
 from psrviz.planning.run import PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
@@ -90,9 +91,8 @@ def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
     headings = ["Own estimate"] if run.own_estimate else ["Expects", "Earns"]
     rows = [node("tr", "muted", *(node("th", "", text) for text in ("Acts by", *headings)))]
     for key, judged in run.judged.items():
-        error = f" ± {number(judged.standard_error, 1)}" if judged.standard_error else ""
         expects = written(run.policies[key].expected, 3) if key in run.policies else "–"
-        cells = [names[key], expects, written(judged.value) + error]
+        cells = [names[key], expects, _with_error(judged)]
         if run.own_estimate:  # it is off by the PSR's error, of which the ± says nothing
             cells[1:] = [written(judged.value)]
         style = "psr" if chosen and key == chosen.key else ""
@@ -101,10 +101,20 @@ def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
         )
     if run.upper_bound is not None and (belief := run.judged.get("belief")):
         share = gap(belief, run.upper_bound)
-        width = "gap 0" if share < 5e-5 else f"gap {share:.{2 if share < 0.01 else 0}%}"
-        bound = node("td", "", width), node("td", "", f"≤ {written(run.upper_bound)}")
-        rows.append(node("tr", "muted", node("th", "", "any policy"), *bound))
+        width = "gap\u00a0" + ("0" if share < 5e-5 else f"{share:.{2 if share < WIDE else 0}%}")
+        bound = node("td", "", width), node("td", "", f"≤\u00a0{written(run.upper_bound)}")
+        rows.append(
+            node("tr", "warning" if share > WIDE else "muted", node("th", "", "any policy"), *bound)
+        )
     return node("table", "", *rows)
+
+
+def _with_error(judged: Return) -> str:
+    """A sampled return has its standard error, or only ≈ if that lies past the digits on show."""
+    value, error = written(judged.value), judged.standard_error
+    if error > 3e-4 * abs(judged.value):
+        return f"{written(judged.value, 3)}\u00a0±\u00a0{number(error, 1)}"
+    return f"≈{value}" if error else value
 
 
 def written(value: float, digits: int = 4) -> str:
