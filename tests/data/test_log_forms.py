@@ -90,6 +90,7 @@ def test_other_formats_give_the_same_log(kind, read):
         ("id,t1,t2,t3\np,a,,b\n", {"wide": True}, "a ? b", "missing at 1 step"),
         ("day,observation\n1,1\n2,0\nTotal,1\n", {}, "1 0", "Skipped line 4"),
         ("```csv\nday,observation\n1,a\n```\n", {}, "a", "Skipped line 4"),
+        ("```\nobservation\na\n```\n", {}, "a", "Skipped line 4"),
         ("login\nview\nview\n", {}, "login view view", "'login', is read as a step"),
         ("sky\nsun\nlight rain\n", {"name": "a.csv"}, "sun light rain", "is read as a header"),
     ],
@@ -100,6 +101,15 @@ def test_no_step_is_dropped_joined_or_invented_without_a_note(
     log = read(content, **options)
     assert seen(log) == [expected]
     assert has_note(log, note)
+
+
+def test_the_sheet_that_has_the_columns_is_read(read):
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        pd.DataFrame().to_excel(book, sheet_name="empty")
+        pd.DataFrame({"about": ["Pilot study"]}).to_excel(book, sheet_name="cover")
+        pd.read_csv(io.StringIO(TRIALS)).to_excel(book, sheet_name="trials")
+    log = read(file.getvalue(), **SUBJECT)
+    assert (list(log), has_note(log, "'trials'")) == (SUBJECT_STEPS, True)
 
 
 def test_one_column_is_not_split_at_its_spaces_or_commas(read):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from psrviz.data.tables import cells
+from psrviz.data.tables import cells, delimited
 from psrviz.data.tables.reading import read_table
 from psrviz.errors import InputError
 
@@ -65,6 +65,12 @@ def test_a_fault_has_its_line(data, line):
     with pytest.raises(InputError) as refusal:
         list(read_table(data).chunks([0]))
     assert refusal.value.line == line
+
+
+def test_a_line_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_LINE_MEGABYTES", 1)
+    with pytest.raises(InputError, match="Line 2: The line is past the limit"):
+        read_table(b"name\n" + b"a" * 4_000_000)
 
 
 def column(*texts):

@@ -4,6 +4,7 @@ import pytest
 import psrviz
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError
+from psrviz.systems.psr import read_psr
 from tests.fits import subject_fit, with_gaps
 
 pytestmark = pytest.mark.slow  # the first use compiles the filter
@@ -52,6 +53,15 @@ def test_a_step_that_the_model_rules_out_is_reported():
         steps = psrviz.score(psrviz.load("float-reset"), [[("reset", "0.0"), ("reset", "1.0")]])
     assert steps.probability.tolist() == [0, 1]
     assert steps.bits.tolist() == pytest.approx([19.93, 0], abs=0.01)
+
+
+def test_an_exact_psr_is_right_on_an_unlikely_history_or_says_that_it_is_not():
+    log = [[("listen", "hear-left")] * 25 + [("listen", "hear-right")] * 26]
+    psr = psrviz.discover(TIGER).psr
+    assert psrviz.score(psr, log).probability.iloc[-1] == pytest.approx(0.5)
+    with pytest.warns(UserWarning, match="Rounding|rules out") as caught:
+        psrviz.score(read_psr(psr.to_json()), log)
+    assert "Rounding has made the PSR unreliable" in str(caught[-1].message)
 
 
 def test_a_fits_hidden_states_and_its_prediction_vector_tell_the_same_story():

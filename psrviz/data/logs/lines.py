@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from psrviz.data.episodes import MAX_STEPS, check_steps
+from psrviz.data.episodes import check_steps
 from psrviz.data.logs.columns import Columns, plain
 from psrviz.data.logs.sequences import may_be_phrases, table_of_sequences
 from psrviz.data.logs.symbols import WORDS_FOR_MISSING
@@ -31,9 +31,6 @@ _BLANK_LINE = re.compile(rb"\S[ \t]*(?:\r?\n[ \t]*){2,}\S")
 
 
 def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
-    # Even a line of letters with no separator has as many steps as it has characters.
-    if len(data) > 4 * MAX_STEPS and not re.search(rb"[\s,;|]\S", data):
-        check_steps(len(data) // 4)
     layout = layout_of(data, columns.is_header)
     if layout.is_named and not _is_symbol(layout, columns):
         return _noting_blank_lines(data, table_of_text(data, layout))

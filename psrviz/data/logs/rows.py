@@ -99,6 +99,7 @@ def read_columns(table: Table, roles: Roles, notes: list[str]) -> dict[int, Colu
     is_step = ~_skipped(table, roles, is_empty, notes)
     if is_file and len(places) > 1:
         is_step &= ~np.concatenate(repeated)  # the header again, where files were joined
+    if is_file:
         # If the first column holds symbols, "total" may well be one of them.
         is_symbol = table.header[0] in roles.names("action", "observation")
         if _FOOTER.fullmatch(first_cell) and (first_cell == "```" or not is_symbol):

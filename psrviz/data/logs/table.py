@@ -87,7 +87,7 @@ class _Reader:
         """Each row's episode or group, if a column names it."""
         parts = [column.require(role).symbols() for column in self._columns(role)]
         for part in parts:
-            if not all(map(str.isdecimal, part.names)):
+            if not all(name.isascii() and name.isdecimal() for name in part.names):
                 self.notes += symbols.doubts(part.names, f"{role}s")
         return reduce(Symbols.paired, parts) if parts else None
 

@@ -32,6 +32,9 @@ HEAD_LINES = 200
 PIECE_BYTES = 2_000_000
 """A file is decoded about this much at a time, so that no second copy of it is ever held."""
 
+MAX_LINE_MEGABYTES = 100
+"""A line is held several times over while it is split, so a longer one is refused first."""
+
 IsHeader = Callable[[Sequence[str]], bool]
 """Whether a line's fields include the names that the caller expects."""
 
@@ -109,13 +112,16 @@ def table_of_text(data: bytes, layout: Layout) -> Table:
 
 def pieces(data: bytes) -> Iterator[str]:
     """A file's text in pieces of whole lines, with every kind of line end made a newline."""
-    start = 0
+    start, line_end = 0, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
-        stop = data.find(b"\n", start + PIECE_BYTES) + 1 or len(data)
+        stop = data.find(line_end, start + PIECE_BYTES) + 1 or len(data)
         try:
+            if stop - start > PIECE_BYTES + (MAX_LINE_MEGABYTES << 20):
+                line = data.count(line_end, start, stop - 1) + 1
+                raise InputError(f"The line is past the limit of {MAX_LINE_MEGABYTES} MB.", line)
             yield decoded(data[start:stop]).replace("\r\n", "\n").replace("\r", "\n")
         except InputError as error:
-            line = data.count(b"\n", 0, start) + (error.line or 1)
+            line = data.count(line_end, 0, start) + (error.line or 1)
             raise InputError(error.reason, line) from None
         start = stop
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pandas as pd
 
 from psrviz.data.tables.cells import text_of
-from psrviz.data.tables.delimited import IsHeader, layout_of, pieces, table_of_text
+from psrviz.data.tables.delimited import HEAD_LINES, IsHeader, layout_of, pieces, table_of_text
 from psrviz.data.tables.table import ROWS_AT_ONCE, Table, numbered
 from psrviz.errors import InputError, quoted
 
@@ -36,6 +36,8 @@ def table_of_format(data: bytes, is_header: IsHeader | None = None) -> Table | N
         return _json_lines(data)
     if re.match(rb'(\xef\xbb\xbf)?\s*\[\s*[\[{"]', data):
         raise InputError("This is a JSON array. Save it as JSON Lines, with one object to a line.")
+    if re.match(rb'.*\n\s*\{\s*"[^"\n]*":.*\}\s*\n', data):
+        raise InputError("In JSON Lines, every line must be an object. Remove this one.", 1)
     return None
 
 
@@ -71,7 +73,10 @@ def _parquet(data: bytes) -> Table:
 
 
 def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
-    """The first sheet goes through CSV, so that its header is found by the same rule."""
+    """The first sheet that has the expected header, or else the first sheet.
+
+    It goes through CSV, so that its header is found by the same rule as in any other table.
+    """
     with _reading("an Excel workbook"), warnings.catch_warnings(action="ignore"):
         unzipped = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unzipped > MAX_WORKBOOK_MEGABYTES << 20:
@@ -80,12 +85,19 @@ def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
                 "its sheet as CSV."
             )
         book = pd.ExcelFile(io.BytesIO(data), engine="openpyxl")
-        sheet = book.parse(header=None, dtype=object, na_filter=False)
-    text = sheet.map(text_of).to_csv(sep="\t", header=False, index=False).encode()
-    table = read_table(text, is_header)
-    if len(book.sheet_names) == 1:
+
+        def text_of_sheet(name: str, rows: int | None = None) -> bytes:
+            sheet = book.parse(name, header=None, dtype=object, na_filter=False, nrows=rows)
+            return str(sheet.map(text_of).to_csv(sep="\t", header=False, index=False)).encode()
+
+        names = book.sheet_names
+        heads = ((name, text_of_sheet(name, HEAD_LINES)) for name in names if names[1:])
+        named = (name for name, head in heads if head and layout_of(head, is_header).is_named)
+        text = text_of_sheet(chosen := next(named, names[0]))
+    table = table_of_text(text, layout_of(text, is_header))
+    if len(names) == 1:
         return table
-    note = f"Only the first sheet is read: {quoted(book.sheet_names[0])}."
+    note = f"Only one of the {len(names)} sheets is read: {quoted(chosen)}."
     return replace(table, notes=(note, *table.notes))
 
 

@@ -1,12 +1,15 @@
-"""Following a fitted model along a whole log, in compiled code."""
+"""Following a model along a whole log: a fitted one in compiled code, and any other exactly."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.data.episodes import Episodes
-from psrviz.systems.clipping import LEAST_DIVISOR
+from psrviz.data.episodes import MISSING, Episodes
+from psrviz.systems.clipping import LEAST_DIVISOR, clipped_probabilities
+from psrviz.systems.filtering import after_unclear_step
+from psrviz.systems.psr import LearnedPsr, Psr
 from psrviz.systems.system import System
 
 
@@ -53,3 +56,35 @@ def followed(
 def states_before(model: System, log: Episodes, after: Floats) -> Floats:
     """[time, state]: the state before each step, from the states after them all."""
     return np.where(log.begins[:, None], model.start, np.roll(after, 1, axis=0))
+
+
+def exact_states(model: System, log: Episodes) -> Iterator[tuple[Floats, int | None]]:
+    """For each episode, the state before each step, and the time from which rounding took over.
+
+    A PSR's rounding is followed only up to an episode's first gap or impossible step.
+    """
+    shares = log.action_shares.tolist()
+    for index in range(len(log)):
+        steps = log.sequence(index)[:-1]
+        states, rounded_at = [model.start], None
+        if isinstance(model, Psr):
+            gap = next((t for t, (_, seen) in enumerate(steps) if seen == MISSING), len(steps))
+            trace = model.trace(steps[:gap])
+            states, rounded_at = list(trace.states), trace.rounded_at
+        for action, observation in steps[len(states) - 1 :]:
+            seen = [] if observation == MISSING else [observation]
+            after = model.advance(states[-1], (action, observation)) if seen else None
+            if after is None:
+                taken = shares if action == MISSING else action
+                after = after_unclear_step(model, states[-1], taken, seen)
+            states.append(after)
+        yield np.array(states), rounded_at
+
+
+def predictions(model: System, log: Episodes, states: Floats) -> Floats:
+    """[time, observation], from the state before each step. NaN where the action is missing."""
+    found = np.full((log.steps, len(model.observations)), np.nan)
+    for action in np.unique(log.taken[log.taken != MISSING]):
+        times = log.taken == action
+        found[times] = states[times] @ model.one_step[action].T
+    return clipped_probabilities(found) if isinstance(model, LearnedPsr) else found.clip(0, 1)

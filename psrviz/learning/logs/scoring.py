@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,14 +12,13 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MISSING, Episodes
 from psrviz.data.logs.reading import read_log
-from psrviz.errors import InputError, counted, listed
+from psrviz.errors import InputError, counted, listed, quoted
 from psrviz.learning.logs.by_episode import EpisodeLosses
-from psrviz.learning.logs.following import followed, states_before
+from psrviz.learning.logs.following import exact_states, followed, predictions, states_before
 from psrviz.learning.logs.hidden_states import state_name
 from psrviz.learning.logs.losses import Score, units_of
 from psrviz.learning.logs.result import Fit
-from psrviz.systems.clipping import LEAST_DIVISOR, clipped_probabilities
-from psrviz.systems.filtering import after_unclear_step
+from psrviz.systems.clipping import LEAST_DIVISOR
 from psrviz.systems.observations import END, JOINER, as_ending
 from psrviz.systems.psr import LearnedPsr, Psr
 from psrviz.systems.system import System
@@ -116,13 +115,24 @@ class Scored:
     @cached_property
     def probabilities(self) -> Floats:
         """[time]: the probability of what was observed, or NaN if the step is not scored."""
-        log = self.matched
         if isinstance(self.model, LearnedPsr):
-            found = followed(self.model, log).probabilities
+            found = followed(self.model, self.matched).probabilities
         else:
-            steps = zip(_states(self.model, log), log.taken, log.seen, strict=True)
-            found = np.array([self.model.chances(state, a)[o] for state, a, o in steps])
-        return np.where(log.observed, found, np.nan)
+            found = self._exactly[0]
+        return np.where(self.matched.observed, found, np.nan)
+
+    @cached_property
+    def _exactly(self) -> tuple[Floats, list[str]]:
+        """For a model that is not clipped: the probabilities, and where rounding took over."""
+        log, found, rounded = self.matched, [], []
+        for index, (states, rounded_at) in enumerate(exact_states(self.model, log)):
+            episode = log.span(*log.bounds[index : index + 2])
+            found.append(
+                predictions(self.model, episode, states)[range(episode.steps), episode.seen]
+            )
+            if rounded_at is not None:
+                rounded.append(f"step {rounded_at + 1:,} of episode {quoted(log.label(index))}")
+        return np.concatenate(found), rounded
 
     @cached_property
     def bits(self) -> Floats:
@@ -158,6 +168,9 @@ class Scored:
                 f"The model rules out {counted(impossible, 'step')}. Each is counted as "
                 f"{-np.log2(LEAST_DIVISOR):.1f} bits, as in a fit, and the past is then forgotten."
             )
+        if not isinstance(self.model, LearnedPsr) and (rounded := self._exactly[1]):
+            more = f", and in {counted(len(rounded) - 1, 'other episode')}" if rounded[1:] else ""
+            notes.append(f"Rounding has made the PSR unreliable from {rounded[0]}{more}.")
         return notes
 
     def table(self) -> "DataFrame":
@@ -203,16 +216,7 @@ class Scored:
         if isinstance(self.model, LearnedPsr):
             after = followed(self.model, self.matched, self.log.steps).states
             return states_before(self.model, self.log, after)
-        return np.array(list(_states(self.model, self.matched)))
-
-
-def predictions(model: System, log: Episodes, states: Floats) -> Floats:
-    """[time, observation], from the state before each step. NaN where the action is missing."""
-    found = np.full((log.steps, len(model.observations)), np.nan)
-    for action in np.unique(log.taken[log.taken != MISSING]):
-        times = log.taken == action
-        found[times] = states[times] @ model.one_step[action].T
-    return clipped_probabilities(found) if isinstance(model, LearnedPsr) else found.clip(0, 1)
+        return np.concatenate([states for states, _ in exact_states(self.model, self.matched)])
 
 
 def labels_of(log: Episodes) -> Any:
@@ -228,19 +232,6 @@ def _place(name: str, known: Sequence[str]) -> int:
     if re.fullmatch(r"-?\d+(\.0)?", name):
         spellings.append(name.removesuffix(".0") if name.endswith(".0") else f"{name}.0")
     return next((known.index(each) for each in spellings if each in known), MISSING)
-
-
-def _states(model: System, log: Episodes) -> Iterator[Floats]:
-    """The state before each step, for a model that is followed exactly."""
-    state, shares = model.start, log.action_shares.tolist()
-    steps = zip(log.taken.tolist(), log.seen.tolist(), log.begins.tolist(), strict=True)
-    for action, observation, begins in steps:
-        yield (state := model.start if begins else state)
-        seen = [] if observation == MISSING else [observation]
-        after = model.advance(state, (action, observation)) if seen else None
-        if after is None:
-            after = after_unclear_step(model, state, shares if action == MISSING else action, seen)
-        state = after
 
 
 def _state_columns(model: System) -> list[str]:
