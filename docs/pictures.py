@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks import harness
 
@@ -38,6 +38,20 @@ def photograph(page: Page) -> Image.Image:
     return picture.quantize(128, Image.Quantize.FASTOCTREE)
 
 
+def t_maze(browser: Browser, url: str) -> Image.Image:
+    """The Act page, with the PSR that examples/t_maze.py saved in the current folder."""
+    page = harness.opened(browser, f"{url}/act")
+    files = {"A saved PSR": Path("t_maze.psr.json"), "Model": DOCS.parent / "examples/t_maze.pomdp"}
+    for kind, path in files.items():
+        page.locator("label.upload", has_text=kind).locator("input").set_input_files(path)
+        page.get_by_text(path.name).first.wait_for(state="attached")
+        page.wait_for_selector(harness.SETTLED, state="attached")
+    for key in "Escape", *["ArrowRight"] * 8:
+        page.keyboard.press(key)
+    page.get_by_text("episode 3").wait_for()
+    return photograph(page)
+
+
 def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -53,6 +67,8 @@ def main() -> None:
             page = harness.opened(browser, url)
             photograph(page).save(DOCS / "images" / f"{name}.png", optimize=True)
             page.close()
+        runpy.run_path(str(DOCS.parent / "examples" / "t_maze.py"), run_name="__main__")
+        t_maze(browser, server.url).save(DOCS / "images" / "t_maze.png", optimize=True)
         with harness.streamlit_run(DOCS.parent / "examples" / "streamlit_app.py") as example:
             page = harness.opened(browser, example.url, ".canvas")
             page.locator(".heading").first.click()
