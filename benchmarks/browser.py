@@ -10,6 +10,7 @@ import psrviz
 from benchmarks.harness import MODELS, chromium, explorer, opened, streamlit_run
 from psrviz.pages.discovery.scene import discovery_view
 from psrviz.pages.tracking.scene import tracking_view
+from psrviz.systems.catalogue import EXAMPLES
 
 FRAMES, ITERATION = 12, 6
 CASES = ("Matrix Z", 1), ("Whole Z", 1), ("Whole Z", ITERATION)
@@ -86,7 +87,7 @@ def main() -> None:
                 print(f"| {name} | {baseline:.0f} | {ours} |")
             print()
             print("| Tracking 200 steps | Steps a second, with none skipped |\n|---|---|")
-            for domain in "tiger", "cheese", "network", "bridge-repair":
+            for domain in EXAMPLES:
                 page = opened(browser, f"{server.url}/track?domain={domain}&walk=200&time=0")
                 print(f"| {domain} | {page.evaluate(PLAYBACK):.0f} |")
                 page.close()

@@ -76,8 +76,8 @@ def transitions(pomdp: Pomdp, action: int) -> Figure:
     return figure(
         [
             {"type": "scatter", "x": [None], "yaxis": "y2"},  # an axis shows only if it is used
-            _curves(arrows[chances < LIKELY], GREY, 1.2),
-            _curves(arrows[chances >= LIKELY], MUTED, 2.2),
+            *_curves(arrows[chances < LIKELY], GREY, 1.2),
+            *_curves(arrows[chances >= LIKELY], MUTED, 2.2),
             numbers,
             states,
         ],
@@ -105,22 +105,21 @@ def _arrow(source: int, target: int, longest: int) -> Floats:
     return np.array([reach * np.sin(_ANGLES), along])
 
 
-def _curves(arrows: Floats, colour: str, width: float) -> dict[str, Any]:
+def _curves(arrows: Floats, colour: str, width: float) -> list[dict[str, Any]]:
+    """The lines, and their heads. A head takes its direction from an unseen point before it."""
     broken = np.pad(arrows, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
-    heads = np.zeros((len(arrows), len(_ANGLES) + 1), int)
-    heads[:, _HEAD] = 7 + 3 * width
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "x": broken[:, 0].ravel().round(3),
-        "y": broken[:, 1].ravel().round(3),
-        "line": {"color": colour, "width": width, "shape": "spline"},
-        "marker": {
-            **{"symbol": "arrow", "angleref": "previous", "size": heads.ravel().tolist()},
-            **{"color": colour, "opacity": 1, "line": {"width": 0}},
-        },
-        "hoverinfo": "skip",
+    line = {"mode": "lines", "line": {"color": colour, "width": width, "shape": "spline"}}
+    head = {"symbol": "arrow", "angleref": "previous", "size": [0, 7 + 3 * width] * len(arrows)}
+    heads = {
+        "mode": "markers",
+        "marker": head | {"color": colour, "opacity": 1, "line": {"width": 0}},
     }
+    return [
+        {"type": "scatter", "hoverinfo": "skip", **style}
+        | {"x": points[:, 0].ravel().round(3), "y": points[:, 1].ravel().round(3)}
+        for style, points in ((line, broken), (heads, arrows[:, :, _HEAD - 1 : _HEAD + 1]))
+        if len(arrows)
+    ]
 
 
 def emissions(pomdp: Pomdp, action: int) -> list[list[str]]:

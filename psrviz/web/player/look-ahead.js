@@ -2,6 +2,9 @@
 // sizes depend on the words around them, so each frame is laid out on a second stage, unseen.
 import { Stage } from "./stage.js";
 
+/** How many frames ahead are drawn. That is one iteration, so that a held key finds its figures too. */
+const AHEAD = 6;
+
 /** @type {(task: () => void) => void} Safari has no requestIdleCallback. */
 const whenIdle = window.requestIdleCallback?.bind(window) ?? ((task) => setTimeout(task, 50));
 
@@ -52,7 +55,8 @@ export class LookAhead {
           [index, -1],
         ]
       : [];
-    for (const [at, notches] of [[index + 1, 0], ...slid, [transport.leapFrom(1), 0], [index - 1, 0]]) {
+    const ahead = Array.from({ length: AHEAD - 1 }, (_, i) => [index + 2 + i, 0]);
+    for (const [at, notches] of [[index + 1, 0], ...slid, [transport.leapFrom(1), 0], [index - 1, 0], ...ahead]) {
       if (!scene.frames[at]) continue;
       this.stage.assemble(note.cloneNode(true), transport.copyAt(at));
       this.stage.write(scene.frames[at], {}, notches);

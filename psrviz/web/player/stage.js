@@ -38,10 +38,12 @@ export class Stage {
    * @param {number} notches How far to move every slider on.
    */
   write(frame, details, notches) {
-    const { card, sliders, tabs } = this.player;
+    const { card, sliders, tabs, transport } = this.player;
     const { panels } = frame;
     this.#writeWords(frame, notches);
+    const before = this.#template;
     this.#arrange(frame);
+    const isSameLayout = this.#template === before;
     for (const area of this.areas) {
       area.write((name) => details[name] ?? panels[name], tabs, notches);
       area.root.classList.toggle("at-work", area.name === frame.at_work);
@@ -49,7 +51,8 @@ export class Stage {
     }
     this.grid.style.setProperty("--figures", String(this.areas.filter(({ figure }) => figure).length));
     sliders.draw(this.root);
-    for (const area of this.areas) area.measure();
+    // Measuring makes the browser lay the page out twice in a step, which fast playback has no time for.
+    for (const area of this.areas) if (!(isSameLayout && transport.isFast && area.paintable)) area.measure();
   }
 
   /**

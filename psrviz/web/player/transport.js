@@ -110,12 +110,12 @@ export class Transport {
   }
 
   toggle() {
-    if (this.#timer) return this.pause();
+    if (this.#timer) return this.seek(this.index); // this pauses, and draws the frame again at leisure
     this.#go(this.canStep(1) ? this.index + 1 : 0);
     let due = performance.now();
     const tick = (/** @type {number} */ now) => {
       const interval = 1000 / Number(this.speed.value);
-      if (!this.canStep(1)) return this.pause();
+      if (!this.canStep(1)) return this.seek(this.index);
       this.#timer = requestAnimationFrame(tick);
       if (now - due < interval - 2) return;
       due = Math.max(due + interval, now - 2 * interval); // catch up a little, but never skip a step

@@ -68,6 +68,7 @@ function plan(axis, figure) {
     ticktext: kept.map((i) => labels[i]),
     // For bar-labels.js, which chooses by the bars' heights if some labels must go.
     crowded: kept.length < values.length && { values, labels, least: (thickness * axis.span) / length },
+    depth: depth + 2 * GAP + title.depth, // for lighten.js
     tickangle: angle,
     tickfont: { ...axis.settings.tickfont, size },
   };

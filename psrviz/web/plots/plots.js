@@ -3,6 +3,7 @@ import { COLOURS, DARK } from "../constants.js";
 import { element } from "../player/text.js";
 import { labelTallest, withEveryLabel } from "./bar-labels.js";
 import { declutter, fit } from "./fit.js";
+import { lighten } from "./lighten.js";
 import { SMALLEST } from "./measure.js";
 import { axisOf, moverOf, retouch } from "./plotly-internals.js";
 import { rasterise } from "./raster.js";
@@ -49,10 +50,12 @@ export class Plot {
 
   /** @type {(figure: psr.Figure, look: psr.Look, size: psr.Size) => void} */
   draw(figure, look, size) {
-    const { data, layout } = themed(figure, look, size);
-    this.usesCodes = fit({ data, layout }, figure.layout.meta?.longer, size);
-    this.#crowded = withEveryLabel({ data, layout });
-    rasterise({ data: /** @type {[any]} */ (data), layout });
+    const copy = themed(figure, look, size);
+    this.usesCodes = fit(copy, figure.layout.meta?.longer, size);
+    this.#crowded = withEveryLabel(copy);
+    rasterise(/** @type {any} */ (copy));
+    lighten(copy);
+    const { data, layout } = copy;
     // The revision is new, because the SVG may have been moved away from what Plotly last drew.
     const react = () =>
       this.Plotly.react(this.canvas, data, { ...layout, ...size, datarevision: ++this.#revision }, CONFIG);
