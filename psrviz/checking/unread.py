@@ -12,7 +12,17 @@ from psrviz.errors import InputError
 from psrviz.systems.sequences import Alphabet
 
 OUR_OWN = frozenset(
-    {"states", "witness", "notes", "losses", "baselines", "groups", "terminal", "reset"}
+    {
+        "states",
+        "witness",
+        "notes",
+        "losses",
+        "baselines",
+        "rank_range",
+        "groups",
+        "terminal",
+        "reset",
+    }
 )
 """Keys that describe a model or a result in psrviz's own files, and hold no work."""
 

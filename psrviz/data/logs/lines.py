@@ -61,7 +61,7 @@ def _is_symbol(layout: Layout, columns: Columns) -> bool:
     others = {cell for row in layout.rows.values() if row != layout.names for cell in row}
     if len(layout.names) == 1:
         above = [row for at, row in layout.rows.items() if at < layout.header_line]
-        return any(row in layout.below for row in above)
+        return any(row in layout.below and row != ["```"] for row in above)
     return columns.is_header(sorted(others.intersection(layout.names)))
 
 
