@@ -120,3 +120,8 @@ def brute_dimension(T, O, start):
         rows = independent(rows + [row @ g for row in rows for g in G])
         columns = independent(columns + [g @ column for column in columns for g in G])
     return len(independent(np.array(rows) @ np.array(columns).T))
+
+
+def sweeping(cases, kept):
+    """Parameters of which the default run takes only those in `kept`, the extreme ones."""
+    return [pytest.param(case, marks=() if case in kept else pytest.mark.sweep) for case in cases]

@@ -11,6 +11,7 @@ import psrviz
 from psrviz.cli import main
 from psrviz.systems.reader import read_pomdp
 from psrviz.teaching.lesson import read_lesson
+from tests.support import sweeping
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,7 +41,12 @@ def test_python_examples_print_what_they_say(code, capsys):
 
 # The explorer does not end, and Table 1 and a site take minutes. Each has tests of its own.
 @pytest.mark.slow
-@pytest.mark.parametrize("block", blocks("sh"), ids=lambda block: block.splitlines()[-1][:40])
+@pytest.mark.parametrize(
+    "block",
+    # Fitting a log with rewards takes longer than all the other commands together.
+    sweeping(blocks("sh"), [block for block in blocks("sh") if "--rewards" not in block]),
+    ids=lambda block: block.splitlines()[-1][:40],
+)
 def test_commands(block):
     """In order, since one may read what another wrote."""
     for command in re.findall(r"(?m)^psrviz (?!app|reproduce|site)(.+)", block):

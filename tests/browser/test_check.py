@@ -21,6 +21,9 @@ def test_a_file_is_checked_played_and_kept(visit):
     app.type("A history for your PSR", "F0×3")
     app.at("Your PSR, step 3 of 3")
 
+    app.upload("other.json", json.dumps(wrong | {"seed": 1}), "Your work")
+    expect(app.caption).to_contain_text("Your PSR is wrong")  # the first fault, not that history
+
     app.upload("short.json", json.dumps({"initial": [1], "update": [[1]]}), "Your work")
     expect(app.problem).to_contain_text("Expected (2, 2, 1, 1)")
     expect(app.player).not_to_contain_text("Your PSR")
@@ -32,8 +35,8 @@ def test_a_file_is_checked_played_and_kept(visit):
     assert json.loads(app.download("The finding").read_text())["causes"] == ["transposed-update"]
 
 
-def test_a_z_and_iterations(visit):
-    app = visit("/check?domain=tiger&work=joint")
+def test_a_z_and_iterations(show):
+    app = show("/check?domain=tiger&work=joint")
     app.page.mouse.click(*app.cell("Yours minus the truth", 0, 0))
     app.says("You have 0.3725")
     app.press("+")
@@ -51,6 +54,7 @@ def test_a_core_is_picked_at_its_released_address_and_tracked(visit):
     app.click("Track with this PSR")
     app.url_has("/track.*psr=own")
     app.at("Step 0 of 0")
+    app.go("Check your work").at("Rank 5 of 5")
 
 
 def test_the_player_works_in_an_executed_notebook(visit, tmp_path):

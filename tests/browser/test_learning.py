@@ -3,16 +3,16 @@ import re
 from playwright.sync_api import expect
 
 
-def test_the_forecast_comes_true(visit):
-    app = visit("/learn?domain=network&estimator=weighted")
+def test_the_forecast_comes_true(show):
+    app = show("/learn?domain=network&estimator=weighted")
     app.says("3 core tests, error")
     promise = re.search(r"n = ([\d,]+) finds (\d)", app.player.inner_text())
     app.choose("Samples n", promise[1])
     app.says(f"{promise[2]} core tests, error")
 
 
-def test_the_method_a_cell_a_new_seed_and_following_the_psr(visit):
-    app = visit("/learn?domain=tiger")
+def test_the_method_a_cell_a_new_seed_and_following_the_psr(show):
+    app = show("/learn?domain=tiger")
     app.says("noise cutoff, refined estimator, seed 0")
     app.click("The paper's method")
     app.says("Chebyshev cutoff at 0.8, inverse estimator, seed 0")

@@ -1,6 +1,7 @@
 """Views that are still computing, stopped, or whose worker has died."""
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks import harness
@@ -30,6 +31,10 @@ def test_a_stopped_run_keeps_its_iterations_while_others_go_on(visit):
     app.at(heading)
     app.press("Home")
     expect(app.heading).to_contain_text("Iteration 1 of")
+    app.jump("/?domain=tiger")
+    app.page.go_back()
+    expect(app.status).to_contain_text("stopped")
+    expect(app.heading).to_contain_text("so far")
 
 
 def test_on_a_cold_server_a_link_keeps_its_place_and_a_dead_worker_is_replaced(visit):
@@ -52,6 +57,7 @@ def test_on_a_cold_server_a_link_keeps_its_place_and_a_dead_worker_is_replaced(v
         app.at("Iteration 1 of 2")
 
 
+@pytest.mark.sweep
 def test_a_card_that_is_computing_or_stopped_keeps_its_buttons(visit, tmp_path):
     lesson = tmp_path / "mine.toml"
     views = "/table-1", "/track?history=roar", "/?domain=yours", "/?domain=4x3"

@@ -67,7 +67,7 @@ def test_right_work_however_it_was_saved(tmp_path, data):
 def test_the_output_of_a_command_can_be_checked_as_it_is(tmp_path, source):
     log = str(tmp_path / "log.csv")
     CliRunner().invoke(
-        main, ["sample", "tiger", "--steps", "10", "--episodes", "300", "--output", log]
+        main, ["sample", "tiger", "--steps", "10", "--episodes", "20", "--output", log]
     )
     arguments = [log, "--rank", "2", "--model", "tiger"] if source == "fit" else ["tiger"]
     printed = CliRunner().invoke(main, [source, *arguments, "--json"]).stdout

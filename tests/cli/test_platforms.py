@@ -17,7 +17,7 @@ COMMAND = [sys.executable, "-m", "psrviz"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("code_page", ["cp1252", "cp437"])
+@pytest.mark.parametrize("code_page", ["cp437", pytest.param("cp1252", marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("command", ["discover cycle-5", "discover m.pomdp", "learn -h", "domains"])
 def test_redirected_output_works_in_a_windows_code_page(command, code_page, tmp_path):
     (tmp_path / "m.pomdp").write_text(MODEL, encoding="utf-8")

@@ -13,7 +13,7 @@ from psrviz.discovery.dimension import dimensions
 from psrviz.discovery.selection import Points, pick
 from psrviz.systems.reader import read_pomdp
 from psrviz.systems.tracking import track
-from tests.support import EXPECTED, models, needs_models, public
+from tests.support import EXPECTED, models, needs_models, public, sweeping
 
 # The last ranks are Table 1's counts of core tests (James and Singh, 2004).
 RUNS = {
@@ -37,6 +37,11 @@ def worst_gap(run, steps):
     walk = run.system.walk(steps, np.random.default_rng(1))
     truth, predicted = track(run.system, run.psr, walk).next_steps()
     return np.abs(truth - predicted).max()
+
+
+READABLE = [name for name in EXPECTED if "refuse" not in EXPECTED[name]] or ["none"]
+COSTLY = "TagAvoid.pomdp", "aloha.10.POMDP", "machine.POMDP"
+"""Of the public files that take seconds, the default run keeps mit, which is the hardest."""
 
 
 @pytest.mark.slow
@@ -130,9 +135,7 @@ SHORT = {"mapf_p3b.pomdp": "early", "saci-s100-a10-z31.POMDP": "precision"}
 
 @pytest.mark.slow
 @needs_models
-@pytest.mark.parametrize(
-    "name", [name for name in EXPECTED if "refuse" not in EXPECTED[name]] or ["none"]
-)
+@pytest.mark.parametrize("name", sweeping(READABLE, set(READABLE) - set(COSTLY)))
 def test_public_files_reach_their_dimension(name):
     system, expected = public(name), EXPECTED[name]
     if name == "TagAvoid.pomdp":  # its run is in the benchmark

@@ -15,6 +15,7 @@ from psrviz.learning.hidden.tree import busiest_histories, log_likelihood
 from psrviz.learning.run import LearningOptions, learn, learn_with
 from psrviz.systems.catalogue import built_in
 from psrviz.systems.system import System
+from tests.support import sweeping
 
 
 def simulated(domain, samples):
@@ -100,15 +101,15 @@ def test_held_out_episodes_are_a_random_share_of_whole_episodes():
         assert ((one + other).counts == whole.counts).all()
     for part in left, drawn:
         for above, below in pairwise(busiest_histories(part, 10**6)):
-            assert (above.onward[below.parents, below.steps] >= below.visits).all()
+            assert (above.counts[below.parents, below.steps] >= below.visits).all()
 
 
 @pytest.mark.slow
-def test_held_out_episodes_add_core_tests_only_where_there_are_more():
-    for seed in range(3):
-        small, large = (learn("network", seed=seed, estimator=e) for e in ("refined", "grown"))
-        assert small.psr.size < large.psr.size <= 7
-        assert large.error < small.error
+@pytest.mark.parametrize("seed", sweeping(range(3), {0}))
+def test_held_out_episodes_add_core_tests_only_where_there_are_more(seed):
+    small, large = (learn("network", seed=seed, estimator=e) for e in ("refined", "grown"))
+    assert small.psr.size < large.psr.size <= 7
+    assert large.error < small.error
     assert learn("tiger", estimator="grown").psr.size == 2
 
 

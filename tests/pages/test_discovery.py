@@ -21,10 +21,9 @@ from tests.pages.scenes import (
     variants,
     words,
 )
-from tests.support import needs_models, public
+from tests.support import needs_models, public, sweeping
 
-QUICK = ("tiger", "cycle-5", "probability-clock", "awkward", "one state")
-EVERY = [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in SYSTEMS]
+EVERY = sweeping(SYSTEMS, {"tiger", "cycle-5", "probability-clock", "awkward", "one state", "lake"})
 
 
 @cache
@@ -205,7 +204,9 @@ def test_an_overview_keeps_the_core_and_a_window_is_exact():
 
 @needs_models
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["hallway.POMDP", "mit.POMDP", "saci-s100-a10-z31.POMDP"])
+@pytest.mark.parametrize(
+    "name", sweeping(["hallway.POMDP", "mit.POMDP", "saci-s100-a10-z31.POMDP"], {"mit.POMDP"})
+)
 def test_a_large_model_has_a_small_scene(name):
     assert len(discovery_view(psrviz.discover(public(name))).packed) < 3_000_000
 

@@ -14,9 +14,9 @@ from psrviz.pages.base.context import Immediate
 from psrviz.pages.learning.scene import learning_views
 from psrviz.pages.paper import scene as paper
 from tests.pages.scenes import SYSTEMS, check_scene, frames_of, variants, words
+from tests.support import sweeping
 
-QUICK = ("one state",)
-EVERY = [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in SYSTEMS]
+EVERY = sweeping(SYSTEMS, {"one state", "awkward", "probability-clock", "lock-6", "bridge-repair"})
 
 
 def view_of(path, **query):

@@ -16,7 +16,7 @@ from psrviz.pages.theory.common import agreement
 from psrviz.pages.theory.matrix import written_sum
 from psrviz.systems.catalogue import EXAMPLES
 from tests.pages.scenes import frames_of
-from tests.support import needs_models, public
+from tests.support import needs_models, public, sweeping
 
 CHAPTERS = {each.path: each for each in DEMONSTRATIONS}
 
@@ -37,7 +37,9 @@ def captions(path, domain, **options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize(
+    "name", sweeping(EXAMPLES, {"tiger", "probability-clock", "io-oom", "lake"})
+)
 def test_every_chapter_opens_on_every_built_in_with_no_complaint_of_rounding(name):
     for path in CHAPTERS:
         assert not any("rounding" in text or "Lemma" in text for text in captions(path, name))

@@ -11,7 +11,7 @@ import psrviz
 from psrviz import InputError
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.reader import read_pomdp
-from tests.support import AWKWARD, EXPECTED, distributions, needs_models, public
+from tests.support import AWKWARD, EXPECTED, distributions, needs_models, public, sweeping
 
 KEYWORD = "discount|values|states|actions|observations|T|O|R|uniform|identity|reward|cost|start|include|exclude|reset"  # noqa: E501
 NAME = rf"(?!(?:{KEYWORD})(?![\w-]))[A-Za-z][\w-]*"
@@ -50,11 +50,16 @@ def test_built_ins(name):
     assert psrviz.discover(again).dimension == psrviz.discover(model).dimension
 
 
+READABLE = [name for name in EXPECTED if "refuse" not in EXPECTED[name]] or ["none"]
+
+
 @pytest.mark.slow
 @needs_models
-def test_public_files():
-    for name in (name for name in EXPECTED if "refuse" not in EXPECTED[name]):
-        assert_standard_and_the_same(public(name))
+@pytest.mark.parametrize(
+    "name", sweeping(READABLE, set(READABLE) - {"TagAvoid.pomdp", "mit.POMDP"})
+)
+def test_public_files(name):
+    assert_standard_and_the_same(public(name))
 
 
 def test_a_comment_says_what_was_renamed_or_copied():
