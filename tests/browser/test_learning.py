@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -26,6 +27,7 @@ def test_the_method_a_cell_a_new_seed_and_following_the_psr(show):
     app.says("Chebyshev cutoff at 0.8, inverse estimator, seed 1")
 
 
+@pytest.mark.sweep
 def test_table_1_grows_and_can_be_stopped_and_saved(visit):
     app = visit("/table-1", ready=False)
     expect(app.player.get_by_role("row", name="tiger")).to_contain_text("3.5e-7", timeout=180_000)

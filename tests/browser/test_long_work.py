@@ -37,6 +37,7 @@ def test_a_stopped_run_keeps_its_iterations_while_others_go_on(visit):
     expect(app.heading).to_contain_text("so far")
 
 
+@pytest.mark.sweep
 def test_on_a_cold_server_a_link_keeps_its_place_and_a_dead_worker_is_replaced(visit):
     with harness.explorer() as server:
         place = "iteration=3&step=cut&cell=1%2C1&zoom=0%2C8%2C0%2C8"
