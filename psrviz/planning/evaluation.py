@@ -193,7 +193,7 @@ class _Judge:
         rows: Ints
         owners, rows = np.indices((REPLICATES, len(first.states))).reshape(2, -1)
         situations, weights = first.take(rows), world.first.probabilities[rows]
-        work = REPLICATES * len(world.going_on) * (policy.vectors.size + world.size**2)
+        work = REPLICATES * len(world.alphabet.observations) * (policy.vectors.size + world.size**2)
         branches, factor, size = min(STEP_WORK / work, MOST_BRANCHES), 1.0, 0.0
         while len(owners) and factor > SAMPLED_TAIL:
             rows, weights = _merged(owners, self._keys(situations), weights)
@@ -204,8 +204,8 @@ class _Judge:
             size += factor * float(weights @ np.abs(step.rewards)) / REPLICATES
             owners, weights = owners[step.parents], weights[step.parents] * step.probabilities
             situations, factor = step.children, factor * self.discount
-        paid = np.abs(world.rewards[world.rewards != 0])
-        return returns, max(size, abs(returns.mean())) or float(paid.min(initial=1))
+        sizes = np.abs(world.rewards[world.rewards != 0])
+        return returns, max(size, abs(returns.mean())) or float(sizes.min(initial=1))
 
     def _first(self) -> _Situations:
         return self._situations(self.pairing.world.first.states, self.pairing.first_states())

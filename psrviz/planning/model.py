@@ -149,8 +149,8 @@ class Model:
 
     def pulled_back(self, action: int, vectors: Floats, following: Ints) -> Floats:
         """Σ_o G_ao α_o for each row of `following`, which picks a vector α_o for each o."""
-        onward = vectors[following[:, self.going_on]].reshape(len(following), -1)
-        return onward @ self._stacked_operators[action]
+        stacked = self._stacked_operators[action]
+        return vectors[following[:, self.going_on]].reshape(len(following), len(stacked)) @ stacked
 
     def transitions(self, action: int) -> Any:
         """Σ_o G_ao over the observations that go on, as a sparse matrix."""
@@ -164,7 +164,8 @@ class Model:
     def _stacked_operators(self) -> Floats:
         """[a, (o, to), from] for the observations that go on."""
         operators = self.operators[: self.action_count, self.going_on]
-        return operators.swapaxes(2, 3).reshape(self.action_count, -1, self.size)
+        rows = len(self.going_on) * self.size
+        return operators.swapaxes(2, 3).reshape(self.action_count, rows, self.size)
 
     def _advance_gathered(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
         if not len(states):

@@ -39,8 +39,8 @@ def showing_rewards(world: BeliefModel) -> tuple[BeliefModel, list[tuple[str, fl
     pairs, labels = np.unique(
         arcs.observation.astype(int) * len(values) + levels, return_inverse=True
     )
-    seen, paid = np.divmod(pairs, len(values))
-    shown = [(alphabet.observations[o], float(values[r])) for o, r in zip(seen, paid, strict=True)]
+    seen, level = np.divmod(pairs, len(values))
+    shown = [(alphabet.observations[o], float(values[r])) for o, r in zip(seen, level, strict=True)]
     alphabet = replace(
         alphabet,
         observations=tuple(with_reward(*each) for each in shown),

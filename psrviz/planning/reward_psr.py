@@ -47,7 +47,10 @@ class RewardPsr:
 
 
 def nearest_rewards(reachable: Floats, outcomes: Floats, rewards: Floats) -> Floats:
-    """[a, entry]: least squares over the reachable span, which is exact if the reward is linear."""
+    """The rewards as weights [a, entry] on a PSR's state, by least squares over reachable beliefs.
+
+    They are exact if the reward is a linear function of that state.
+    """
     return np.linalg.lstsq(reachable @ outcomes, reachable @ rewards.T)[0].T.astype(float)
 
 
@@ -63,8 +66,8 @@ def reward_predictive(system: System, world: Model, psr: Psr, reachable: Floats)
     found = closure(core, [*seeds, (Entry(()), system.closing)], children, reachable)
     entries = tuple(entry for entry, _ in found)
     outcomes = np.transpose([column for _, column in found])
-    # From a column over the hidden states to its weights over the entries. The columns are scaled
-    # first, since rewards may be of any size.
+    # `weights` writes any vector over the hidden states as a combination of the entries' outcome
+    # vectors. Those are scaled to length 1 first, since rewards may be of any size.
     sizes = np.linalg.norm(outcomes, axis=0)
     weights = np.linalg.pinv(reachable @ outcomes / sizes) @ reachable / sizes[:, None]
     steps = system.alphabet.steps

@@ -53,7 +53,8 @@ def reward_is_linear(system: System, psr: Psr, rewards: Floats) -> bool:
         fitted = predictions @ np.linalg.lstsq(predictions, expected)[0]
         return bool(np.all(np.abs(fitted - expected) <= DIFFERENT * np.abs(rewards).max(axis=1)))
 
-    # The first two tests are quick, and one of them nearly always decides.
+    # A fit on all the states proves it, and a failure on some histories disproves it. Both are
+    # quick, and one of them nearly always settles the question.
     if fits(np.eye(system.size)):
         return True
     walk = system.walk(4 * system.size, np.random.default_rng(0))

@@ -7,6 +7,7 @@ from psrviz.planning.rewards import RewardWitness, reward_is_linear, rewards_of
 from psrviz.systems.sequences import Alphabet, Seq
 
 MOST_TERMS = 6
+"""A sentence names at most this many histories or entries, and counts the rest."""
 
 
 def reward_line(run: Discovery) -> str:

@@ -100,9 +100,9 @@ class ObservationMatcher:
         # Observations that hold nothing but a reward match whatever was seen.
         matches = self._by_seen.get(name) or self._by_seen.get("", [])
         if len(matches) > 1 and reward is not None:
-            paid, rewards = _as_number(reward), self._rewards
-            nearest = min(abs(rewards[index] - paid) for index in matches)
-            matches = [index for index in matches if abs(rewards[index] - paid) == nearest]
+            given, rewards = _as_number(reward), self._rewards
+            nearest = min(abs(rewards[index] - given) for index in matches)
+            matches = [index for index in matches if abs(rewards[index] - given) == nearest]
         # A caller that goes on from an observation is in an episode that has not ended.
         return [index for index in matches if index not in self._terminal] or matches
 

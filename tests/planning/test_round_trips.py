@@ -5,6 +5,7 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium.wrappers import TimeLimit
 
@@ -124,6 +125,14 @@ def test_a_log_that_always_follows_the_cue_does_not_credit_the_other_action():
         won = [psr.predict([(a, "arm/r=1")], [("reset", f"{cue}/r=0")]) for a in range(3)]
         assert won == pytest.approx(np.eye(3)[turn], abs=0.01)
     assert earned(TMaze(0), plan(psr, discount=DISCOUNT).agent(), 20) == (1, 0)
+
+
+def test_a_bandit_whose_every_step_ends_the_episode_pays_once():
+    rows = {"action": [0, 1] * 100, "reward": [1, 3] * 100, "terminated": True, "observation": "x"}
+    psr = psrviz.fit(psrviz.read_log(pd.DataFrame(rows), reward="reward")).psr
+    planned = plan(psr, discount=DISCOUNT)
+    assert planned.returns == pytest.approx({"given": 3, "random": 2}, abs=0.01)
+    assert planned.agent().start() == "1"
 
 
 @needs_cases

@@ -78,8 +78,10 @@ def without_wishful_guesses(model: HiddenModel, log: Episodes) -> HiddenModel:
     rewards = observed_rewards(log.alphabet)
     if rewards is None or model.rewards is not None or not len(untried_actions(log)):
         return model
-    paid = np.where(model.visits > 0.5, rewards[model.emissions.sum(axis=0).argmax(axis=1)], np.inf)
-    poorest = paid == paid.min()
+    earned = np.where(
+        model.visits > 0.5, rewards[model.emissions.sum(axis=0).argmax(axis=1)], np.inf
+    )
+    poorest = earned == earned.min()
     untried = model.transitions.sum(axis=-1, keepdims=True) < 0.5
     transitions = np.where(untried, poorest * float(log.steps), model.transitions)
     return replace(model, transitions=transitions)

@@ -31,8 +31,11 @@ from psrviz.systems.pomdp import Pomdp
 from psrviz.web.scene import Content, Frame, Scene
 
 STEPS = 40
+
 LONGEST_NAME = 48
-"""Of a core test, in the wide panel of an agent that is alone. Past it, codes are used."""
+"""An agent that acts alone has a wide panel, which fits core tests of this many characters. If any
+is longer, they are all written as codes."""
+
 BELIEF, PSR, STATE, EARNED = "Belief agent", "PSR agent", "The PSR agent's state", "Reward so far"
 KEY = "An outline marks the true state, and shading the belief. Rewards are expected ones."
 
