@@ -20,6 +20,7 @@ OUR_OWN = frozenset(
         "baselines",
         "rank_range",
         "groups",
+        "memory",
         "terminal",
         "reset",
     }
