@@ -1,6 +1,7 @@
 """A table of figures as a picture, so that it can be saved for a slide."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from psrviz.figures.theme import GRID, MUTED, TEXT, Figure, axis, figure, label
 
@@ -25,7 +26,7 @@ def two_line_table(headings: Sequence[str], rows: Sequence[Sequence[Cell]], heig
         }
 
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1}}
-    columns = {
+    columns: dict[str, Any] = {
         "tickvals": list(range(len(headings))),
         "ticktext": [label(heading).replace(" ", "<br>") for heading in headings],
         "range": [-0.7, len(headings) - 0.5],

@@ -105,7 +105,7 @@ class _Side:
     ) -> "_Side":
         used = np.union1d(core, spread(np.arange(len(sequences)), MOST_LINES))
         vectors = vectors_of(sequences.subset(used))
-        members, r = tuple(sequences.subset(core)), np.linalg.qr(vectors, mode="r")
+        members, r = tuple(sequences.subset(core)), np.asarray(np.linalg.qr(vectors, mode="r"))
         return cls(members, vectors[np.searchsorted(used, core)], r, len(used), len(sequences))
 
     def dependence(self, own: Seq, vector: Floats, other: "_Side") -> Dependence:
