@@ -104,7 +104,7 @@ def test_a_t_maze_keeps_its_cue_through_the_log_the_fit_and_the_saved_file():
         (lake(False), 6000, 2, 0.002),
         # The fit's own sampling error is that of the hundred or so goals in the log.
         pytest.param(lake(True), 50_000, 1000, 0.15, marks=pytest.mark.sweep),
-        (gymnasium.make("CliffWalking-v1"), 40_000, 2, 0.002),
+        pytest.param(gymnasium.make("CliffWalking-v1"), 40_000, 2, 0.002, marks=pytest.mark.sweep),
     ],
     ids=["lake", "slippery lake", "cliff"],
 )
