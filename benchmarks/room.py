@@ -65,7 +65,7 @@ class Tab:
         self.tally.seconds.append(time.perf_counter() - began)
         self.tally.waiting += screen["state"] == "working"
         while screen["state"] == "working":
-            screen = await self._screen(visit | {"waiting": True})
+            screen = await self._screen(visit | {"isPolling": True})
         self.tally.errors += screen["state"] != "ready" or bool(screen["problems"])
         return time.perf_counter() - began
 

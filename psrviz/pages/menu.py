@@ -63,6 +63,7 @@ def screen(
         "missing": reply.missing,
         "refused": refused and {"reference": refused.reference, "line": refused.line},
         "example": page.example,
+        "defaults": request.page.defaults,
         "subjects": page.subjects,
         "isPrivate": is_private and request.domain not in launch.models,
         "undoable": request.page.undoable,

@@ -8,7 +8,6 @@ from typing import Any
 
 import orjson
 
-from psrviz.options import as_text
 from psrviz.pages import menu
 from psrviz.pages.base.context import Context
 from psrviz.pages.base.reply import Query, Reply, blank
@@ -68,9 +67,7 @@ class Bundle:
             path: {
                 "path": page.path,
                 "domain": page.example and (context.launch.domain or page.example),
-                "defaults": {
-                    name: as_text(getattr(page.options, name)) for name in page.options.declared()
-                },
+                "defaults": page.defaults,
             }
             for path, page in menu.by_path().items()
         }

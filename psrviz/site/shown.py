@@ -42,7 +42,7 @@ KEPT = 16
 """How many prepared runs are kept, since Streamlit asks for the same ones at every rerun."""
 
 
-class Prepared(NamedTuple):
+class ShownRun(NamedTuple):
     title: str
     bundle: dict[str, Any]
     """The `Bundle` of web/types.d.ts, with all its parts."""
@@ -52,7 +52,7 @@ class Prepared(NamedTuple):
 
 class _Views(NamedTuple):
     run: object
-    """It is held so that no other object can take its id, which may be in the key."""
+    """Keeping the run alive stops Python from reusing its id, which may be part of the key."""
     title: str
     reply: Reply
     bundle: Bundle
@@ -68,7 +68,7 @@ def prepare_shown(
     step: str | None,
     history: Written,
     panels: Iterable[str] | None,
-) -> Prepared:
+) -> ShownRun:
     """`show` documents the arguments."""
     if not isinstance(run, Run | Report):
         raise not_a_run(run)
@@ -84,7 +84,7 @@ def prepare_shown(
     index = bundle.whole(Immediate(), documents.address(reply.request.page.path, query | place))
     number = place.get("iteration", "")
     viewer = {"iteration": int(number) if number.isdecimal() else None, "step": place.get("step")}
-    return Prepared(title, index | {"hasToolbar": False}, viewer | {"cell": None})
+    return ShownRun(title, index | {"hasToolbar": False}, viewer | {"cell": None})
 
 
 def not_a_run(given: object) -> InputError:

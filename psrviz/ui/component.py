@@ -14,13 +14,18 @@ from psrviz.systems.catalogue import MAX_MEGABYTES
 from psrviz.systems.sequences import Written
 from psrviz.web import assets
 
-HAS_ASSETS = "psrviz-has-assets"
-"""The key of the session's state that says whether its browser has been sent Plotly."""
+NEEDS_ASSETS = "psrviz-needs-assets"
+"""In the session's state: the key of the player with which Plotly is to be sent, if it is needed.
+
+That is the session's first player. Any other asks for Plotly if it has not arrived, as when the
+first is in a closed popover.
+"""
 
 
 def mount_app() -> None:
     """Mount the whole explorer, which fetches its views from the app's own routes."""
-    _mount("explorer", {"paths": list(menu.by_path()), "megabytes": MAX_MEGABYTES})
+    paths, base = list(menu.by_path()), st.get_option("server.baseUrlPath").strip("/")
+    _mount("explorer", {"paths": paths, "basePath": base, "megabytes": MAX_MEGABYTES})
 
 
 def st_show(
@@ -63,18 +68,22 @@ def st_show(
     named = shown.bundle["opening"], *shown.bundle["parts"]
     digest = sha256(" ".join(named).encode()).hexdigest()
     key = f"psrviz-{digest}" if key is None else key
-    data = {"key": key, "digest": digest, "bundle": shown.bundle, "place": shown.place}
-    if not st.session_state.get(HAS_ASSETS):
-        st.session_state[HAS_ASSETS] = True
+    # A place reported before the arguments last changed is stale, even if they changed back.
+    last, changes = st.session_state.get(f"psrviz-shown-{key}", (digest, 0))
+    changes += last != digest
+    st.session_state[f"psrviz-shown-{key}"] = digest, changes
+    version = f"{digest} {changes}"
+    data = {"key": key, "version": version, "bundle": shown.bundle, "place": shown.place}
+    if st.session_state.setdefault(NEEDS_ASSETS, key) == key:
+        st.session_state[NEEDS_ASSETS] = None
         data["zipped"] = assets.zipped_assets()
-    # The browser asks for the assets if the run that carried them was cut short.
-    result = _mount(key, data, on_viewer_change=lambda: None, on_assets_change=_send_assets_again)
+
+    def send_assets_again() -> None:
+        st.session_state[NEEDS_ASSETS] = key
+
+    result = _mount(key, data, on_viewer_change=lambda: None, on_assets_change=send_assets_again)
     viewer = result.get("viewer") or {}
-    return dict(viewer["place"] if viewer.get("digest") == digest else shown.place)
-
-
-def _send_assets_again() -> None:
-    st.session_state[HAS_ASSETS] = False
+    return dict(viewer["place"] if viewer.get("version") == version else shown.place)
 
 
 def _mount(key: str, data: dict[str, Any], **callbacks: Any) -> Any:

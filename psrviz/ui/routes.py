@@ -149,7 +149,9 @@ class Api:
             state = "stopped" if context.stopped else "working"
             seconds = f"{time.monotonic() - job.began:.0f} s"
             progress = f"{what}: {'stopped' if context.stopped else seconds}"
-        if state == "ready" and reply.view and (wrong := reply.view.problems_with(visit.place)):
+        # The place of a refused request says nothing about the view that is shown instead.
+        is_as_asked = state == "ready" and not reply.problems
+        if is_as_asked and reply.view and (wrong := reply.view.problems_with(visit.place)):
             reply = reply.at({}).saying(*wrong)
         words = {"ready": "", "working": "Working on it…", "stopped": "Nothing was finished."}
         view = reply.view or blank(words[state])

@@ -44,7 +44,7 @@ class Visit:
                 tuple(map(_stored, sent.get("stored", ()))),
                 dict(sent.get("message", {})),
                 bool(sent.get("stop")),
-                PATIENCE if sent.get("waiting") else FIRST_PATIENCE,
+                PATIENCE if sent.get("isPolling") else FIRST_PATIENCE,
             )
         except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError("The server did not understand that. Reload the page.") from None

@@ -98,6 +98,8 @@ declare namespace psr {
     refused?: { reference: string; line: number | null } | null;
     /** The domain that the page opens on. It is empty if the page has no domain. */
     example: string;
+    /** The default of each option of the view. */
+    defaults?: Query;
     /** For `domain` and each option that names a file, the options that belong to its value. */
     subjects: Record<string, string[]>;
     /** Whether the view needs a file that a link cannot hold. */
@@ -137,12 +139,13 @@ declare namespace psr {
     save?: string;
     remove?: string;
     restore?: string;
-    /** For the player itself: the place of a frame to go to, or a number of a card's steps to take. */
+    /** Go to the frame at this place. */
     goes?: Place;
+    /** Take this many of the card's steps. The rest of the message is sent only if none is left. */
     walks?: number;
   }
 
-  /** A message that is a function is decided only when its turn comes. */
+  /** A function is called when it reaches the front of the queue, and returns the message. */
   type Sent = Message | null | (() => Message | null | Promise<Message | null>);
 
   interface Upload {
@@ -161,7 +164,7 @@ declare namespace psr {
     before: Query | null;
     stop?: boolean;
     /** Whether a first screen is already on show, so that the server may wait longer for the next. */
-    waiting?: boolean;
+    isPolling?: boolean;
   }
 
   /** What only Python knows of a frame: a cell's explanation, or a window of a matrix (scene.py). */

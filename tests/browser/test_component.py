@@ -84,6 +84,8 @@ def test_the_examples_widgets_drive_both_players_and_its_text_follows_the_cell(v
             app.page.get_by_role("slider", name=label).press("ArrowRight")
             player.at(heading)
         expect(app.page.get_by_text("This is iteration 2.")).to_be_visible()
+        app.page.get_by_role("slider", name="Iteration").press("ArrowLeft")
+        expect(app.page.get_by_text("This is iteration 1.")).to_be_visible()  # the cell is gone
         app.page.get_by_role("combobox", name="Domain").click()
         app.page.get_by_role("option", name="float-reset").click()
         discovery.at(re.compile("of 5"))

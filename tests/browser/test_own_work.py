@@ -178,6 +178,9 @@ def test_a_draft_survives_a_slow_apply_and_another_tabs(visit):
     expect(box_of(app.settled())).to_have_value(later)
     assert "not applied" in app.page.evaluate(LINK_WORDS)
     expect(box_of(app.jump("/edit?domain=tiger"))).to_have_value(theirs)
+    box_of(app).fill(f"# a third\n{text}")
+    other.page.reload()
+    expect(box_of(other)).to_have_value(theirs)
     app.page.go_back()
     expect(box_of(app.settled())).to_have_value(later)
 

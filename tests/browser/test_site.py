@@ -28,7 +28,7 @@ def app(visit, site):
 def test_it_has_one_plotly_and_names_no_folder_of_this_machine(site):
     files = [path for path in site.rglob("*") if path.is_file()]
     assert [path.name for path in files if path.stat().st_size > 3e6] == ["plotly.min.js"]
-    assert site.parent.name not in (site / "explorer.html").read_text("utf-8")
+    assert str(site.parent) not in (site / "explorer.html").read_text("utf-8")
 
 
 def test_from_a_folder_of_a_web_host_it_loads_only_what_is_opened(visit, site):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from psrviz.options import Options
+from psrviz.options import Options, as_text
 from psrviz.pages.base.context import Context
 from psrviz.pages.base.view import View
 from psrviz.systems.system import System
@@ -75,6 +75,11 @@ class Page(Generic[O]):
         """The options that go back to their defaults when the domain changes."""
         typed = (name for name, option in self.options.declared().items() if option.kind == "text")
         return *typed, *self.per_domain
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """The default of each option, as a URL would have it."""
+        return {name: as_text(getattr(self.options, name)) for name in self.options.declared()}
 
     @property
     def subjects(self) -> dict[str, tuple[str, ...]]:

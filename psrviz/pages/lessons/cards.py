@@ -36,7 +36,10 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
     card, keys = lessons[name].cards[number - 1], {"lesson": name, "card": str(number)}
     page = page_of(card)
     own = shown = reply_to(page, card.query, context)
-    if "lesson" in query and "domain" in query:
+    # On a page with no domain, it is an option that tells a changed view from the card's own.
+    given = page.options.declared().keys() & query.keys()
+    differs = given and page.options.from_query(query)[0] != own.request.options
+    if "lesson" in query and ("domain" in query if page.example else differs):
         same_card = before is not None and keys.items() <= before.items()
         shown = reply_to(page, query, context, before if same_card else None)
     else:
@@ -96,8 +99,8 @@ def _notes(
         lesson, card = cards[index]
         return {"fresh": True, "set": {"domain": "", "lesson": lesson, "card": card}}
 
-    # The player walks a card's own steps first, and turns it only when there are none left.
-    # Going back, it opens the card before at the last of them.
+    # Next takes the card's own steps before it turns the card. Previous opens the earlier card at
+    # its last step.
     back = {"walks": -1} | (turn(here - 1) | {"place": {"walked": 1}} if here else {})
     onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
     label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"

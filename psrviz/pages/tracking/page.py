@@ -21,10 +21,10 @@ from psrviz.pages.tracking.models import fits_browser
 from psrviz.pages.tracking.scene import (
     LIVE,
     MAX_STEPS,
-    along,
     check_length,
     tracking_facts,
     tracking_view,
+    with_history,
 )
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
@@ -97,7 +97,7 @@ def _view(request: Request[TrackingOptions], context: Context) -> View:
     shaping = options.without_history() if fits_browser(system) else options
     light = is_light(system) and steps <= LIGHT_STEPS
     view = context.compute("Drawing", _drawn, system, run, shaping, light=light)
-    return along(
+    return with_history(
         view, steps, context.compute("Tracking", _facts, system, run, options, light=light)
     )
 

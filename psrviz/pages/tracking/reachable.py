@@ -52,7 +52,7 @@ class Reachable:
 
     @cached_property
     def twins(self) -> Floats:
-        """[twin, state, 2]: from a belief to the places of others with its prediction vector.
+        """[twin, state, 2]: maps from a belief to the places of others that predict the same.
 
         States with equal rows of U(Q) can pass their probability to any one of them.
         """

@@ -75,14 +75,14 @@ def tracking_view(
         [Frame("", panels.at_start() | {"_controls": _controls(system)})],
         footnote=key_of_codes(system),
         speed=2,
-        source=f"{system.name} · {title or 'the PSR from AD'}",
+        source=f"{system.name} · {title or ('a learned PSR' if psr.clipped else 'the PSR from AD')}",
         live=_live(panels, history, test),
     )
     return View.of(scene)
 
 
-def along(view: View, length: int, facts: dict[str, object]) -> View:
-    """The view with what Python knows of one history, for links and lessons to be checked by."""
+def with_history(view: View, length: int, facts: dict[str, object]) -> View:
+    """Add a history's times and facts to the view, so that links and lessons can be checked."""
     times = {"time": set(map(str, range(length + 1)))}
     return replace(view, places=view.places | times, facts=facts)
 
@@ -99,7 +99,7 @@ def tracking_facts(system: System, psr: Psr, history: Seq, test: Seq) -> dict[st
         "core_tests": "; ".join(map(system.alphabet.spell, psr.tests[:12])),
         "belief": vector(followed.beliefs[-1]),
         "prediction": vector(last) if is_valid else "not valid",
-        "probability": probability(followed.probabilities(test)[0][-1]),
+        "probability": probability(followed.beliefs[-1] @ system.outcome(test)),
         "difference": number(np.nanmax(gaps, initial=0), 2),
     }
 

@@ -9,10 +9,10 @@ import { load, loadPlotly, refusesBrowser, scriptUrl, unzipped } from "../loader
  * @property {(name: string, value: unknown) => void} setStateValue
  * @property {(name: string, value: unknown) => void} setTriggerValue
  *
- * @typedef {{ paths: string[], megabytes: number }} AppData
- * @typedef {{ key: string, digest: string, bundle: psr.Bundle, place: unknown, zipped?: string[] }} ShownData
+ * @typedef {{ paths: string[], basePath: string, megabytes: number }} AppData
+ * @typedef {{ key: string, version: string, bundle: psr.Bundle, place: unknown, zipped?: string[] }} ShownData
  * @typedef {{ shells: typeof import("./shells.js"), plotly: Promise<any> }} Loaded
- * @typedef {ReturnType<Loaded["shells"]["embeddedShell"]> & { digest: string }} Embedded
+ * @typedef {ReturnType<Loaded["shells"]["embeddedShell"]> & { version: string }} Embedded
  */
 
 /** Milliseconds to wait for another component to bring the assets, before asking Python for them. */
@@ -33,7 +33,7 @@ const loaded = new Promise((resolve) => {
 
 /** @type {Map<string, Embedded>} By key. */
 const mounted = new Map();
-/** @type {Map<string, { digest: string, relative: string }>} Where the viewer left those that are gone. */
+/** @type {Map<string, { version: string, relative: string }>} Where the viewer left those that are gone. */
 const left = new Map();
 
 /** @param {Mount} mount */
@@ -50,10 +50,12 @@ export default async function (mount) {
 }
 
 /** @param {AppData} data */
-async function startApp({ paths, megabytes }) {
+async function startApp({ paths, basePath, megabytes }) {
   const here = location.pathname.replace(/\/$/, "");
-  const isPage = paths.includes(here.slice(here.lastIndexOf("/") + 1));
-  const base = new URL(isPage ? here.replace(/[^/]*$/, "") || "/" : `${here}/`, location.href);
+  // A host may put more before the base path, so the base is whatever comes before the page's name.
+  const folder = here.slice(0, here.lastIndexOf("/") + 1);
+  const isPage = paths.includes(here.slice(folder.length)) && folder.endsWith(basePath ? `/${basePath}/` : "/");
+  const base = new URL(isPage ? folder : `${here}/`, location.href);
   const plotly = loadPlotly(new URL("psrviz/assets/plotly.min.js", base).href);
   const assets = await fetch(new URL("psrviz/assets/explorer.json", base));
   /** @type {Loaded["shells"]} */
@@ -68,7 +70,7 @@ async function startApp({ paths, megabytes }) {
  * @param {ShownData} data
  * @param {Mount} mount
  */
-async function embed({ key, digest, bundle, place, zipped }, { setStateValue, setTriggerValue }) {
+async function embed({ key, version, bundle, place, zipped }, { setStateValue, setTriggerValue }) {
   if (zipped && provide) {
     provide(unpacked(zipped));
     provide = null;
@@ -76,14 +78,14 @@ async function embed({ key, digest, bundle, place, zipped }, { setStateValue, se
   setTimeout(() => provide && setTriggerValue("assets", true), ASSETS_PATIENCE);
   const { shells, plotly } = await loaded;
   const before = left.get(key);
-  const opening = before?.digest === digest ? before.relative : bundle.opening;
-  const embedded = mounted.get(key) ?? { ...shells.embeddedShell({ ...bundle, opening }, plotly), digest };
+  const opening = before?.version === version ? before.relative : bundle.opening;
+  const embedded = mounted.get(key) ?? { ...shells.embeddedShell({ ...bundle, opening }, plotly), version };
   const { shell } = embedded;
-  if (!mounted.has(key) || embedded.digest !== digest) {
-    if (embedded.digest !== digest) embedded.show(bundle);
-    shell.onMove = reporter(place, (now) => setStateValue("viewer", { digest, place: now }));
+  if (!mounted.has(key) || embedded.version !== version) {
+    if (embedded.version !== version) embedded.show(bundle);
+    shell.onMove = reporter(place, (now) => setStateValue("viewer", { version, place: now }));
   }
-  mounted.set(key, Object.assign(embedded, { digest }));
+  mounted.set(key, Object.assign(embedded, { version }));
   return shell;
 }
 
@@ -118,7 +120,7 @@ function disposeIfGone(key) {
   setTimeout(() => {
     const embedded = mounted.get(key);
     if (!embedded || embedded.shell.root.isConnected) return;
-    left.set(key, { digest: embedded.digest, relative: embedded.address.relative });
+    left.set(key, { version: embedded.version, relative: embedded.address.relative });
     mounted.delete(key);
     embedded.shell.dispose();
   }, ASSETS_PATIENCE);

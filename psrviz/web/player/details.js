@@ -3,14 +3,13 @@
 /** Milliseconds after which an answer that has not come is said to be on its way. */
 const PATIENCE = 150;
 
-const WAITING = "Working out this cell…";
 const OFFLINE = { problem: "The server did not answer. Reload the page." };
 
 export class Details {
   /** @type {{ zoom?: psr.Panels, cell?: psr.Panels }} */
   #answers = {};
-  /** @type {string | null | undefined} The cell that those answers explain. */
-  #cell;
+  /** The question that those answer, as text. */
+  #answered = "";
   #asking = Promise.resolve({});
   #turn = 0;
   /** @type {string | undefined} A sentence to show in place of the footnote. */
@@ -37,6 +36,7 @@ export class Details {
   keepFor({ cell, zoom }) {
     this.#turn++;
     this.#answers = { zoom: zoom ? this.#answers.zoom : undefined, cell: cell ? this.#answers.cell : undefined };
+    if (!cell) this.#answered = "";
     this.problem = undefined;
   }
 
@@ -49,10 +49,11 @@ export class Details {
     const turn = this.#turn;
     /** @type {psr.Answer} */
     let answer = {};
-    // The last cell's explanation stays for a moment, to avoid a flicker, but must not pass for this one's.
+    const asked = JSON.stringify(question);
+    // The last answer stays for a moment, to avoid a flicker, but must not pass for this one.
     const waiting = setTimeout(() => {
-      if (turn !== this.#turn || !question.cell || question.cell === this.#cell) return;
-      [this.#answers.cell, this.problem] = [undefined, WAITING];
+      if (turn !== this.#turn || asked === this.#answered) return;
+      [this.#answers.cell, this.problem] = [undefined, question.cell ? "Working out this cell…" : "Zooming in…"];
       this.onChange();
     }, PATIENCE);
     for (const kind of /** @type {const} */ (["zoom", "cell"])) {
@@ -66,7 +67,7 @@ export class Details {
       this.onChange();
     }
     clearTimeout(waiting);
-    this.#cell = question.cell;
+    this.#answered = asked;
     return answer.send;
   }
 }

@@ -13,6 +13,8 @@ export class Chrome {
   own = element("div", { class: "own" });
   common = element("div", { class: "common" });
   problems = element("div", { class: "problems", role: "alert" });
+  /** @type {psr.Tree[]} */
+  #progress = [];
 
   /**
    * @param {(message: psr.Sent) => void} send
@@ -38,17 +40,17 @@ export class Chrome {
     render(this.own, toolbar, this.send);
     render(this.common, files && downloads ? [files, downloads] : [], this.send);
     for (const link of this.root.querySelectorAll("a")) link.href = this.hrefOf(link.getAttribute("page") ?? "");
-    this.tell(progress ?? "", OFFERS[state]);
+    this.#progress = [["span", {}, progress ?? ""], ...(OFFERS[state] ? [OFFERS[state]] : [])];
+    this.showConnection(true);
     this.root.dataset.state = state;
   }
 
   /**
-   * Show a line of progress.
-   * @param {string} words
-   * @param {psr.Tree} [offer] A button to go after it.
+   * Say that the connection is lost, or else show the progress of the run.
+   * @param {boolean} isUp
    */
-  tell(words, offer) {
-    render(this.status, [["span", {}, words], ...(offer ? [offer] : [])], this.send);
+  showConnection(isUp) {
+    render(this.status, isUp ? this.#progress : [["span", {}, "No connection. Trying again…"]], this.send);
   }
 
   /** @param {string[]} problems */

@@ -1,6 +1,6 @@
 // The text of a model, beside the player. Each keystroke is saved as a draft until it is applied.
 import { button, element, save } from "../player/text.js";
-import { drafts, listFiles } from "./files.js";
+import { drafts, keepOwnDraft, listFiles, ownDraft } from "./files.js";
 
 /** How many lines are left in view above a line that is at fault. */
 const LINES_ABOVE = 5;
@@ -24,7 +24,6 @@ export class Editor {
     this.root = element("div", { class: "editor", hidden: true }, this.refusal, this.bar, this.box);
     this.box.oninput = () => this.#keep();
     this.tabs.onmessage = () => this.hasDraft && this.#keep();
-    addEventListener("focus", () => this.hasDraft && this.#keep());
   }
 
   /** @param {psr.Screen} screen */
@@ -35,7 +34,7 @@ export class Editor {
     this.refusal.textContent = editor?.refusal ?? "";
     this.bar.hidden = this.box.hidden = !editor?.text;
     if (!editor?.text || domain === model.domain) return;
-    const stored = await drafts.get(domain);
+    const stored = ownDraft(domain) ?? (await drafts.get(domain));
     const isApplied = applied?.reference === domain;
     const typedSince = isApplied && this.box.value !== applied.text ? this.box.value : undefined;
     if (isApplied) this.#drop(model.domain, this.box.value);
@@ -78,6 +77,7 @@ export class Editor {
   async #keep() {
     this.#describe();
     if (!this.hasDraft) return this.#drop(this.model.domain);
+    keepOwnDraft(this.model.domain, this.box.value);
     const isKept = await drafts.put(this.model.domain, this.box.value);
     if (!isKept) this.state.textContent = "This browser could not keep the draft.";
   }
@@ -88,6 +88,7 @@ export class Editor {
    * @param {string} [own] If given, a draft that differs from this is another tab's, and stays.
    */
   async #drop(domain, own) {
+    keepOwnDraft(domain, null);
     if (own !== undefined && own !== (await drafts.get(domain))) return;
     await drafts.remove(domain);
     this.tabs.postMessage(domain);

@@ -91,6 +91,28 @@ export const files = new Table("files");
 /** @type {Table<string>} The editor's unapplied text, by the domain that it began as. */
 export const drafts = new Table("drafts");
 
+/** Tabs share `drafts`, where the latest to write wins. Each also keeps its own under this prefix, for a reload. */
+const OWN_DRAFT = "psrviz-draft-v1 ";
+
+/** @param {string} domain */
+export function ownDraft(domain) {
+  try {
+    return sessionStorage.getItem(OWN_DRAFT + domain);
+  } catch {
+    return null;
+  }
+}
+
+/** @type {(domain: string, text: string | null) => void} */
+export function keepOwnDraft(domain, text) {
+  try {
+    sessionStorage.removeItem(OWN_DRAFT + domain);
+    if (text !== null) sessionStorage.setItem(OWN_DRAFT + domain, text);
+  } catch {
+    // The shared draft still has the text.
+  }
+}
+
 /** @type {Map<string, { file: Kept, draft?: string }>} What was removed, and can be brought back until the page closes. */
 const removed = new Map();
 

@@ -1,5 +1,5 @@
 // Where a message leads. That depends on where the user has been, which is remembered here.
-import { only, without } from "./queries.js";
+import { only, without, withoutDefaults } from "./queries.js";
 
 export class Navigation {
   /** The domain that goes along from page to page. */
@@ -54,7 +54,9 @@ export class Navigation {
       query = { ...without(query, own), ...this.options.get(`${page} ${changes[name] || undefined}`) };
       if (name !== "domain") place ??= {}; // two files can have scenes of one subject
     }
-    const given = Object.entries({ ...query, ...changes }).filter(([, value]) => value !== "");
+    // An option at its default is left out, as Python leaves it out, so that equal runs have equal queries.
+    const changed = withoutDefaults({ ...query, ...changes }, (staysOnPage && screen.defaults) || {});
+    const given = Object.entries(changed).filter(([, value]) => value !== "");
     return { path: page, query: Object.fromEntries(given), place: place ?? (staysOnPage ? null : {}) };
   }
 
@@ -67,6 +69,7 @@ export class Navigation {
   toPage(path, home) {
     const last = this.pages.get(path);
     if (last && (!last.hasDomain || last.query.domain === this.domain)) return last;
-    return home ?? { path, query: this.domain ? { domain: this.domain } : {}, place: {} };
+    const remembered = this.options.get(`${path} ${this.domain}`);
+    return home ?? { path, query: this.domain ? { domain: this.domain, ...remembered } : {}, place: {} };
   }
 }

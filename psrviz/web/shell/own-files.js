@@ -71,7 +71,7 @@ async function download(shell, screen, message) {
   const [name, blob] = await shell.backend.download(screen.token, { ...shell.here, message });
   if (!message.into) return save(name, blob);
   const [page, option] = message.into;
-  await upload(shell, screen, { option, file: new File([blob], name) }, { page, fresh: true, set: message.set });
+  await upload(shell, screen, { option, file: new File([blob], name) }, { page, fresh: true });
 }
 
 /** @param {string} reference */

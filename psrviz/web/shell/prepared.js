@@ -4,7 +4,7 @@ import { Refusal } from "../live/words.js";
 import { unzipped } from "../loader.js";
 import { element } from "../player/text.js";
 import { unpack } from "../player/unpack.js";
-import { agree, only, withoutDefaults } from "./queries.js";
+import { agree, only, without, withoutDefaults } from "./queries.js";
 
 /**
  * A prepared screen. `shows` is the page whose view it has, which for a lesson is another. To explain
@@ -102,7 +102,7 @@ export class Prepared {
     return { ...(await this.#part(entry.screen)), query: this.#canonical(path, query) };
   }
 
-  /** @param {psr.Query} query With a lesson and a domain, it holds the student's changes to the card's view. */
+  /** @param {psr.Query} query Any keys besides the lesson and the card are the student's changes to the card's view. */
   async #openCard(query) {
     const cards = this.bundle.catalogue.filter(({ path }) => path === "lessons");
     const { lesson = cards[0]?.query.lesson, card = "1" } = query;
@@ -110,7 +110,7 @@ export class Prepared {
     if (!entry) throw this.#needsPython("This card", "lessons", query);
     /** @type {PreparedScreen} */
     const own = await this.#part(entry.screen);
-    if (!query.lesson || !query.domain) return own;
+    if (!query.lesson || !Object.keys(without(query, ["lesson", "card"])).length) return own;
     const changed = { lesson, card, ...this.#canonical(own.shows, query) };
     if (agree(changed, own.query, entry.live)) return { ...own, query: changed, place: null };
     const { token, answers, pieces } = await this.#open(own.shows, query);

@@ -45,6 +45,7 @@ export class Shell {
   /** @type {psr.Place | null} A place that an unfinished run has yet to reach. */
   #awaited = null;
   #isShowing = false;
+  /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   /** Settles when the work of the latest visit is done or stopped. */
   #following = Promise.resolve();
@@ -64,7 +65,7 @@ export class Shell {
     this.editor = backend instanceof Server ? new Editor(send) : undefined;
     const stage = element("main", {}, this.editor?.root ?? "");
     this.root = element("div", { class: `psr-shell${ownsPage ? "" : " embedded"}` }, this.chrome.root, stage);
-    backend.onConnection = (isUp) => isUp || this.chrome.tell("No connection. Trying again…");
+    backend.onConnection = (isUp) => this.chrome.showConnection(isUp);
     this.player = plotly.then((Plotly) => {
       const host = { send, ask: this.#ask.bind(this), moved: this.#moved.bind(this) };
       const player = new Player(stage, Plotly, host, ownsPage ? document : this.root);
@@ -134,11 +135,11 @@ export class Shell {
   /** @param {() => Promise<unknown>} task */
   #enqueue(task) {
     this.root.ariaBusy = "true";
-    const last = this.#queue.then(task).catch(this.#fail.bind(this));
-    this.#queue = last.then(() => {
-      if (this.#queue === queued) this.root.ariaBusy = "false";
+    const queue = this.#queue.then(task).catch(this.#fail.bind(this));
+    this.#queue = queue;
+    queue.then(() => {
+      if (this.#queue === queue) this.root.ariaBusy = "false";
     });
-    const queued = this.#queue;
   }
 
   /** @param {Error} error */
@@ -164,6 +165,11 @@ export class Shell {
     const [view, here] = [this.#view, this.here];
     if (!view) return;
     const { screen } = view;
+    if (message.do && screen.state === "working") {
+      // It acts on a view that is still on its way. It waits outside the queue, so that Stop still works.
+      this.#following.then(() => this.here.path === screen.path && this.send(message));
+      return;
+    }
     const responded = () => respond(view, message, this.#place);
     if (message.do === "undo" || message.do === "redo") {
       const next = this.undo.step(message.do, screen, this.#place, responded);
@@ -202,12 +208,9 @@ export class Shell {
    * @param {Player} player
    */
   #draw(view, visit, player) {
-    const [{ screen, scene }, last, isFirst] = [view, this.#view, !visit.waiting];
+    const [{ screen, scene }, last, isFirst] = [view, this.#view, !visit.isPolling];
     const isFinished = screen.state === "ready" && !screen.missing;
-    const isRefused = visit.push && screen.problems.length > 0 && isSameRun(screen, visit.origin);
-    if (isRefused) this.#awaited = scene === last?.scene ? null : (visit.origin?.place ?? null);
-    else if (screen.place) this.#awaited = { ...screen.place, ...(isFirst && !screen.problems.length && visit.place) };
-    else if (isFirst) this.#awaited = visit.place;
+    this.#awaited = this.#placeToOpenAt(view, visit);
     if (isFirst && visit.push && last && !isSameRun(screen, last.screen)) {
       if (!visit.isUndo) this.undo.record(last.screen, this.#place, screen);
       this.address.push({ ...screen, place: this.#awaited });
@@ -216,7 +219,7 @@ export class Shell {
     if (isFinished) this.#finished = screen;
     if (isFinished && this.editor) keepOptions(screen);
     const problems = [...new Set([...(visit.problems ?? []), ...screen.problems])];
-    Object.assign(visit, { query: screen.query, problems, waiting: true });
+    Object.assign(visit, { query: screen.query, problems, isPolling: true });
     if (this.ownsPage) document.title = `${screen.title} · psrviz`;
     this.navigation.record(screen, this.#awaited);
     this.chrome.draw(screen);
@@ -229,6 +232,20 @@ export class Shell {
     if (scene !== last?.scene || (awaited && (isFinished || isFirst))) player.show(scene, awaited);
     else this.#moved(this.#place);
     this.#isShowing = false;
+  }
+
+  /**
+   * The place at which a screen's scene should open, or null to leave the player where it is.
+   * @param {import("./views.js").View} view
+   * @param {Visit} visit
+   */
+  #placeToOpenAt({ screen, scene }, { push, origin, place, isPolling }) {
+    // A refused change leaves the user where they were, even if progress has replaced the scene meanwhile.
+    const isRefused = push && screen.problems.length > 0 && isSameRun(screen, origin);
+    if (isRefused) return scene === this.#view?.scene ? null : (origin?.place ?? null);
+    // A lesson's card has a place of its own, to which a link may add.
+    if (screen.place) return { ...screen.place, ...(!isPolling && !screen.problems.length && place) };
+    return isPolling ? this.#awaited : place;
   }
 
   /** @param {psr.Place} place */
@@ -247,7 +264,7 @@ export class Shell {
   async #ask(question) {
     const answer = this.#view && (await ask(this.backend, this.#view, question).catch(ifGone));
     // The new scene opens at the same place, and asks again.
-    if (!answer && this.#view?.screen.state === "ready") this.#enqueue(() => this.reopen());
+    if (!answer && this.#view?.screen.state !== "working") this.#enqueue(() => this.reopen());
     return answer ?? { problem: "This view is no longer on the server." };
   }
 
