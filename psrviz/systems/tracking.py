@@ -8,7 +8,7 @@ import numpy as np
 
 from psrviz.arrays import Bools, Floats
 from psrviz.errors import InputError
-from psrviz.systems.psr import OUT_OF_RANGE, Psr
+from psrviz.systems.psr import Psr
 from psrviz.systems.rounding import UNRELIABLE, first_past
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System, Trace
@@ -40,12 +40,6 @@ class Track:
     def next_steps(self) -> tuple[Floats, Floats]:
         """P(o | h, a) as [time, a, o], by the system and by the PSR, clipped to [0, 1]."""
         return self.system.next_step(self.beliefs), self.psr.next_step(self.predictions)
-
-    def probabilities(self, test: Seq) -> tuple[Floats, Floats, Bools]:
-        """P(test | h) by the system and by the PSR, and when the PSR's had to be clipped."""
-        raw = self.predictions @ self.psr.outcome(test)
-        outside = np.abs(raw - 0.5) > 0.5 + OUT_OF_RANGE
-        return (self.beliefs @ self.system.outcome(test)).clip(0, 1), raw.clip(0, 1), outside
 
 
 def track(system: System, psr: Psr, history: Seq) -> Track:

@@ -55,7 +55,7 @@ export function loadPlotly(src) {
 /** @param {BlobPart} source */
 export const scriptUrl = (source) => URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
 
-/** @param {string} base64 Gzipped bytes. */
+/** Decompress gzipped bytes that are given in base 64. @param {string} base64 */
 export function unzipped(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);

@@ -33,7 +33,7 @@ STEPS = {
 }
 BLOCK, SHIFT, PREDICT, SOLVE, UPDATE = range(len(STEPS))
 
-PANELS = CORE_OF_Z, SOLVED, WORKING = "Core of Z", "Weights", "Working"
+CORE_OF_Z, SOLVED, WORKING = "Core of Z", "Weights", "Working"
 AREAS = {"blocks": [CORE_OF_Z], "weights": [SOLVED], "working": [WORKING]}
 GRID = '"blocks weights" 1fr "working working" auto "foot foot" auto / 1.7fr 1fr'
 

@@ -67,6 +67,7 @@ def tracking_view(
         "next": ["Next observation", "Difference"],
         "forecast": ["Forecast"],  # not in the grid: it is for a lesson, before any PSR is met
     }
+    method = "a learned PSR" if psr.clipped else "the PSR from AD"
     is_tall = isinstance(system, Pomdp) and not system.map and 3 < system.size <= MOST_STATES
     scene = Scene(
         f"track {system.digest}",
@@ -75,7 +76,7 @@ def tracking_view(
         [Frame("", panels.at_start() | {"_controls": _controls(system)})],
         footnote=key_of_codes(system),
         speed=2,
-        source=f"{system.name} · {title or ('a learned PSR' if psr.clipped else 'the PSR from AD')}",
+        source=f"{system.name} · {title or method}",
         live=_live(panels, history, test),
     )
     return View.of(scene)

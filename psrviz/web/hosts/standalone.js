@@ -2,7 +2,7 @@
 // address is in the URL's fragment, which is all that a page on disk may change.
 import { load, loadPlotly, refusesBrowser, scriptUrl, unzipped } from "../loader.js";
 
-/** @param {string} id Of an element that holds data. */
+/** Return the data that an element holds. @param {string} id */
 const textOf = (id) => document.getElementById(id)?.textContent ?? "";
 
 async function start() {

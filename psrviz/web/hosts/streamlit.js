@@ -89,7 +89,7 @@ async function embed({ key, version, bundle, place, zipped }, { setStateValue, s
   return shell;
 }
 
-/** @param {string[]} zipped The explorer's assets, and Plotly. */
+/** Load the explorer's assets and Plotly from their compressed text. @param {string[]} zipped */
 async function unpacked([assets, plotly]) {
   const shells = await load(await unzipped(assets).json())("hosts/shells.js");
   return { shells, plotly: unzipped(plotly).blob().then(scriptUrl).then(loadPlotly) };

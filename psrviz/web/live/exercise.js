@@ -61,7 +61,10 @@ export function note(template, query) {
   );
 }
 
-/** @type {NonNullable<psr.Builder["answer"]>} A click on a cell picks its column, or drops it. */
+/**
+ * Answer a click on a cell by picking its column, or by dropping it if it was picked.
+ * @type {NonNullable<psr.Builder["answer"]>}
+ */
 export function answer(template, query, { cell }) {
   const { problem, answer } = progress(template, query);
   const column = Number(cell?.split(",")[1]);

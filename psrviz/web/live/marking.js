@@ -29,20 +29,23 @@ export function mark(key, answer) {
   }
 }
 
-/** @type {(key: ColumnsKey, answer: string) => number[]} The columns that an answer names, or none if it cannot be read. */
+/**
+ * Return the columns that an answer names, or none if it cannot be read.
+ * @type {(key: ColumnsKey, answer: string) => number[]}
+ */
 export const pickedColumns = (key, answer) => orNothing(() => readColumns(key, answer));
 
 /** @type {(answer: string) => number | undefined} */
 export const typedNumber = (answer) => orNothing(() => readNumbers(answer, 1))[0];
 
-/** @type {(key: ColumnsKey, answer: string, column: number) => string} The answer after a click on a column. */
+/** Return the answer after a click on a column. @type {(key: ColumnsKey, answer: string, column: number) => string} */
 export function toggled(key, answer, column) {
   const picked = new Set(pickedColumns(key, answer));
   if (!picked.delete(column)) picked.add(column);
   return [...picked].map((j) => key.names[j]).join("; ");
 }
 
-/** @type {(text: string, needed: number) => number[]} They may be in brackets, with commas or not. */
+/** Read `needed` numbers, with or without brackets and commas. @type {(text: string, needed: number) => number[]} */
 export function readNumbers(text, needed) {
   const plain = text.replaceAll("−", "-").replace(/\s+(?=[/%])|(?<=\/)\s+/g, "");
   const words = plain.split(/[\s,;()[\]]+/).filter(Boolean);
@@ -73,7 +76,10 @@ function readNumber(word) {
   return Number(match[1]) / Number(match[2] ?? (match[3] ? 100 : 1));
 }
 
-/** @type {(key: ColumnsKey, text: string) => number[]} Each column once, in the order given. */
+/**
+ * Read the columns that an answer names, each once, in the order given.
+ * @type {(key: ColumnsKey, text: string) => number[]}
+ */
 function readColumns(key, text) {
   const spellings = new Map(Object.entries(key.spellings));
   const parts = text.split(";").map((part) => part.trim().replace(/\s+/g, " "));
@@ -105,7 +111,10 @@ function markVector({ known, tolerance, advice }, answer) {
   return [false, `Entry ${j + 1} is too ${values[j] > solution[j] ? "high" : "low"}. ${advice}`];
 }
 
-/** @type {(key: ColumnsKey, answer: string) => Mark} Gram–Schmidt, until a column depends on those before it. */
+/**
+ * Mark the picked columns by Gram–Schmidt, stopping at one that depends on those before it.
+ * @type {(key: ColumnsKey, answer: string) => Mark}
+ */
 function markColumns(key, answer) {
   const picked = readColumns(key, answer);
   const height = key.columns[0].length;

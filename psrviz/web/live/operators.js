@@ -14,7 +14,7 @@ export function dot(a, b) {
   return sum;
 }
 
-/** @type {(vector: number[], matrix: number[][]) => number[]} A row vector times a matrix. */
+/** Multiply a row vector by a matrix. @type {(vector: number[], matrix: number[][]) => number[]} */
 export function times(vector, matrix) {
   const product = Array(matrix[0].length).fill(0);
   matrix.forEach((row, i) => {
@@ -23,7 +23,10 @@ export function times(vector, matrix) {
   return product;
 }
 
-/** @type {(model: Model, state: number[], step: number) => number[] | null} Null if the step cannot happen. */
+/**
+ * Return the state after one more step, or null if the step cannot happen.
+ * @type {(model: Model, state: number[], step: number) => number[] | null}
+ */
 export function advance(model, state, step) {
   const chance = dot(state, model.oneStep[step]);
   if (!model.clipped && !(chance > model.floor)) return null;
@@ -33,7 +36,10 @@ export function advance(model, state, step) {
   return updated.some((value) => value > 0) ? updated.map(clipped) : model.start;
 }
 
-/** @type {(model: Model, state: number[], step: number) => boolean} Whether `advance` forces this update into range. */
+/**
+ * Say whether `advance` has to force this update into range.
+ * @type {(model: Model, state: number[], step: number) => boolean}
+ */
 export function clips(model, state, step) {
   if (!model.clipped) return false;
   const updated = update(model, state, step);
@@ -83,7 +89,10 @@ function logOfSum(logs) {
   return most === -Infinity ? most : most + Math.log(logs.reduce((sum, log) => sum + Math.exp(log - most), 0));
 }
 
-/** @type {(model: Model, test: number[]) => number[]} u(t), with P(t | h) = state(h) · u(t). The test is not empty. */
+/**
+ * Return u(t), with P(t | h) = state(h) · u(t). The test must not be empty.
+ * @type {(model: Model, test: number[]) => number[]}
+ */
 export function outcome({ operators, oneStep }, test) {
   const last = oneStep[test[test.length - 1]];
   return test.slice(0, -1).reduceRight((after, step) => operators[step].map((row) => dot(row, after)), last);

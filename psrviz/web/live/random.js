@@ -24,7 +24,7 @@ export class Random {
     return Number(this.#next64() >> 11n) / 2 ** 53;
   }
 
-  /** @param {number} count A whole number below it is drawn, by the method of Lemire (2019). */
+  /** Draw a whole number below `count`, by the method of Lemire (2019). @param {number} count */
   below(count) {
     if (count === 1) return 0;
     for (;;) {
@@ -47,10 +47,14 @@ export class Random {
   }
 }
 
-/** @param {bigint} seed @returns {number[]} Its 32-bit words, the lowest first. */
+/**
+ * Split a seed into 32-bit words, the lowest first.
+ * @param {bigint} seed
+ * @returns {number[]}
+ */
 const wordsOf = (seed) => [Number(BigInt.asUintN(32, seed)), ...(seed >> 32n ? wordsOf(seed >> 32n) : [])];
 
-/** @param {number[]} entropy It is mixed into the eight words that seed the generator. */
+/** Mix the entropy into the eight words that seed the generator. @param {number[]} entropy */
 function seedWords(entropy) {
   const hash = hasher(0x43b0d7e5, 0x931e8875);
   const pool = Array.from({ length: POOL_SIZE }, (_, i) => hash(entropy[i] ?? 0));

@@ -33,7 +33,7 @@ export class Alphabet {
     return action * this.observations.length + observation;
   }
 
-  /** @param {number} step It is split into its action and its observation. */
+  /** Split a step into its action and its observation. @param {number} step */
   split(step) {
     return [Math.floor(step / this.observations.length), step % this.observations.length];
   }
@@ -43,7 +43,7 @@ export class Alphabet {
     return step !== undefined && this.grammar.terminal.includes(this.split(step)[1]);
   }
 
-  /** @param {number[]} history It is cut after each end. The last part is empty if the history stops at one. */
+  /** Cut a history after each end. The last part is empty if the history stops at an end. @param {number[]} history */
   episodes(history) {
     /** @type {number[][]} */
     const parts = [[]];
@@ -54,7 +54,7 @@ export class Alphabet {
     return parts;
   }
 
-  /** @param {number[]} steps As plain words, for a text box or a link. */
+  /** Write steps as plain words, for a text box or a link. @param {number[]} steps */
   write(steps) {
     return steps
       .map((step) =>
@@ -65,7 +65,7 @@ export class Alphabet {
       .join(" ");
   }
 
-  /** @param {number[]} steps For a reader, with long runs counted. */
+  /** Write steps for a reader, with long runs counted. @param {number[]} steps */
   spell(steps) {
     const parts = [];
     for (let start = 0, end = 0; start < steps.length; start = end) {
@@ -98,7 +98,7 @@ export class Alphabet {
     return steps;
   }
 
-  /** @param {string[]} tokens They become names and codes, with runs written out. */
+  /** Turn tokens into names and codes, with runs written out. @param {string[]} tokens */
   #words(tokens) {
     /** @type {string[]} */
     let words = [];
@@ -133,14 +133,17 @@ export class Alphabet {
     }
   }
 
-  /** @param {string[]} words Words that can be read as pairs are pairs. */
+  /**
+   * Say whether the words are observations alone. Words that can be read as pairs are pairs.
+   * @param {string[]} words
+   */
   #lacksActions(words) {
     if (this.actions.length > 1 || !words.length) return false;
     const arePairs = words.length % 2 === 0 && words.every((word, i) => i % 2 || word === this.actions[0]);
     return !arePairs && (this.observations.includes(words[0]) || this.grammar.codes[1].includes(words[0]));
   }
 
-  /** @param {string} word It may be one code for both an action and its observation. */
+  /** Return the step if the word is one code for both an action and its observation. @param {string} word */
   #decoded(word) {
     const [actions, observations] = this.grammar.codes;
     for (let cut = 0; cut < Math.min(word.length, 6); cut++) {
@@ -149,13 +152,19 @@ export class Alphabet {
     }
   }
 
-  /** @type {(side: number, word: string) => number | undefined} By its name or its index. */
+  /**
+   * Look up an action or an observation by its name or its index.
+   * @type {(side: number, word: string) => number | undefined}
+   */
   #find(side, word) {
     const { byWord, isRenumbered } = this.indices[side];
     return byWord.get(word) ?? (isRenumbered ? undefined : byWord.get(word.replace(/^0+(?=\d+$)/, "")));
   }
 
-  /** @type {(side: number, word: string) => number} An action (side 0) or an observation, by name, index or code. */
+  /**
+   * Read an action (side 0) or an observation (side 1) by its name, index or code.
+   * @type {(side: number, word: string) => number}
+   */
   #member(side, word) {
     const index = this.#find(side, word) ?? this.grammar.codes[side].indexOf(word);
     if (index >= 0) return index;
@@ -164,7 +173,10 @@ export class Alphabet {
   }
 }
 
-/** @param {string[]} names Beside names such as 1 2 3, an index would be ambiguous, and is not read. */
+/**
+ * Map each name and index to its number. Beside names such as 1 2 3 an index is ambiguous, so none is read.
+ * @param {string[]} names
+ */
 function indicesOf(names) {
   const isRenumbered = names.some((name, i) => /^\d+$/.test(name) && name !== String(i));
   const byWord = new Map(names.map((name, i) => [name, i]));

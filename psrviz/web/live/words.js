@@ -9,7 +9,7 @@ export const OUT_OF_RANGE = 1e-9;
 /** @param {string} text */
 const minus = (text) => text.replace(/^-/, "−");
 
-/** @param {number} value To that many significant digits, with a true minus sign. */
+/** Write a number to that many significant digits, with a true minus sign. @param {number} value */
 export function number(value, digits = 4) {
   const rounded = Number(value.toPrecision(digits));
   return minus(rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded));
@@ -21,18 +21,18 @@ export const isProbability = (value) => Math.abs(value - 0.5) <= 0.5 + OUT_OF_RA
 /** @param {number} value */
 export const clipped = (value) => Math.max(0, Math.min(1, value));
 
-/** @param {number} value A value that is no probability is not printed. */
+/** Write a probability. A value outside [0, 1] is not printed. @param {number} value */
 export function probability(value, digits = 4) {
   return isProbability(value) ? number(value < 1e-15 ? 0 : clipped(value), digits) : "no valid probability";
 }
 
-/** @param {number[]} values The first five are printed, to that many decimals. */
+/** Write the first five entries of a vector, to that many decimals. @param {number[]} values */
 export function vector(values, digits = 3) {
   const shown = Array.from(values.slice(0, 5), (value) => number(Number(value.toFixed(digits)), digits));
   return `[${shown.join(", ")}${values.length > 5 ? ", …" : ""}]`;
 }
 
-/** @param {number} value In as few characters as a cell can show it. */
+/** Write a number in as few characters as possible, for a cell. @param {number} value */
 export function cellText(value, digits = 3) {
   if (Number.isNaN(value)) return "";
   if (Math.abs(value - Math.round(value)) < 1e-9) return minus(String(Math.round(value)));
@@ -43,7 +43,7 @@ export function cellText(value, digits = 3) {
   return minus((isExact ? String(Number(fixed)) : fixed).replace(/^(-?)0\./, "$1."));
 }
 
-/** @param {string} text The user's words as they appear in a message. */
+/** Quote the user's words for a message, cut short if they are long. @param {string} text */
 export const quoted = (text) => `'${text.length > 60 ? `${text.slice(0, 60)}…` : text}'`;
 
 /**

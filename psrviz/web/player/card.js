@@ -2,7 +2,7 @@
 
 const CAPTION = "Caption";
 
-/** @param {string} grid A CSS grid-template. Each of its rows has the names of its areas, and a height. */
+/** Return the rows of a CSS grid-template, each with the names of its areas and its height. @param {string} grid */
 export const rowsOf = (grid) =>
   [...grid.matchAll(/"([^"]*)"\s*(\w*)/g)].map(([, names, height]) => ({ names: names.trim().split(/\s+/), height }));
 
@@ -25,7 +25,10 @@ export class Card {
     return !this.choosesPanels || this.show.includes(CAPTION);
   }
 
-  /** @param {psr.Frame} frame Says where the card's own steps have led, for when the caption is not on show. */
+  /**
+   * Return a short line that says which step the card has reached. It replaces a hidden caption.
+   * @param {psr.Frame} frame
+   */
   briefOf({ brief, heading, step }) {
     return this.steps && !this.slide ? brief || [heading, step].filter(Boolean).join(": ") : "";
   }

@@ -149,7 +149,7 @@ export class Player {
     return { history: rows.names[selected[0]], test: columns.names[selected[1]] };
   }
 
-  /** @param {string} name Of a slider, which is described if it is on show. */
+  /** Return the stops and the position of a slider, or undefined if it is not on show. @param {string} name */
   sliderNamed(name) {
     for (const each of this.root.querySelectorAll(".slides")) {
       const { slides, value } = /** @type {Control} */ (each);
@@ -157,7 +157,10 @@ export class Player {
     }
   }
 
-  /** @param {psr.Place} place It names the last frame that agrees with it, in the first chapter that has one. */
+  /**
+   * Return the index of the last frame that matches a place, in the first chapter that has a match.
+   * @param {psr.Place} place
+   */
   frameAt(place) {
     const { frames, opening } = this.scene;
     const keys = Object.keys(frames[0].place).filter((key) => key in place);
@@ -171,7 +174,7 @@ export class Player {
     return frames.findLastIndex((frame) => frame.chapter === chapter && (!first || agrees(frame)));
   }
 
-  /** @param {string} sentence It takes the place of the footnote, unless there is a problem to tell of. */
+  /** Show a sentence in place of the footnote, unless there is a problem to show. @param {string} sentence */
   say(sentence) {
     const [text, { spelled }] = [this.details.problem ?? sentence, this.stage];
     if (text !== spelled.textContent) spelled.textContent = text;
@@ -203,7 +206,7 @@ export class Player {
     return saveFigure(format, figure, words, this.Plotly, this.look);
   }
 
-  /** @param {psr.Sent} sent What is for the player is done here, and the rest is passed to the host. */
+  /** Handle the player's own messages, and pass the others to the host. @param {psr.Sent} sent */
   send(sent) {
     /** @param {psr.Message | null} message */
     const decide = (message) => {

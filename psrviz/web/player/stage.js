@@ -82,7 +82,10 @@ export class Stage {
     render(this.footnote, [`${hint} ${scene.footnote}`]);
   }
 
-  /** @param {psr.Frame} frame It is laid out by a card's choice of panels, else by its own grid, else by the scene's. */
+  /**
+   * Lay the areas out by the card's choice of panels, else by the frame's grid, else by the scene's.
+   * @param {psr.Frame} frame
+   */
   #arrange(frame) {
     const { card, scene, enlarged } = this.player;
     const own = { areas: scene.areas, grid: frame.grid || scene.grid };

@@ -117,7 +117,7 @@ function wire(control, option, prefix, value, send) {
 const TERM_BY_STEM = new Map(Object.keys(GLOSSARY).map((term) => [term.replace(/y$/, ""), term]));
 const TERMS = new RegExp(`\\b(${[...TERM_BY_STEM.keys()].join("|")})(y|ies|s)?\\b(?!-)`, "g");
 
-/** @param {string} text The first use of each term of the glossary is marked. */
+/** Split a text into pieces, marking the first use of each term of the glossary. @param {string} text */
 export function explained(text) {
   /** @type {psr.Child[]} */
   const pieces = [];
@@ -133,7 +133,7 @@ export function explained(text) {
   return [...pieces, text.slice(done)];
 }
 
-/** @type {(name: string, content: BlobPart) => void} The browser downloads it as a file. */
+/** Have the browser download a file. @type {(name: string, content: BlobPart) => void} */
 export function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   element("a", { href, download: name }).click();

@@ -64,7 +64,7 @@ export class Transport {
       chip.ariaPressed = String(chip.value === String(this.index));
   }
 
-  /** @param {number} index A copy of the bar is made, which takes the room that it would at that frame. */
+  /** Copy the bar as it would look at frame `index`, so that its height can be measured. @param {number} index */
   copyAt(index) {
     const copy = /** @type {HTMLElement} */ (this.root.cloneNode(true));
     copy.querySelector(".heading")?.replaceChildren(this.frames[index].heading);
@@ -88,7 +88,7 @@ export class Transport {
     return this.reach[0] <= this.index + by && this.index + by <= this.reach[1];
   }
 
-  /** @param {number} by So many chapters on, it goes to the same step. */
+  /** Move by that many chapters, and keep the same step within the chapter. @param {number} by */
   leap(by) {
     this.seek(this.leapFrom(by));
   }
@@ -137,7 +137,7 @@ export class Transport {
     this.onMove();
   }
 
-  /** @param {number} index A button is made for each named step of that frame's chapter. */
+  /** Make a button for each named step in the chapter of frame `index`. @param {number} index */
   #chipsOf(index) {
     const named = this.#framesOf(this.frames[index].chapter).filter((i) => this.frames[i].step);
     return named.map((i) =>

@@ -27,7 +27,10 @@ export function axisOf(canvas, key) {
   };
 }
 
-/** @param {Element} canvas Its labels are sorted into those that stay put, and those that may move or give way. */
+/**
+ * Sort a drawn figure's labels into those that are fixed, and those that may move or be hidden.
+ * @param {Element} canvas
+ */
 export function labelsOf(canvas) {
   const groups = [".annotation-text", ".shape-label-text", ".bartext-inside", ".textpoint text"];
   const free = groups.flatMap((group) => [...canvas.querySelectorAll(group)]);
@@ -35,7 +38,10 @@ export function labelsOf(canvas) {
   return { free, fixed: [...fixed].filter((text) => !free.includes(text)) };
 }
 
-/** @type {(canvas: Element, letter: "x" | "y") => SVGElement[]} The labels of the first such axis, in order. */
+/**
+ * Return the tick labels of the first x or y axis, in order.
+ * @type {(canvas: Element, letter: "x" | "y") => SVGElement[]}
+ */
 export const tickLabelsOf = (canvas, letter) =>
   /** @type {SVGElement[]} */ ([...canvas.querySelectorAll(`.${letter}tick`)]);
 
@@ -66,7 +72,7 @@ export async function snapshot(Plotly, canvas) {
   return decodeURIComponent(url.slice(url.indexOf(",") + 1));
 }
 
-/** @param {Element} svg Gives its elements that each hold one plain line of text. */
+/** Return the elements of an SVG that each hold one plain line of text. @param {Element} svg */
 export const linesOf = (svg) => [...svg.querySelectorAll("text, tspan.line")].filter((line) => !line.children.length);
 
 // Plotly takes some 15 ms to redraw even a few bars, and playback moves several figures at a time.
@@ -108,7 +114,10 @@ export function moverOf(canvas, drawn, next, look) {
   };
 }
 
-/** @type {(canvas: any, key: string) => ((value: number) => number) | null} From a value to its pixel in the plot. */
+/**
+ * Return the function from a value to its pixel, or null if the axis is not linear.
+ * @type {(canvas: any, key: string) => ((value: number) => number) | null}
+ */
 function linearAxis(canvas, key) {
   const axis = canvas._fullLayout?.[key];
   return axis?.type === "linear" && axis.l2p ? (value) => axis.l2p(value) : null;
@@ -146,12 +155,18 @@ function move(point, trace, j, across, down, look) {
   }
 }
 
-/** @type {(mark: Element, name: string, value: string) => void} Setting an equal value would still have it styled and painted. */
+/**
+ * Set an attribute only if it differs, since setting it makes the browser paint the mark again.
+ * @type {(mark: Element, name: string, value: string) => void}
+ */
 function change(mark, name, value) {
   if (mark.getAttribute(name) !== value) mark.setAttribute(name, value);
 }
 
-/** @type {(scale: [number, string][], value: number, look: psr.Look) => string} The colour of a value from 0 to 1. */
+/**
+ * Return the colour of a value from 0 to 1.
+ * @type {(scale: [number, string][], value: number, look: psr.Look) => string}
+ */
 function shade(scale, value, look) {
   const upper = Math.max(
     1,

@@ -72,7 +72,7 @@ export class Plot {
     Object.assign(this, { figure, key: keyOf(look, size), isMoved: false });
   }
 
-  /** @type {(figure: psr.Figure, move: () => void) => void} Show a figure by moving the marks of this one. */
+  /** Show another figure by moving the marks of this one. @type {(figure: psr.Figure, move: () => void) => void} */
   moveTo(figure, move) {
     move();
     if (this.#crowded) labelTallest(this.canvas, this.#crowded, figure);

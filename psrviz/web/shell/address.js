@@ -78,7 +78,7 @@ export class AddressBar extends PrivateAddress {
     return this.absolute(super.href(address));
   }
 
-  /** @param {psr.Address} address It gets a new entry in the browser's history, for Back to leave. */
+  /** Add an entry to the browser's history, so that Back returns to the address before. @param {psr.Address} address */
   push(address) {
     this.#write("replaceState");
     this.#waiting = this.href(address);

@@ -98,7 +98,7 @@ export class Editor {
     this.state.textContent = this.hasDraft ? "Not applied yet. This browser keeps the draft." : "";
   }
 
-  /** @returns {Promise<psr.Message | null>} The message that makes the text a model of its own. */
+  /** Return the message that makes the text a model of its own. @returns {Promise<psr.Message | null>} */
   async #edit() {
     const text = this.box.value;
     if (!this.hasDraft || text === this.applied?.text) return null;

@@ -33,7 +33,7 @@ export class Navigation {
     this.options.set(`${path} ${subject}`, options);
   }
 
-  /** @param {string} reference Of a file that is gone, to which no page may lead back. */
+  /** Forget a file that was removed, so that no page leads back to it. @param {string} reference */
   forget(reference) {
     if (this.domain === reference) this.domain = "";
     for (const [path, { query }] of this.pages) if (Object.values(query).includes(reference)) this.pages.delete(path);

@@ -22,14 +22,14 @@ export function handleFiles(shell, screen, message) {
   if (message.restore) return restoreFile(message.restore).then(() => shell.reopen());
 }
 
-/** @param {import("./navigation.js").Navigation} navigation It is told of the options that were kept with each file. */
+/** Load the options that were saved with each file. @param {import("./navigation.js").Navigation} navigation */
 export async function recallOptions(navigation) {
   for (const { reference, options } of await listFiles()) {
     for (const [path, own] of Object.entries(options?.byPage ?? {})) navigation.remember(path, reference, own);
   }
 }
 
-/** @param {psr.Screen} screen The options that belong to each of its files are kept with that file. */
+/** Save the screen's options with the files that they belong to. @param {psr.Screen} screen */
 export async function keepOptions({ path, query, subjects }) {
   for (const [name, own] of Object.entries(subjects)) {
     const file = /^(yours|text)-/.test(query[name]) && (await files.get(query[name]));

@@ -50,7 +50,7 @@ export class Prepared {
     return { ...this.#shown, menu, state: "ready" };
   }
 
-  /** @param {string} path In a single file, the menu leads to the view that it holds of that page. */
+  /** Return the view that a single file holds of a page. A site has many, and returns nothing. @param {string} path */
   homeOf(path) {
     const entry = this.bundle.folder ? undefined : this.bundle.catalogue.find((each) => each.path === path);
     return entry && { path, query: entry.query, place: entry.place ?? {} };
@@ -102,7 +102,10 @@ export class Prepared {
     return { ...(await this.#part(entry.screen)), query: this.#canonical(path, query) };
   }
 
-  /** @param {psr.Query} query Any keys besides the lesson and the card are the student's changes to the card's view. */
+  /**
+   * Open a lesson's card. Any other keys of the query are the student's changes to its view.
+   * @param {psr.Query} query
+   */
   async #openCard(query) {
     const cards = this.bundle.catalogue.filter(({ path }) => path === "lessons");
     const { lesson = cards[0]?.query.lesson, card = "1" } = query;
@@ -176,7 +179,10 @@ export class Prepared {
     return /** @type {Promise<any>} */ (this.#parts.get(name));
   }
 
-  /** @param {string} name A page on disk may not fetch data, but it may load a script. */
+  /**
+   * Return a part, still compressed. A page on disk may not fetch data, so a site loads a script.
+   * @param {string} name
+   */
   async #zipped(name) {
     if (this.bundle.parts) return this.bundle.parts[name];
     window.psrvizParts ??= {};

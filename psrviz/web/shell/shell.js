@@ -102,7 +102,7 @@ export class Shell {
     this.#enqueue(() => this.open(address, { mustAsk: !this.ownsPage }));
   }
 
-  /** @param {psr.Sent} sent Messages take turns, so that each acts on what the one before it led to. */
+  /** Queue a message. Messages take turns, so that each acts on the result of the one before. @param {psr.Sent} sent */
   send(sent) {
     this.#enqueue(async () => {
       const message = sent instanceof Function ? await sent() : sent;

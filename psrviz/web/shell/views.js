@@ -65,7 +65,7 @@ export async function ask(backend, { screen, source }, question) {
  */
 function changesOnlyLiveOptions({ path, query }, { screen, source }) {
   const live = Object.keys(source.scene.live?.options ?? {});
-  // Python has the words for a number that is not valid.
+  // An invalid number is left to Python, which writes the error message.
   const isValid = ["walk", "walk_seed", "hints"].every((key) => /^\d*$/.test(query[key] ?? ""));
   const isSame = path === screen.path && agree(query, screen.query, live);
   return live.length > 0 && screen.state === "ready" && isValid && isSame;
@@ -97,7 +97,11 @@ function built(source, { query, place, problems }, shown) {
   const values = { ...source.scene.live?.options, ...query };
   const pageNote = builder?.note?.(source.scene, query);
 
-  /** @param {psr.Tree} tree @returns {psr.Tree} It has the live options' values, and the builder's note. */
+  /**
+   * Copy a tree, filling in the live options' values and the builder's note.
+   * @param {psr.Tree} tree
+   * @returns {psr.Tree}
+   */
   function filled([tag, attributes, ...children]) {
     if (attributes.class === "page-note" && pageNote) return pageNote;
     const isLive = Object.hasOwn(source.scene.live?.options ?? {}, attributes.sets);

@@ -7,7 +7,10 @@ import { clipped, isProbability, node, number, probability, vector } from "../wo
 /** Two probabilities this close differ by rounding alone. */
 export const AGREEING = 1e-8;
 
-/** @type {(tracked: Tracked, t: number) => string} It opens a sentence about that time, which it names by its last steps. */
+/**
+ * Return the opening words of a caption, such as "After …, listen hear-left".
+ * @type {(tracked: Tracked, t: number) => string}
+ */
 export function after({ alphabet, track }, t) {
   return t
     ? `After ${t > 2 ? "…, " : ""}${alphabet.spell(track.history.slice(Math.max(0, t - 2), t))}`
@@ -43,7 +46,10 @@ export function captionAt(tracked, t) {
   return `${opening} On the next observation, the PSR and the ${other} ${finding(track, t, isValid)}.${fractions}`;
 }
 
-/** @type {(tracked: Tracked, t: number) => number[][]} The system's state and the PSR's, as the step up to that time finds them. */
+/**
+ * Return the system's state and the PSR's just before step t. After an end, those are their starts.
+ * @type {(tracked: Tracked, t: number) => number[][]}
+ */
 function before({ data, track, alphabet }, t) {
   return alphabet.ends(track.history[t - 2])
     ? [data.system.start, data.psr.start]

@@ -62,33 +62,42 @@ export function figuresOf(histories, track, start) {
   };
 }
 
-/** @param {number[]} values Plotly leaves a gap at a null. */
+/** Replace NaN by null, at which Plotly leaves a gap. @param {number[]} values */
 const withGaps = (values) => Array.from(values, (value) => (Number.isNaN(value) ? null : value));
 
 /** @type {(values: number[], text: (value: number) => string) => string[] | ""} */
 const labelsOf = (values, text) => (values.length <= LABELLED ? Array.from(values, (value) => ` ${text(value)}`) : "");
 
-/** @param {number[]} values A bar that would leave [0, 1] stops at the end, and has no number. */
+/**
+ * Return the lengths and labels of bars. One that would leave [0, 1] stops at the end, with no number.
+ * @param {number[]} values
+ */
 function probabilityBars(values) {
   const text = (/** @type {number} */ value) =>
     isProbability(value) || Number.isNaN(value) ? cellText(value) : value < 0 ? "< 0" : "> 1";
   return { x: withGaps(values.map(clipped)), text: labelsOf(values, text) };
 }
 
-/** @type {(picture: psr.Figure, belief: number[]) => psr.Figure} The last trace of a picture is its states. */
+/**
+ * Shade a picture's states, which are its last trace, by a belief.
+ * @type {(picture: psr.Figure, belief: number[]) => psr.Figure}
+ */
 function shaded(picture, belief) {
   const { marker } = picture.data[picture.data.length - 1];
   return restyled(picture, ...Array(picture.data.length - 1), { marker: { ...marker, color: Array.from(belief) } });
 }
 
-/** @type {(axis: { range: number[] }, values: number[]) => object} The axis, with room for these values too. */
+/** Widen an axis to include these values. @type {(axis: { range: number[] }, values: number[]) => object} */
 function widened(axis, values) {
   const [low, high] = axis.range;
   const [least, most, margin] = [Math.min(...values), Math.max(...values), 0.05 * (high - low)];
   return { ...axis, range: [least < low ? least - margin : low, most > high ? most + margin : high] };
 }
 
-/** @type {(geometry: psr.Figure, ...sides: number[][][]) => psr.Figure} It gets room for these points in each picture. */
+/**
+ * Widen the axes of both pictures to include these points.
+ * @type {(geometry: psr.Figure, ...sides: number[][][]) => psr.Figure}
+ */
 function holding(geometry, ...sides) {
   const layout = { ...geometry.layout };
   for (const [side, suffix] of ["", "2"].entries()) {
@@ -102,7 +111,10 @@ function holding(geometry, ...sides) {
   return { ...geometry, layout };
 }
 
-/** @type {(figure: psr.Figure, count: number, ...keys: string[]) => object} Its layout, with axes for that many times. */
+/**
+ * Return a figure's layout, with its axes of time made `count` steps long.
+ * @type {(figure: psr.Figure, count: number, ...keys: string[]) => object}
+ */
 function spanning({ layout }, count, ...keys) {
   const dtick = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((spacing) => count <= 4 * spacing);
   return {
@@ -111,14 +123,20 @@ function spanning({ layout }, count, ...keys) {
   };
 }
 
-/** @type {(trace: any, moments: number[]) => object[]} The trace with a mark at each of these times, if there is any. */
+/**
+ * Return the trace with a mark at each of these times, or no trace if there is none.
+ * @type {(trace: any, moments: number[]) => object[]}
+ */
 const markedAt = (trace, moments) =>
   moments.length ? [{ ...trace, x: moments, y: moments.map(() => trace.y[0]) }] : [];
 
 /** @param {Track} track */
 const clippings = ({ clipped }) => [...clipped.keys()].filter((t) => clipped[t]);
 
-/** @type {(template: psr.Figure, track: Track, ends: number[]) => psr.Figure} A line follows the end of each episode. */
+/**
+ * Draw both states over time, with a line after the end of each episode.
+ * @type {(template: psr.Figure, track: Track, ends: number[]) => psr.Figure}
+ */
 function overTimeOf(template, track, ends) {
   const heatmaps = [track.beliefs, track.predictions.map((state) => state.map(clipped))].map((states, side) => {
     const every = Math.ceil(states[0].length / MOST_ROWS);

@@ -43,5 +43,8 @@ function greatestCommonDivisor(a, b) {
   return a < 0n ? -a : a;
 }
 
-/** @type {(above: bigint, below: bigint) => number} Each may be far too long for a double. */
+/**
+ * Divide two whole numbers, each of which may be far too long for a double.
+ * @type {(above: bigint, below: bigint) => number}
+ */
 const quotient = (above, below) => Number((above << 128n) / below) / 2 ** 128;

@@ -80,7 +80,10 @@ export class Histories {
     return raw.map((chance) => (chance > floor ? chance : 0));
   }
 
-  /** @type {(state: number[], action: number, random: Random) => number} The step, with the system's answer. */
+  /**
+   * Draw the system's answer to an action, and return the step.
+   * @type {(state: number[], action: number, random: Random) => number}
+   */
   #draw(state, action, random) {
     const chances = this.chances(state, action);
     const drawn = random.uniform() * chances.reduce((a, b) => a + b);
@@ -89,7 +92,7 @@ export class Histories {
     return this.alphabet.step(action, observation);
   }
 
-  /** @param {number[]} history The next step is taken from the state that this gives. */
+  /** Return the state from which the next step is taken, or refuse an impossible history. @param {number[]} history */
   #stateAfter(history) {
     const states = this.alphabet
       .episodes(history)

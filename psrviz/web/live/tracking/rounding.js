@@ -44,7 +44,7 @@ function firstPast(errors, limit) {
   return time < 0 ? null : time;
 }
 
-/** @type {(psr: Model, state: number[]) => number[]} How far rounding could move each entry of a state. */
+/** Estimate how far rounding could move each entry of a state. @type {(psr: Model, state: number[]) => number[]} */
 function errorScale({ errorScale: { inverse = [], largest = [] } = { inverse: [], largest: [] } }, state) {
   const terms = times(state, inverse).reduce((sum, term) => sum + Math.abs(term), 0);
   return state.map((value, j) => DISTURBANCE * Math.max(terms * largest[j], Math.abs(value)));
@@ -58,7 +58,10 @@ function errorScale({ errorScale: { inverse = [], largest = [] } = { inverse: []
 function inDoubles(psr, history) {
   const random = new Random(0);
   const noise = () => Math.sqrt(3) * (2 * random.uniform() - 1); // its variance is 1
-  /** @type {(copies: number[][], sizes: number[], matrix: number[][]) => number[][]} The first stays undisturbed. */
+  /**
+   * Multiply each copy by the matrix, and add noise to all but the first.
+   * @type {(copies: number[][], sizes: number[], matrix: number[][]) => number[][]}
+   */
   function disturbed(copies, sizes, matrix) {
     const reach = times(
       sizes,

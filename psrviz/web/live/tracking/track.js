@@ -14,7 +14,10 @@ const UNLIKELY = 1e-9;
  */
 export const trackOf = (data, episodes, test) => episodes.map((each) => trackEpisode(data, each, test)).reduce(joined);
 
-/** @type {(first: Track, then: Track) => Track} At the time between the two, the states are those in which the first ended. */
+/**
+ * Join the tracks of two episodes. At the boundary, keep the first episode's final states.
+ * @type {(first: Track, then: Track) => Track}
+ */
 function joined(first, then) {
   const hasStopped = earliest(first.roundedAt, first.failedAt) !== null;
   /** @param {"roundedAt" | "failedAt" | "exactFrom"} key */
@@ -43,7 +46,10 @@ function trackEpisode({ system, psr }, history, test) {
     : followWithRounding(psr, history);
   const { states, exactFrom } = followed;
   const failedAt = states.length <= history.length ? states.length : null;
-  /** @type {(model: Model, along: number[][], time: number) => number} The probability of the step up to that time. */
+  /**
+   * Return the probability that a model gave to the step that ends at `time`.
+   * @type {(model: Model, along: number[][], time: number) => number}
+   */
   const chance = (model, along, time) => Math.abs(dot(along[time - 1], model.oneStep[history[time - 1]]));
   const isLost = failedAt && Math.max(chance(system, beliefs, failedAt), chance(psr, states, failedAt)) < UNLIKELY;
   const roundedAt = earliest(followed.roundedAt, isLost ? failedAt : null);
