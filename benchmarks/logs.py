@@ -116,9 +116,17 @@ def with_missing_observations(steps: int = 10**5, share: float = 0.3) -> None:
         for seed in range(SEEDS):
             full = sample(system, SampleOptions(steps, seed=seed))
             kept = np.random.default_rng([seed, 1]).random(steps) >= share
-            gaps = replace(full, seen=np.where(kept, full.seen, np.int32(MISSING)))
+            gaps = replace(
+                full,
+                observation_indices=np.where(kept, full.observation_indices, np.int32(MISSING)),
+            )
             bounds = np.array([0, kept.sum()])
-            dropped = replace(full, taken=full.taken[kept], seen=full.seen[kept], bounds=bounds)
+            dropped = replace(
+                full,
+                action_indices=full.action_indices[kept],
+                observation_indices=full.observation_indices[kept],
+                bounds=bounds,
+            )
             psrs = [fit(log).psr for log in (full, gaps, dropped)]
             found = [compare(system, psr, full, seed).error for psr in psrs if psr]
             by_seed.append(np.divide(found, len(system.observations)))
@@ -165,7 +173,7 @@ def hmmlearn_loss(held_out: HeldOut, states: int) -> float:
     alphabet, probabilities = held_out.log.alphabet, []
     settings = {"n_features": len(alphabet.observations), "implementation": "scaling"}
     for fold in held_out.folds:
-        training = fold.training.seen[:, None], fold.training.lengths
+        training = fold.training.observation_indices[:, None], fold.training.lengths
         models = [
             CategoricalHMM(states, n_iter=200, random_state=start, **settings).fit(*training)
             for start in range(10)
@@ -183,7 +191,7 @@ def without_actions() -> None:
     if (clock := MODELS.parent / "logs" / "clock.txt").exists():
         logs["clock.txt"] = read_log(clock)
     for name in "shuttle", "4x3", "cheese":
-        seen = sample(load(name), SampleOptions(20_000)).seen
+        seen = sample(load(name), SampleOptions(20_000)).observation_indices
         logs[f"{name}, actions hidden"] = read_log(seen)
     rows = {}
     for name, log in logs.items():
@@ -206,7 +214,9 @@ def one_pass() -> None:
         model = HiddenModel(np.ones(k), rng.random((1, k, k)), rng.random((1, k, 6)))
         rival = CategoricalHMM(k, n_iter=1, random_state=0, implementation="scaling")
         ours = min(timed(partial(Trainer(log).em, model))[1] for _ in range(3))
-        theirs = min(timed(partial(rival.fit, log.seen[:, None]))[1] for _ in range(3))
+        theirs = min(
+            timed(partial(rival.fit, log.observation_indices[:, None]))[1] for _ in range(3)
+        )
         rows[f"{k} states"] = f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
     show(
         "Seconds for one EM pass over 1,000,000 steps", dict(rows), ("psrviz", "hmmlearn", "Ratio")

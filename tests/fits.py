@@ -43,6 +43,6 @@ def subject_fit():
 def with_gaps(log, observations, actions=0):
     """The log with these shares of its observations, and of its whole steps, missing at random."""
     draws = np.random.default_rng(1).random(log.steps)
-    taken = np.where(draws < actions, MISSING, log.taken).astype(np.int32)
-    seen = np.where(draws < observations, MISSING, log.seen).astype(np.int32)
-    return replace(log, taken=taken, seen=seen)
+    taken = np.where(draws < actions, MISSING, log.action_indices).astype(np.int32)
+    seen = np.where(draws < observations, MISSING, log.observation_indices).astype(np.int32)
+    return replace(log, action_indices=taken, observation_indices=seen)

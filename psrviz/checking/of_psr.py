@@ -30,7 +30,7 @@ class PsrCheck:
     weights: Weights
     """The user's arrays, with those that they left out filled in."""
     solved: tuple[str, ...] = ()
-    """The keys of those that were solved for from the core, and so are not the user's work."""
+    """The names of the arrays that we solved for from the core, which are not the user's work."""
     misread: bool = False
     """Whether the weights are right for a misreading of the model. The core was then chosen for
     that misreading too, and has no slip of its own."""
@@ -115,7 +115,7 @@ def _wrong_state(alphabet: Alphabet, fault: StateFault) -> Finding:
 def _check_swapped(
     attempt: Attempt, weights: Weights, accuracy: Accuracy, fault: Witness | StateFault | None
 ) -> PsrCheck:
-    """For arrays whose shape shows that they are [observation, action]. `weights` undo that."""
+    """Check arrays that came as [observation, action]. `weights` have those axes swapped."""
     alphabet, swapped = attempt.reference.system.alphabet, attempt.given.swapped
     names, (actions, observations) = joined(swapped), alphabet.shape
     found = f"the shape of {names} begins ({observations}, {actions})"

@@ -74,7 +74,7 @@ class Meaning(NamedTuple):
     tests: tuple[Seq, ...] = ()
     """If there are any, entry j of the state is P(tests[j] | h)."""
     closing: Floats | None = None
-    """If it is given, state · closing is 1."""
+    """The user's closing vector, if they gave one. Its product with a state must be 1."""
 
 
 class StateFault(NamedTuple):

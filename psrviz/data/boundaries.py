@@ -54,12 +54,12 @@ def with_boundaries(
 
 
 def _last_observations(log: Episodes) -> Ints:
-    return log.seen[log.bounds[1:] - 1]
+    return log.observation_indices[log.bounds[1:] - 1]
 
 
 def _times_continued(log: Episodes) -> Ints:
     """[observation]: how often another step of the same episode followed it."""
-    return _counted(log, log.seen) - _counted(log, _last_observations(log))
+    return _counted(log, log.observation_indices) - _counted(log, _last_observations(log))
 
 
 def _counted(log: Episodes, observations: Ints) -> Ints:
@@ -115,11 +115,11 @@ def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
     """
     times = (log.bounds[1:] - 1)[terminated & (_last_observations(log) != MISSING)]
     count = len(log.observations)
-    endings = _counted(log, log.seen[times])
-    always = endings == _counted(log, log.seen)
+    endings = _counted(log, log.observation_indices[times])
+    always = endings == _counted(log, log.observation_indices)
     terminal = np.flatnonzero((endings > 0) & always).tolist()
     sometimes = np.flatnonzero((endings > 0) & ~always)
-    names, seen, notes = list(log.observations), log.seen, log.notes
+    names, seen, notes = list(log.observations), log.observation_indices, log.notes
     if sometimes.size and observed_rewards(log.alphabet) is not None:
         renumbered = np.arange(count)
         for observation in sometimes:
@@ -135,7 +135,7 @@ def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
         notes = (*notes, f"{note} {listed(names[count:])}.")
     alphabet = replace(log.alphabet, observations=tuple(names), terminal=tuple(terminal))
     check_pairs(alphabet)
-    return replace(log, alphabet=alphabet, seen=seen, notes=notes)
+    return replace(log, alphabet=alphabet, observation_indices=seen, notes=notes)
 
 
 def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
@@ -155,8 +155,10 @@ def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
     return replace(
         log,
         alphabet=alphabet,
-        taken=np.insert(log.taken, starts, reset),
-        seen=np.insert(log.seen, starts, [shown[seen] for seen in first]),
+        action_indices=np.insert(log.action_indices, starts, reset),
+        observation_indices=np.insert(
+            log.observation_indices, starts, [shown[seen] for seen in first]
+        ),
         bounds=log.bounds + np.arange(len(log.bounds)),
         notes=(*log.notes, note),
     )
@@ -166,18 +168,21 @@ def _begins_with_reset(log: Episodes) -> bool:
     """Whether the log already has first steps, as one that `record` made and was then saved."""
     if RESET not in log.actions or len(log.actions) == 1 or len(log) == 1:
         return False
-    return np.array_equal(log.taken == log.actions.index(RESET), log.begins)
+    return np.array_equal(log.action_indices == log.actions.index(RESET), log.begins)
 
 
 def _with_reset_last(log: Episodes) -> Episodes:
     reset = log.actions.index(RESET)
     choices = log.actions[:reset] + log.actions[reset + 1 :]
-    taken = np.where(log.begins, len(choices), log.taken - (log.taken > reset))
+    taken = np.where(log.begins, len(choices), log.action_indices - (log.action_indices > reset))
     note = (
         f"The action {RESET} comes first in every episode and nowhere else, so it is taken to "
         "show the first observation. A plan never chooses it."
     )
     alphabet = replace(log.alphabet, actions=choices).with_reset()
     return replace(
-        log, alphabet=alphabet, taken=taken.astype(log.taken.dtype), notes=(*log.notes, note)
+        log,
+        alphabet=alphabet,
+        action_indices=taken.astype(log.action_indices.dtype),
+        notes=(*log.notes, note),
     )

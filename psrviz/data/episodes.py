@@ -74,9 +74,9 @@ class Episodes:
     """
 
     alphabet: Alphabet
-    taken: Ints
+    action_indices: Ints
     """[time]: the action of each step, as an index, with the episodes end to end."""
-    seen: Ints
+    observation_indices: Ints
     """[time]: the observation that followed it. It is MISSING wherever the action is."""
     bounds: Ints
     """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
@@ -120,7 +120,7 @@ class Episodes:
 
     @property
     def steps(self) -> int:
-        return len(self.seen)
+        return len(self.observation_indices)
 
     @property
     def has_actions(self) -> bool:
@@ -151,13 +151,15 @@ class Episodes:
     @cached_property
     def observed(self) -> Bools:
         """[time]: whether the step's observation was seen."""
-        return self.seen != MISSING
+        return self.observation_indices != MISSING
 
     @cached_property
     def action_shares(self) -> Floats:
         """[action]: how often each was chosen. A missing action is averaged with these weights."""
-        chosen = (self.taken != MISSING) & (self.taken < len(self.alphabet.choices))
-        counts = np.bincount(self.taken[chosen], minlength=len(self.actions))
+        chosen = (self.action_indices != MISSING) & (
+            self.action_indices < len(self.alphabet.choices)
+        )
+        counts = np.bincount(self.action_indices[chosen], minlength=len(self.actions))
         return counts / counts.sum() if counts.any() else np.full(len(counts), 1 / len(counts))
 
     @cached_property
@@ -166,10 +168,12 @@ class Episodes:
 
         Steps that were not observed are numbered after all those, by their action.
         """
-        complete = self.taken * len(self.observations) + self.seen
+        complete = self.action_indices * len(self.observations) + self.observation_indices
         if self.observed.all():
             return complete
-        return np.where(self.observed, complete, len(self.alphabet.steps) + self.taken - MISSING)
+        return np.where(
+            self.observed, complete, len(self.alphabet.steps) + self.action_indices - MISSING
+        )
 
     @cached_property
     def digest(self) -> str:
@@ -201,7 +205,11 @@ class Episodes:
         index = range(len(self))[index]
         span = slice(self.bounds[index], self.bounds[index + 1])
         return tuple(
-            zip(self.taken[span][:most].tolist(), self.seen[span][:most].tolist(), strict=True)
+            zip(
+                self.action_indices[span][:most].tolist(),
+                self.observation_indices[span][:most].tolist(),
+                strict=True,
+            )
         )
 
     def span(self, start: int, stop: int) -> "Episodes":
@@ -217,5 +225,13 @@ class Episodes:
         starts, stops = starts[starts < stops], stops[starts < stops]
         bounds = np.append(0, np.cumsum(stops - starts))
         times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
-        taken, seen = self.taken[times], self.seen[times]
-        return replace(self, taken=taken, seen=seen, bounds=bounds, notes=(), labels=(), groups=())
+        taken, seen = self.action_indices[times], self.observation_indices[times]
+        return replace(
+            self,
+            action_indices=taken,
+            observation_indices=seen,
+            bounds=bounds,
+            notes=(),
+            labels=(),
+            groups=(),
+        )

@@ -10,6 +10,9 @@ from psrviz.errors import InputError, quoted
 
 FilePath = str | os.PathLike[str]
 
+MAX_WORD_MEGABYTES = 80
+"""The longest word that has a use: a log of the most steps, with one letter of 4 bytes for each."""
+
 
 def read_file(path: FilePath, megabytes: int | None = None) -> bytes:
     """The bytes of a file. One that is past the limit is refused."""
@@ -28,12 +31,24 @@ def unpacked(data: bytes, megabytes: int) -> bytes:
     limit = megabytes << 20
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+            data = _unzipped(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
         except (OSError, EOFError, zlib.error):
             raise InputError("The gzip file is damaged or cut short.") from None
     if len(data) > limit:
         raise InputError(f"The file is past the limit of {megabytes} MB, unpacked.")
     return data
+
+
+def _unzipped(file: gzip.GzipFile, limit: int) -> bytes:
+    """Unpack a piece at a time, to just past the limit, so that one endless word is met early."""
+    content, word_megabytes = io.BytesIO(), 0
+    while content.tell() <= limit and (piece := file.read(1 << 20)):
+        word_megabytes = 0 if any(mark in piece for mark in b"\n\r\t ,;|") else word_megabytes + 1
+        if word_megabytes > MAX_WORD_MEGABYTES:
+            line = content.getvalue().count(b"\n") + 1
+            raise InputError(f"A word is past the limit of {MAX_WORD_MEGABYTES} MB.", line)
+        content.write(piece)
+    return content.getvalue()
 
 
 def decoded(data: bytes) -> str:

@@ -69,3 +69,10 @@ def test_the_player_works_in_an_executed_notebook(visit, tmp_path):
     frame.locator(".caption").click()
     frame.locator("body").press("Shift+ArrowLeft")
     expect(frame.locator(".heading")).to_contain_text("Iteration 3 of 4")
+
+
+def test_a_core_is_still_there_after_tracking_it(show):
+    app = show("/check?domain=tiger&tests=listen+hear-left;listen+hear-right")
+    app.click("Track with this PSR")
+    app.at("Step 0 of 0")
+    app.go("Check your work").at("Rank 2 of 2")

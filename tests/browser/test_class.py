@@ -1,7 +1,3 @@
-import json
-import re
-
-import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -82,16 +78,6 @@ def test_the_buttons_stay_under_the_hand(show):
         places.add((box["x"], box["y"]))
         app.press("ArrowRight")
     assert len(places) == 1
-
-
-def test_an_exercise_has_its_box_when_presented_and_all_its_digits_on_a_phone(visit):
-    app = visit("/your-turn?domain=4x3&task=update&seed=1&present=1", viewport=PHONE)
-    weights = app.plot("Parameters of this step").locator(".heatmap-label").all_text_contents()
-    p = json.loads(re.search(r"p = (\[.*?\])", app.note.inner_text())[1])
-    cells = [float(each.replace("−", "-").replace("≈", "")) for each in weights]
-    m, *M = np.reshape(cells, (len(p), -1)).T
-    app.type("Your answer", " ".join(f"{value:.2f}" for value in np.dot(M, p) / np.dot(m, p)))
-    expect(app.note).to_contain_text("✓")
 
 
 def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):

@@ -188,6 +188,7 @@ def test_a_saved_figure_stands_alone_in_any_font(show):
         with app.page.expect_download() as file:
             app.player.get_by_role("group", name=panel).get_by_role("button", name="SVG").click()
         saved[panel] = file.value.path().read_text(encoding="utf-8")
+    assert "non-scaling-stroke" not in saved[panel]  # or a PNG's lines would be thinner
     assert app.download("PNG").read_bytes().startswith(b"\x89PNG")
     elsewhere = app.page.context.new_page()
     for panel, svg in saved.items():

@@ -3,11 +3,11 @@ from html import unescape
 
 import pytest
 from click.testing import CliRunner
+from psrviz.teaching.exercises.marking import mark
 
 import psrviz
 from psrviz.cli import main
 from psrviz.teaching.exercises import TASKS, pose
-from psrviz.teaching.exercises.marking import mark
 from tests.support import AWKWARD
 
 

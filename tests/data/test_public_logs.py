@@ -77,7 +77,7 @@ def test_the_built_in_geyser_is_the_public_one_cut_at_3_minutes():
     with pytest.raises(InputError, match="cuts"):
         read_log(LOGS / "geyser.csv", observation="duration")
     public = read_log(LOGS / "geyser.csv", observation="duration", cuts=3)
-    assert (public.seen == 1 - read_log("geyser").seen).all()
+    assert (public.observation_indices == 1 - read_log("geyser").observation_indices).all()
 
 
 @pytest.mark.slow

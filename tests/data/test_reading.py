@@ -132,7 +132,7 @@ def test_continuous_numbers_are_cut_where_the_user_says(read):
     with pytest.raises(InputError, match=r"continuous.*cuts"):
         read(content, observation="x")
     log = read(content, observation="x", cuts="x=1,2.5")
-    assert (log.observations, np.bincount(log.seen).tolist()) == (
+    assert (log.observations, np.bincount(log.observation_indices).tolist()) == (
         ("<1", "1..2.5", ">=2.5"),
         [10, 15, 15],
     )
@@ -285,10 +285,18 @@ def test_continuous_rewards_cut_as_advised_carry_their_means():
     log = read_log(frame, reward="pay", cuts=str(refusal.value).split("such as ")[1][:-1])
     means = np.array([float(name.removeprefix("a/r=")) for name in log.observations])
     assert len(means) == 5
-    assert means[log.seen].mean() == pytest.approx(paid.mean(), abs=1e-3)
+    assert means[log.observation_indices].mean() == pytest.approx(paid.mean(), abs=1e-3)
 
 
 def test_close_means_stay_apart_and_an_empty_range_has_none(read):
     log = read("pay\n1000.01\n1000.03\n1000.05\n", reward="pay", cuts="0,1000.02")
     assert log.observations == ("r=1000.01", "r=1000.04")
     assert "its mean: 1000.01 for 0..1000.02, 1000.04 for >=1000.02." in log.notes[-1]
+
+
+def test_an_endless_word_is_refused_before_the_rest_is_unpacked(read, monkeypatch):
+    monkeypatch.setattr("psrviz.systems.files.MAX_WORD_MEGABYTES", 2)
+    damaged_later = gzip.compress(b"a b\n" + b"a" * 20_000_000)[:-100]
+    with pytest.raises(InputError, match="word") as refusal:
+        read(damaged_later)
+    assert refusal.value.line == 2

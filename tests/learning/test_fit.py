@@ -74,7 +74,7 @@ def test_episodes_give_the_start_and_one_walk_the_stationary_state():
     assert episodic.reset
     assert episodic.psr.predict("reset 1") == pytest.approx(1, abs=0.02)
     walk = sample(system, SampleOptions(5100))
-    share = walk.seen[walk.taken == system.actions.index("reset")].mean()
+    share = walk.observation_indices[walk.action_indices == system.actions.index("reset")].mean()
     assert fit(walk).psr.predict("reset 1") == pytest.approx(share, abs=0.03)
 
 
@@ -186,8 +186,8 @@ def test_missing_observations_cost_little_where_dropping_them_misleads():
     log = with_gaps(sample(system, SampleOptions(15_000)), 0.3)
     dropped = replace(
         log,
-        taken=log.taken[log.observed],
-        seen=log.seen[log.observed],
+        action_indices=log.action_indices[log.observed],
+        observation_indices=log.observation_indices[log.observed],
         bounds=np.array([0, log.observed.sum()]),
     )
     run = fit(log)

@@ -30,7 +30,9 @@ def test_a_short_log_has_every_step_held_out_once_whatever_the_seed(lengths):
     parts = split(log)
     assert (np.sum([fold.held for fold in parts.folds], axis=0) == 1).all()
     for fold, other in zip(parts.folds, split(log, 1).folds, strict=True):
-        assert sorted([*fold.training.seen, *log.seen[fold.held]]) == sorted(log.seen)
+        assert sorted(
+            [*fold.training.observation_indices, *log.observation_indices[fold.held]]
+        ) == sorted(log.observation_indices)
         assert (fold.held == other.held).all()
         assert fold.held.sum() <= max(1, 0.26 * log.steps)
 
@@ -40,14 +42,16 @@ def test_a_long_log_has_a_fifth_held_out(lengths, monkeypatch):
     monkeypatch.setattr(held_out, "CROSS_VALIDATED_STEPS", 10)
     log = numbered_log(lengths)
     (fold,) = split(log).folds
-    assert sorted([*fold.training.seen, *log.seen[fold.held]]) == sorted(log.seen)
+    assert sorted(
+        [*fold.training.observation_indices, *log.observation_indices[fold.held]]
+    ) == sorted(log.observation_indices)
     assert fold.held.mean() == pytest.approx(0.2, abs=0.05)
 
 
 def test_the_search_of_a_very_long_log_meets_a_symbol_that_comes_late():
     log = read_log(np.append(np.random.default_rng(0).integers(2, size=300_000), [2] * 50))
     (fold,) = split(log).folds
-    assert (fold.training.seen[:20_000] == 2).sum() == 50
+    assert (fold.training.observation_indices[:20_000] == 2).sum() == 50
     assert fold.held.mean() == pytest.approx(0.2, abs=0.01)
 
 
@@ -71,8 +75,10 @@ def test_gaps_that_depend_on_the_past_are_reported_and_random_ones_are_not():
     logs = [read_log(rng.integers(3, size=1500)) for _ in range(30)]
     assert not any(list(cautions.on_gaps(with_gaps(log, 0.2))) for log in logs)
     log = logs[0]
-    skipped = rng.random(log.steps) < np.where(np.roll(log.seen, 1) == 2, 0.4, 0.1)
-    (note,) = cautions.on_gaps(replace(log, seen=np.where(skipped, MISSING, log.seen)))
+    skipped = rng.random(log.steps) < np.where(np.roll(log.observation_indices, 1) == 2, 0.4, 0.1)
+    (note,) = cautions.on_gaps(
+        replace(log, observation_indices=np.where(skipped, MISSING, log.observation_indices))
+    )
     assert "missing after '2'" in note
 
 

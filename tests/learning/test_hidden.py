@@ -42,13 +42,13 @@ def test_a_pass_gives_the_likelihood_and_its_slopes(tables, gaps):
 
 def test_a_gap_is_the_sum_over_what_it_could_have_been():
     log, model = sample(built_in("tiger"), SampleOptions(6)), random_model(3)
-    system, seen, steps = model.system(log.alphabet), log.seen.copy(), log[0]
+    system, seen, steps = model.system(log.alphabet), log.observation_indices.copy(), log[0]
     seen[[1, 2]] = MISSING
     total = sum(
         system.predict([steps[0], [steps[1][0], one], [steps[2][0], two], *steps[3:]])
         for one, two in product(log.observations, repeat=2)
     )
-    log = replace(log, seen=seen)
+    log = replace(log, observation_indices=seen)
     assert Trainer(log).expected(model.probabilities())[0] == pytest.approx(np.log(total))
     assert followed(as_psr(system), log).probabilities.prod() == pytest.approx(total)
 

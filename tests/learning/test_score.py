@@ -18,7 +18,9 @@ def test_each_row_is_what_the_model_predicts(model):
     steps = psrviz.score(model, log)
     expected = np.concatenate([TIGER.predictions(episode) for episode in log])
     assert steps[["p_hear-left", "p_hear-right"]].to_numpy() == pytest.approx(expected)
-    assert steps.probability.to_numpy() == pytest.approx(expected[np.arange(60), log.seen])
+    assert steps.probability.to_numpy() == pytest.approx(
+        expected[np.arange(60), log.observation_indices]
+    )
     assert steps.attrs["log_loss"] * 60 == pytest.approx(-TIGER.log_likelihood(log) / np.log(2))
     assert steps.iloc[21, :4].tolist() == [2, 2, *log[1][1]]
     assert steps.iloc[21, -2:].tolist() == pytest.approx(model.state_after(log.sequence(1, 1)))

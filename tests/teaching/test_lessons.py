@@ -1,4 +1,8 @@
+import os
 import re
+import signal
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -157,3 +161,15 @@ def test_no_term_comes_before_those_that_define_it(names):
     assert firsts[:6] == sorted(firsts[:6])
     assert min(firsts[6:]) >= firsts[5]
     assert firsts[0] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_stops_a_site_and_writes_no_page(tmp_path):
+    command = [sys.executable, "-m", "psrviz", "site", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as building:
+        building.stderr.readline()  # the workers have started
+        os.killpg(building.pid, signal.SIGINT)
+        said = building.stderr.read().decode()
+    assert (building.returncode, list(tmp_path.iterdir())) == (130, [])
+    assert "Traceback" not in said

@@ -29,7 +29,9 @@ class LogCounts:
         # the last. A step that was not observed becomes two tokens that no sequence contains.
         self._gap = max(self.alphabet.shape)
         self._mark = self._gap + 1
-        pairs = np.stack([episodes.taken, episodes.seen], axis=1).astype(np.int16)
+        pairs = np.stack([episodes.action_indices, episodes.observation_indices], axis=1).astype(
+            np.int16
+        )
         pairs[~episodes.observed] = self._gap
         self._tokens = np.insert(pairs, episodes.bounds, self._mark, axis=0).ravel()
         self._places = 2 * np.flatnonzero(self._tokens[::2] < self._gap)
@@ -110,7 +112,7 @@ class _Tree:
             self._children[edge] = node
 
     def longest_match(self, tokens: Ints, places: Ints, direction: int) -> Ints:
-        """The deepest node that the tokens spell from each place on."""
+        """For each place, the node of the longest sequence in the tree that begins there."""
         matches, going = np.zeros(len(places), int), np.arange(len(places))
         for depth in range(self.depths.max()):
             children = self._children[matches[going], tokens[places[going] + direction * depth]]

@@ -36,7 +36,7 @@ class Column:
     """The row of the table that each cell came from."""
 
     def without(self, missing: Collection[str]) -> "Column":
-        """With these texts taken for missing values. -1 also stands for -1.0, as pandas writes."""
+        """Treat these texts as missing. The text -1 also matches -1.0, as pandas writes it."""
         is_kept = ~self.texts.isin([*missing, *(f"{text}.0" for text in missing)]).to_numpy(bool)
         places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
         texts = self.texts[is_kept].reset_index(drop=True)

@@ -78,7 +78,7 @@ class _Reader:
         return [self.columns[place] for role in roles for place in self.roles.places[role]]
 
     def _title(self, *roles: str) -> str:
-        """The name of the one column in these roles, if it says more than "action" does."""
+        """The name of the one column in these roles, unless it is only the role's own name."""
         names = self.roles.names(*roles)
         is_usual = any(plain(name) in USUAL_NAMES[roles[0]] for name in names)
         return names[0] if len(names) == 1 and not (is_usual or names[0].isdecimal()) else ""

@@ -21,7 +21,9 @@ def to_csv(episodes: Episodes) -> bytes:
 
 def _pieces(episodes: Episodes) -> Iterator[bytes]:
     # A log that was sampled from a model goes on past its ends, and the flag would cut it there.
-    is_cut = episodes.begins[1:][np.isin(episodes.seen[:-1], episodes.alphabet.terminal)].all()
+    is_cut = episodes.begins[1:][
+        np.isin(episodes.observation_indices[:-1], episodes.alphabet.terminal)
+    ].all()
     terminal = episodes.alphabet.terminal if is_cut else ()
     yield b"episode,action,observation" + (b",terminated\n" if terminal else b"\n")
     actions = [*map(_cell, episodes.actions), ""]
@@ -31,7 +33,7 @@ def _pieces(episodes: Episodes) -> Iterator[bytes]:
     ]
     numbers = np.repeat(np.arange(1, len(episodes) + 1), episodes.lengths)
     for first in range(0, episodes.steps, ROWS_AT_ONCE):
-        columns = (numbers, episodes.taken, episodes.seen)
+        columns = (numbers, episodes.action_indices, episodes.observation_indices)
         steps = zip(*(each[first : first + ROWS_AT_ONCE].tolist() for each in columns), strict=True)
         yield "".join([f"{n},{actions[a]},{observations[o]}\n" for n, a, o in steps]).encode()
 

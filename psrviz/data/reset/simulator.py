@@ -98,7 +98,7 @@ class Simulator:
 
 
 def _batches(short: Ints, probabilities: Floats) -> Floats:
-    """The episodes needed to make up each shortfall of trials, as floats lest they overflow."""
+    """The episodes needed for the missing trials, as floats, since integers could overflow."""
     batches: Floats = np.ceil(
         (short + MARGIN * np.sqrt(short * (1 - probabilities))) / probabilities
     )

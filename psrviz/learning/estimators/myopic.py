@@ -29,7 +29,9 @@ def myopic(tests: tuple[Seq, ...], walk: Episodes) -> LearnedPsr:
     # [a, o, x, core test]: m_ao, then each m_aoq. At first every observation is as likely.
     weights = np.full((*alphabet.shape, k + 1, k), 1 / (k * len(alphabet.observations)))
     initial = np.full(k, 0.5)
-    _descend(weights, initial.copy(), padded, lengths, walk.taken, walk.seen)
+    _descend(
+        weights, initial.copy(), padded, lengths, walk.action_indices, walk.observation_indices
+    )
     m, M = weights[:, :, 0].copy(), weights[:, :, 1:].swapaxes(2, 3).copy()
     return LearnedPsr(alphabet, tests, (), initial, m, M)
 

@@ -42,9 +42,17 @@ class Comparison:
 def in_terms_of(model: System, episodes: Episodes) -> Episodes:
     """The log with the model's actions and observations, matched by name."""
     ours = model.actions if len(model.actions) == len(episodes.actions) == 1 else episodes.actions
-    taken = _places("action", ours, model.actions)[episodes.taken]
-    seen = _places("observation", episodes.observations, model.observations)[episodes.seen]
-    return replace(episodes, alphabet=model.alphabet, taken=taken, seen=seen, stand_ins=())
+    taken = _places("action", ours, model.actions)[episodes.action_indices]
+    seen = _places("observation", episodes.observations, model.observations)[
+        episodes.observation_indices
+    ]
+    return replace(
+        episodes,
+        alphabet=model.alphabet,
+        action_indices=taken,
+        observation_indices=seen,
+        stand_ins=(),
+    )
 
 
 def compare(model: System, psr: System, log: Episodes, seed: int) -> Comparison:

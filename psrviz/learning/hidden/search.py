@@ -15,11 +15,12 @@ from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
 
 FULL_SEARCH = 80_000
-"""Steps. A log up to this long is searched whole. Of a longer one, the search reads a part that
+"""A log of up to this many steps is searched whole. Of a longer one, the search reads a part that
 grows as the square root of its length, and only the final fit reads all of it."""
 
 SMALL_MODEL = 16
-"""States. A pass costs the square of the size, so larger models get fewer tries."""
+"""A model with more states than this gets fewer tries, since a pass costs the square of its
+size."""
 
 STARTS_IF_SMALL, STARTS_IF_LARGE = (3, 2), (1, 1)
 """The numbers of split models, and of random ones, from which EM is run for each size."""
@@ -45,7 +46,7 @@ HEAT_UPDATES, FINALISTS, FINAL_UPDATES = 40, 2, 60
 """A thrifty search gives every start only HEAT_UPDATES, and then goes on with the best few."""
 
 PLATEAU = 0.01
-"""Nats. A thrifty search stops its EM on a very short log once a round gains less than this."""
+"""On a very short log, a thrifty search stops its EM once a round gains fewer nats than this."""
 
 SHORT_SETTLING = 3
 """The rounds of plain EM after which a thrifty search compares its starts."""

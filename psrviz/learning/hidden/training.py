@@ -11,15 +11,15 @@ from psrviz.learning.hidden.likelihood import Tables, maximise
 from psrviz.learning.hidden.model import HiddenModel
 
 BLOCK = 16_384
-"""Steps. The backward pass starts afresh this often, which bounds its memory. Later observations
-then go unused at the end of each block, which is a negligible share of so many steps."""
+"""The backward pass starts afresh after this many steps, which bounds its memory. Later
+observations then go unused at the end of each block, but that affects a negligible share of it."""
 
 STEPWISE_MEMORY = 0.5
 """The weight of the old counts in an update of stepwise EM, as a share of one batch."""
 
 CONVERGED = 0.5
-"""Nats. L-BFGS stops when its last iterations have gained less, since a model that is one standard
-error from the optimum in one parameter loses this much."""
+"""L-BFGS stops when its last iterations have gained fewer nats than this. A model loses as much by
+being one standard error from the optimum in one parameter."""
 
 
 class Trainer:
@@ -83,20 +83,22 @@ class Trainer:
     def _steps(self) -> tuple[Ints, Ints]:
         """Over time: the move, and the symbol that it emits."""
         log = self.episodes
-        return self._numbered(log.taken, log.seen, len(log.actions))
+        return self._numbered(log.action_indices, log.observation_indices, len(log.actions))
 
     @cached_property
     def _steps_with_rewards(self) -> tuple[Ints, Ints]:
         log, (symbol_of, reward_of) = self.episodes, split_rewards(self.episodes.alphabet)
         n_rewards = reward_of.max() + 1
-        pairs = log.taken * n_rewards + reward_of[log.seen]
-        return self._numbered(pairs, symbol_of[log.seen], len(log.actions) * n_rewards)
+        pairs = log.action_indices * n_rewards + reward_of[log.observation_indices]
+        return self._numbered(
+            pairs, symbol_of[log.observation_indices], len(log.actions) * n_rewards
+        )
 
     def _numbered(self, moves: Ints, symbols: Ints, known: int) -> tuple[Ints, Ints]:
         """The steps with their gaps numbered as in `_with_gaps`, after the `known` moves."""
         log = self.episodes
         if self._has_gaps:
-            gap = np.where(log.taken == MISSING, MISSING, known + log.taken)
+            gap = np.where(log.action_indices == MISSING, MISSING, known + log.action_indices)
             moves = np.where(log.observed, moves, gap)
             symbols = np.where(log.observed, symbols, MISSING)
         return moves.astype(np.int32, copy=False), symbols.astype(np.int32, copy=False)

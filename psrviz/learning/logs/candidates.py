@@ -25,8 +25,8 @@ MAX_PARAMETERS = 2_000_000
 """The most numbers in a PSR's update matrices: actions × observations × rank²."""
 
 LEAST_SEARCHED = 8
-"""States. The search goes at least this far, since a model that is too small to gain anything says
-little about one of twice its size."""
+"""The search goes up to at least this many states, since a model that is too small to gain anything
+says little about one of twice its size."""
 
 LAST_TRIES = 1, 3
 """At the end, the best model is grown by so many states and merged back to its size."""

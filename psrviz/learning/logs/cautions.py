@@ -61,10 +61,14 @@ def on_gaps(log: Episodes) -> Iterator[str]:
     """Pearson's chi-squared test of the gaps against the last observation, and then the action."""
     if log.observed.all():
         return
-    last = np.roll(log.seen, 1)
+    last = np.roll(log.observation_indices, 1)
     tests = (
         (last, ~log.begins, [*(f"after {quoted(o)}" for o in log.observations), "after a gap"]),
-        (log.taken, log.taken != MISSING, [f"with the action {quoted(a)}" for a in log.actions]),
+        (
+            log.action_indices,
+            log.action_indices != MISSING,
+            [f"with the action {quoted(a)}" for a in log.actions],
+        ),
     )
     for contexts, is_counted, names in tests:
         context, is_gap = contexts[is_counted] % len(names), ~log.observed[is_counted]
@@ -89,7 +93,7 @@ def on_gaps(log: Episodes) -> Iterator[str]:
 
 
 def on_untried_actions(log: Episodes) -> Iterator[str]:
-    tries = np.bincount(log.taken[log.observed], minlength=len(log.actions))
+    tries = np.bincount(log.action_indices[log.observed], minlength=len(log.actions))
     if untried := [log.actions[a] for a in np.flatnonzero(tries == 0)]:
         yield f"Never tried: {listed(untried)}. What the PSR predicts for that is a guess."
     if observed_rewards(log.alphabet) is None:
@@ -97,7 +101,7 @@ def on_untried_actions(log: Episodes) -> Iterator[str]:
     # A planner will consider every action after every observation.
     follows = (~log.begins & log.observed)[1:] & log.observed[:-1]
     pairs = np.zeros(log.alphabet.shape[::-1], int)
-    np.add.at(pairs, (log.seen[:-1][follows], log.taken[1:][follows]), 1)
+    np.add.at(pairs, (log.observation_indices[:-1][follows], log.action_indices[1:][follows]), 1)
     choices = np.flatnonzero(tries[: len(log.alphabet.choices)])
     had_chances = pairs.sum(axis=1) >= TRIES_PER_ACTION * len(choices)
     if len(lacking := np.argwhere((pairs[:, choices] == 0) & had_chances[:, None])):
@@ -113,9 +117,12 @@ def _on_novel_symbols(held_out: HeldOut) -> Iterator[str]:
     log, names = held_out.log, []
     for fold in held_out.folds:
         times = fold.tested[fold.novel > 0]
-        new_actions = np.setdiff1d(log.taken[times], fold.training.taken).tolist()
+        new_actions = np.setdiff1d(log.action_indices[times], fold.training.action_indices).tolist()
         names += [log.actions[a] for a in new_actions if a not in log.stand_ins]
-        names += [log.observations[o] for o in np.setdiff1d(log.seen[times], fold.training.seen)]
+        names += [
+            log.observations[o]
+            for o in np.setdiff1d(log.observation_indices[times], fold.training.observation_indices)
+        ]
     if names:
         yield (
             f"Met in only one held-out part: {listed(names)}. The PSR has learned from those "

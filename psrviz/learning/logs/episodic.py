@@ -36,11 +36,13 @@ def last_observation_model(log: Episodes) -> HiddenModel:
     """
     actions, observations = log.alphabet.shape
     size = observations + 1
-    before = np.where(log.begins, observations, np.roll(log.seen, 1))
+    before = np.where(log.begins, observations, np.roll(log.observation_indices, 1))
     transitions = np.zeros((actions, size, size))
     known = log.observed & (before != MISSING)
-    np.add.at(transitions, (log.taken[known], before[known], log.seen[known]), 1)
-    counts = np.bincount(log.seen[log.observed], minlength=observations)
+    np.add.at(
+        transitions, (log.action_indices[known], before[known], log.observation_indices[known]), 1
+    )
+    counts = np.bincount(log.observation_indices[log.observed], minlength=observations)
     emissions = np.eye(size, observations) * counts
     return HiddenModel.of([np.eye(size)[-1] * len(log), transitions, emissions[None]])
 
@@ -98,7 +100,7 @@ def used_parameters(model: HiddenModel) -> int:
 
 def first_observations(log: Episodes) -> Ints:
     """The distinct ones. There are none unless they vary."""
-    return np.unique(log.seen[log.begins & log.observed & log.alphabet.has_reset])
+    return np.unique(log.observation_indices[log.begins & log.observed & log.alphabet.has_reset])
 
 
 def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints) -> HiddenModel:
@@ -114,7 +116,7 @@ def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints)
     model = replace(model, emissions=emissions)
     copies = []
     for cue in cues:
-        own = log.seen[starts] == cue
+        own = log.observation_indices[starts] == cue
         trainer = Trainer(log.spans(starts[own], stops[own]) if own.any() else log)
         copies.append(trainer.em(model, rounds=COPY_ROUNDS))
     start, transitions, *outputs = zip(*(copy.tables for copy in copies), strict=True)
@@ -158,7 +160,7 @@ def with_restarts(model: System, log: Episodes) -> System:
         # Without its first step, a history begins where the first observation was not seen.
         start = first_states.sum(axis=0)
     # A log that was sampled from a model can go on past an end, and then the fit does know.
-    continued = set(np.unique(log.seen[:-1][~log.begins[1:]]).tolist())
+    continued = set(np.unique(log.observation_indices[:-1][~log.begins[1:]]).tolist())
     for end in set(log.alphabet.terminal) - continued:
         operators[:, end] = (operators[:, end] @ model.closing)[..., None] * start
     return System(model.alphabet, start, operators, model.closing)

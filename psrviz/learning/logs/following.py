@@ -49,7 +49,10 @@ def followed(
     kept = np.empty((min(states, log.steps), model.size))
     arrays = tuple(np.ascontiguousarray(part, float) for part in parts)
     return Followed(
-        clipped_filter(arrays, (log.taken, log.seen, log.begins), LEAST_DIVISOR, kept), kept
+        clipped_filter(
+            arrays, (log.action_indices, log.observation_indices, log.begins), LEAST_DIVISOR, kept
+        ),
+        kept,
     )
 
 
@@ -84,7 +87,7 @@ def exact_states(model: System, log: Episodes) -> Iterator[tuple[Floats, int | N
 def predictions(model: System, log: Episodes, states: Floats) -> Floats:
     """[time, observation], from the state before each step. NaN where the action is missing."""
     found = np.full((log.steps, len(model.observations)), np.nan)
-    for action in np.unique(log.taken[log.taken != MISSING]):
-        times = log.taken == action
+    for action in np.unique(log.action_indices[log.action_indices != MISSING]):
+        times = log.action_indices == action
         found[times] = states[times] @ model.one_step[action].T
     return clipped_probabilities(found) if isinstance(model, LearnedPsr) else found.clip(0, 1)

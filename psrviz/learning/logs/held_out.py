@@ -23,7 +23,7 @@ CROSS_VALIDATED_STEPS = 5_000
 """The most observed steps of a log that is cross-validated, which takes a search for each fold."""
 
 MOST_HELD_OUT = 200_000
-"""Steps. Scoring more would cost time and tell little more."""
+"""The most steps that are held out. Scoring more would cost time and tell little more."""
 
 LEAD_IN = 1000
 """The steps before a held-out block that a model reads, unscored, to find its state."""
@@ -68,12 +68,16 @@ class Fold:
         # What a model gives a symbol that it never met says nothing about the model, but depends
         # on its size. So all models get the same: one more step's share, or else a uniform guess.
         new_actions, new_observations = _absent(training)
-        novel = np.where(new_actions[testing.taken], 1 / len(log.observations), 0.0)
+        novel = np.where(new_actions[testing.action_indices], 1 / len(log.observations), 0.0)
         share = 1 / ((training.steps + 1) * max(new_observations.sum(), 1))
-        novel = np.where(new_observations[testing.seen], share, novel) * testing.observed
-        taken = np.where(new_actions[testing.taken], MISSING, testing.taken).astype(np.int32)
-        seen = np.where(novel > 0, MISSING, testing.seen).astype(np.int32)
-        testing = replace(testing, taken=taken, seen=seen)
+        novel = (
+            np.where(new_observations[testing.observation_indices], share, novel) * testing.observed
+        )
+        taken = np.where(
+            new_actions[testing.action_indices], MISSING, testing.action_indices
+        ).astype(np.int32)
+        seen = np.where(novel > 0, MISSING, testing.observation_indices).astype(np.int32)
+        testing = replace(testing, action_indices=taken, observation_indices=seen)
         return cls(held, training, testing, np.flatnonzero(is_read), novel)
 
 
@@ -181,7 +185,9 @@ def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> Hel
         edges = log.bounds[np.arange(SPREAD_BLOCKS + 1) * len(log) // SPREAD_BLOCKS]
     block = np.repeat(np.arange(SPREAD_BLOCKS), np.diff(edges))
     richest = np.zeros(SPREAD_BLOCKS, bool)
-    for symbols, size in zip((log.taken, log.seen), log.alphabet.shape, strict=True):
+    for symbols, size in zip(
+        (log.action_indices, log.observation_indices), log.alphabet.shape, strict=True
+    ):
         counts = np.bincount(
             block * (size + 1) + symbols - MISSING, None, SPREAD_BLOCKS * (size + 1)
         )
@@ -199,7 +205,10 @@ def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> Hel
 def _misses_symbols(log: Episodes, fold: Fold) -> bool:
     """Whether the part of the training steps that the search reads has too little of a symbol."""
     searched = searched_steps(fold.training.steps)
-    for whole, part in (log.taken, fold.training.taken), (log.seen, fold.training.seen):
+    for whole, part in (
+        (log.action_indices, fold.training.action_indices),
+        (log.observation_indices, fold.training.observation_indices),
+    ):
         counts = np.bincount(whole - MISSING)[1:]
         read = np.bincount(part[:searched] - MISSING, minlength=len(counts) + 1)[1:]
         if ((counts >= LATE_COUNT) & (read < LATE_SHARE * counts * searched / log.steps)).any():
@@ -211,7 +220,9 @@ def _absent(log: Episodes) -> tuple[Bools, Bools]:
     """Which actions and observations the log lacks, each with a last entry of False for MISSING."""
     actions, observations = (
         np.append(np.bincount(symbols[log.observed], minlength=size) == 0, False)
-        for symbols, size in zip((log.taken, log.seen), log.alphabet.shape, strict=True)
+        for symbols, size in zip(
+            (log.action_indices, log.observation_indices), log.alphabet.shape, strict=True
+        )
     )
     return actions, observations
 

@@ -21,15 +21,15 @@ LEAST_ORDERS = 4
 def observation_scores(held_out: HeldOut) -> list[Score]:
     """For each order n from 0, the score of predicting the observation from the last n steps."""
     log = held_out.log
-    return _scores(held_out, log.taken, log.seen, len(log.observations))
+    return _scores(held_out, log.action_indices, log.observation_indices, len(log.observations))
 
 
 def action_scores(held_out: HeldOut) -> list[Score]:
     """For each order n from 0, the score of predicting the action from the last n steps."""
     log = held_out.log
     # That an episode begins with `reset` is no choice of the agent's, so it is given.
-    given = (log.begins & log.alphabet.has_reset).astype(log.taken.dtype)
-    return _scores(held_out, given, log.taken, len(log.actions))
+    given = (log.begins & log.alphabet.has_reset).astype(log.action_indices.dtype)
+    return _scores(held_out, given, log.action_indices, len(log.actions))
 
 
 def _scores(held_out: HeldOut, given: Ints, target: Ints, kinds: int) -> list[Score]:

@@ -108,9 +108,13 @@ class Scored:
     def matched(self) -> Episodes:
         """The log in the model's terms. A symbol that the model lacks is missing."""
         actions, observations = (np.append(each, np.int32(MISSING)) for each in self._places)
-        taken = actions[self.log.taken]
-        seen = np.where(taken == MISSING, np.int32(MISSING), observations[self.log.seen])
-        return replace(self.log, alphabet=self.model.alphabet, taken=taken, seen=seen)
+        taken = actions[self.log.action_indices]
+        seen = np.where(
+            taken == MISSING, np.int32(MISSING), observations[self.log.observation_indices]
+        )
+        return replace(
+            self.log, alphabet=self.model.alphabet, action_indices=taken, observation_indices=seen
+        )
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -123,12 +127,14 @@ class Scored:
 
     @cached_property
     def _exactly(self) -> tuple[Floats, list[str]]:
-        """For a model that is not clipped: the probabilities, and where rounding took over."""
+        """Score a model that does not clip. Also say where rounding took over, if it did."""
         log, found, rounded = self.matched, [], []
         for index, (states, rounded_at) in enumerate(exact_states(self.model, log)):
             episode = log.span(*log.bounds[index : index + 2])
             found.append(
-                predictions(self.model, episode, states)[range(episode.steps), episode.seen]
+                predictions(self.model, episode, states)[
+                    range(episode.steps), episode.observation_indices
+                ]
             )
             if rounded_at is not None:
                 rounded.append(f"step {rounded_at + 1:,} of episode {quoted(log.label(index))}")
@@ -154,7 +160,10 @@ class Scored:
     @property
     def notes(self) -> list[str]:
         log, notes = self.log, []
-        kinds = ("action", log.actions, log.taken), ("observation", log.observations, log.seen)
+        kinds = (
+            ("action", log.actions, log.action_indices),
+            ("observation", log.observations, log.observation_indices),
+        )
         for (kind, names, symbols), places in zip(kinds, self._places, strict=True):
             unknown = symbols[np.append(places == MISSING, False)[symbols]]
             if unknown.size:
@@ -189,8 +198,8 @@ class Scored:
             columns["group"] = np.array(log.groups, object)[episode]
         columns |= {
             "step": np.arange(log.steps) - log.bounds[episode] + 1,
-            "action": np.array([*log.actions, None], object)[log.taken],
-            "observation": np.array([*log.observations, None], object)[log.seen],
+            "action": np.array([*log.actions, None], object)[log.action_indices],
+            "observation": np.array([*log.observations, None], object)[log.observation_indices],
             "probability": self.probabilities,
             "bits": self.bits,
         }

@@ -56,7 +56,7 @@ def episode_frame(run: Fit, asked: FollowOptions, chapter: int) -> Frame:
     after = followed(psr, so_far, len(steps) + 1, action_shares=log.action_shares).states
     states = np.vstack([psr.start, after])[-len(steps) - 1 : -1]
     expected = clipped_probabilities(psr.step_predictions(states, steps))
-    seen = log.seen[begin:end]
+    seen = log.observation_indices[begin:end]
     chances = np.where(seen == MISSING, np.nan, expected[np.arange(len(steps)), seen])
     marked = np.where(expected <= chances[:, None], expected, 0).sum(axis=1) < RARE
     marked &= seen != MISSING
