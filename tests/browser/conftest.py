@@ -1,13 +1,22 @@
-from urllib.parse import urlsplit
-
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks import harness
-from tests.browser.driver import PATIENCE, Explorer
+from tests.browser.driver import PATIENCE, Explorer, new_user
 from tests.support import program
 
 expect.set_options(timeout=PATIENCE)
+
+TIDY = """() => new Promise((done) => {
+    document.querySelector("dialog[open]")?.close();
+    document.querySelector(":popover-open")?.hidePopover();
+    sessionStorage.clear();
+    indexedDB.open("psrviz").onsuccess = ({ target: { result } }) => {
+        const transaction = result.transaction(result.objectStoreNames, "readwrite");
+        for (const name of result.objectStoreNames) transaction.objectStore(name).clear();
+        transaction.oncomplete = () => done(result.close());
+    };
+})"""
 
 
 @pytest.fixture(scope="session")
@@ -21,22 +30,6 @@ def browser():
 def server(browser):
     with harness.explorer() as started:
         yield started.url
-
-
-def new_user(browser, faults, **options):
-    """A page in a profile of its own. An outside request, a status 500 or an error is a fault."""
-
-    def watch(request):
-        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
-            faults.append(f"outside request to {request.url}")
-
-    context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
-    context.on("request", watch)
-    context.on("response", lambda each: each.status == 500 and faults.append(f"500: {each.url}"))
-    context.on("weberror", lambda event: faults.append(event.error.stack))
-    context.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))
-    context.set_default_timeout(PATIENCE)
-    return context.new_page()
 
 
 @pytest.fixture
@@ -57,19 +50,19 @@ def visit(browser, server):
     assert not faults
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def open_tab(browser, server):
     page = new_user(browser, faults := [])
-    page.goto(server)
+    page.goto(f"{server}/your-turn")
     yield Explorer(page).settled(), faults
     page.context.close()
 
 
 @pytest.fixture
 def show(open_tab):
-    """Opens an address in a tab that all tests share, which saves loading Streamlit and Plotly.
+    """Opens an address in a tab that a file's tests share, which saves loading Plotly for each.
 
-    It is for tests that keep no file, and that do not depend on where the user has been.
+    The tab remembers where earlier tests have been, but not their files.
     """
     app, faults = open_tab
 
@@ -85,6 +78,6 @@ def show(open_tab):
 
     yield jump
     app.page.context.set_offline(False)
-    app.page.evaluate("document.querySelector('dialog[open]')?.close()")
+    app.page.evaluate(TIDY)
     found, faults[:] = list(faults), []
     assert not found

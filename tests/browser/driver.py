@@ -2,6 +2,7 @@
 
 import os
 import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -21,6 +22,24 @@ IMPORTER = """async (assets) => {
     window.Plotly = await loader.loadPlotly(`${assets}plotly.min.js`);
 }"""
 """Gives an empty page Plotly, and `load(path)`, which imports one of the explorer's modules."""
+
+
+def new_user(browser, faults, draws_ahead=False, **options):
+    """A page in a profile of its own. An outside request, a status 500 or an error is a fault."""
+
+    def watch(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            faults.append(f"outside request to {request.url}")
+
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
+    context.on("request", watch)
+    context.on("response", lambda each: each.status == 500 and faults.append(f"500: {each.url}"))
+    context.on("weberror", lambda event: faults.append(event.error.stack))
+    context.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))
+    context.set_default_timeout(PATIENCE)
+    if not draws_ahead:  # drawing frames that a test never opens would be a quarter of its time
+        context.add_init_script("window.requestIdleCallback = () => {}")
+    return context.new_page()
 
 
 class Explorer:

@@ -1,13 +1,14 @@
 import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.planning.test_planning import tiger_showing_rewards
 
 
-def test_the_agents_part_until_the_psr_predicts_rewards_and_back_restores_it(visit):
-    app = visit("/act")
+def test_the_agents_part_until_the_psr_predicts_rewards_and_back_restores_it(show):
+    app = show("/act")
     expect(app.heading).to_contain_text("they part")
     app.says("Every prediction is the same")
     app.choose("PSR", "reward")
@@ -27,8 +28,8 @@ def test_a_discount_of_1_asks_for_another(show):
     app.says("Returns have the discount 0.5")
 
 
-def test_a_psr_from_a_log_is_judged_on_its_domain_or_gives_its_own_estimate(visit):
-    app = visit("/act?discount=0.75")
+def test_a_psr_from_a_log_is_judged_on_its_domain_or_gives_its_own_estimate(show):
+    app = show("/act?discount=0.75")
     app.upload("log.psr.json", tiger_showing_rewards().to_json(), "A saved PSR")
     app.says("the return of 1.933 is the PSR's own estimate")
     app.choose("Domain", "tiger")
@@ -36,8 +37,8 @@ def test_a_psr_from_a_log_is_judged_on_its_domain_or_gives_its_own_estimate(visi
     expect(app.plot("Belief agent")).to_be_visible()
 
 
-def test_an_episode_ends_and_the_next_starts_with_its_cue(visit):
-    app = visit("/act?psr=reward")
+def test_an_episode_ends_and_the_next_starts_with_its_cue(show):
+    app = show("/act?psr=reward")
     app.upload("t_maze.pomdp", (Path(__file__).parents[2] / "examples/t_maze.pomdp").read_text())
     app.settled().press("Escape", *["ArrowRight"] * 3)
     app.says("which ends the episode")
@@ -47,6 +48,7 @@ def test_an_episode_ends_and_the_next_starts_with_its_cue(visit):
     expect(app.player.locator("tr", has_text="any policy")).to_contain_text("0.8574")
 
 
+@pytest.mark.sweep
 def test_the_curve_can_be_stopped_and_keeps_its_points(visit):
     app = visit("/act?domain=4x3&show=samples", ready=False)
     expect(app.caption).to_contain_text("At n = 50", timeout=120_000)

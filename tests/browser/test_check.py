@@ -3,6 +3,7 @@ import json
 import nbclient
 import nbformat
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import psrviz
@@ -10,8 +11,8 @@ import psrviz
 PSR = json.loads(psrviz.discover("float-reset").psr.to_json())
 
 
-def test_a_file_is_checked_played_and_kept(visit):
-    app = visit("/check")
+def test_a_file_is_checked_played_and_kept(show):
+    app = show("/check")
     wrong = PSR | {"psr": PSR["psr"] | {"update": np.swapaxes(PSR["psr"]["update"], 2, 3).tolist()}}
     app.upload("mine.json", json.dumps(wrong), "Your work")
     app.says("It is right if each M_ao is transposed.")
@@ -46,8 +47,8 @@ def test_a_z_and_iterations(show):
     app.says("This choice is valid")
 
 
-def test_a_core_is_picked_at_its_released_address_and_tracked(visit):
-    app = visit("/core?tests=reset+1&histories=-")
+def test_a_core_is_picked_at_its_released_address_and_tracked(show):
+    app = show("/core?tests=reset+1&histories=-")
     app.at("Rank 1 of 5")
     app.click("The paper's tests")
     app.at("Rank 5 of 5")
@@ -57,6 +58,7 @@ def test_a_core_is_picked_at_its_released_address_and_tracked(visit):
     app.go("Check your work").at("Rank 5 of 5")
 
 
+@pytest.mark.sweep
 def test_the_player_works_in_an_executed_notebook(visit, tmp_path):
     code = "import psrviz\npsrviz.show(psrviz.discover('cheese'))"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])

@@ -80,6 +80,7 @@ def test_the_buttons_stay_under_the_hand(show):
     assert len(places) == 1
 
 
+@pytest.mark.sweep
 def test_a_teachers_lesson_opens_with_a_flag(visit, tmp_path):
     lesson = tmp_path / "mine.toml"
     lesson.write_text(
@@ -116,11 +117,17 @@ PAGES = [
 ]
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_pages_fit_the_screen_and_are_accessible(visit, scheme):
+@pytest.mark.parametrize(
+    ("scheme", "addresses"),
+    [
+        ("dark", PAGES[:5:2]),
+        *(pytest.param(scheme, PAGES, marks=pytest.mark.sweep) for scheme in ("light", "dark")),
+    ],
+)
+def test_the_pages_fit_the_screen_and_are_accessible(visit, scheme, addresses):
     app, faults = visit("/", color_scheme=scheme), []
     rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-    for address in PAGES if scheme == "light" else PAGES[:5:2]:
+    for address in addresses:
         app.jump(address)
         assert (
             app.page.locator(".psr-shell").evaluate("(m) => m.scrollHeight - m.clientHeight") <= 1

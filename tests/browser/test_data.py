@@ -1,6 +1,7 @@
 import json
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.fits import subject_table
@@ -8,8 +9,8 @@ from tests.fits import subject_table
 TABLE = "Lab book\nrun;move;wall\n" + "a;fwd;no\na;turn;yes\nb;fwd;no\nb;fwd;<i>yes</i>\n" * 20
 
 
-def test_a_log_is_uploaded_its_columns_are_chosen_and_both_survive_back_and_reload(visit):
-    app = visit("/data")
+def test_a_log_is_uploaded_its_columns_are_chosen_and_both_survive_back_and_reload(show):
+    app = show("/data")
     app.says("299 steps")
     app.upload("mine.csv", TABLE, "Log")
     app.settled().says("which column is the observation")
@@ -25,8 +26,8 @@ def test_a_log_is_uploaded_its_columns_are_chosen_and_both_survive_back_and_relo
     app.settled().says("no actions and 3 observations")
 
 
-def test_a_cell_the_rank_slider_and_following_the_episode(visit):
-    app = visit("/data")
+def test_a_cell_the_rank_slider_and_following_the_episode(show):
+    app = show("/data")
     app.page.mouse.click(*app.cell("Estimate", 2, 0))
     app.says("104 successes in 104 trials")
     app.click("See the fit")
@@ -44,8 +45,8 @@ def test_a_cell_the_rank_slider_and_following_the_episode(visit):
     app.says("35 successes in 104 trials")
 
 
-def test_the_whole_job_from_an_upload_with_gaps_to_the_table_of_steps(visit):
-    app = visit("/data")
+def test_the_whole_job_from_an_upload_with_gaps_to_the_table_of_steps(show):
+    app = show("/data")
     trials = subject_table().groupby("who").head(30)
     app.upload("trials.csv", trials.to_csv(index=False), "Log")
     app.settled()
@@ -73,8 +74,9 @@ def test_the_whole_job_from_an_upload_with_gaps_to_the_table_of_steps(visit):
     assert steps.bits.isna().tolist() == trials.choice.isna().tolist()
 
 
-def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
-    app = visit("/learn?domain=cheese&estimator=inverse")
+@pytest.mark.sweep
+def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(show):
+    app = show("/learn?domain=cheese&estimator=inverse")
     app.click("As a log")
     app.says("10,000 steps, 4 actions and 7 observations")
     app.choose("Steps", "100,000")
@@ -84,8 +86,8 @@ def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(visit):
     expect(app.plot("Estimate")).to_be_visible()
 
 
-def test_columns_chosen_in_quick_succession_settle_and_the_psr_is_planned_with(visit):
-    app = visit("/data")
+def test_columns_chosen_in_quick_succession_settle_and_the_psr_is_planned_with(show):
+    app = show("/data")
     rows = "a,go,no,1\na,stay,yes,0\nb,go,no,1\nb,go,yes,2\n" * 20
     app.upload("paid.csv", f"run,action,wall,pay\n{rows}", "Log")
     app.settled()

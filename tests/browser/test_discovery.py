@@ -23,12 +23,11 @@ def test_a_first_visit_says_what_a_psr_is_and_offers_the_first_lesson(visit):
     expect(app.note).to_contain_text("1/10 Listen, and guess.")
 
 
-def test_stepping_needs_no_click_and_no_server(visit):
-    app = visit("/?domain=cheese&iteration=2")
+def test_stepping_needs_no_click_and_no_server(show):
+    app = show("/?domain=cheese&iteration=2")
     app.at("Iteration 2 of 4")
-    app.page.evaluate(
-        "window.sent = 0; WebSocket.prototype.send = window.fetch = () => window.sent++; 0"
-    )
+    sent = []
+    app.page.on("request", lambda request: request.url.startswith("http") and sent.append(request))
     app.press("ArrowRight")
     app.at("Iteration 3 of 4")
     app.says("Extend the core of 10")
@@ -46,7 +45,7 @@ def test_stepping_needs_no_click_and_no_server(visit):
     app.says("Updating the model itself gives the same")
     app.press("Home")
     app.at("Iteration 1 of 4")
-    assert app.page.evaluate("window.sent") == 0
+    assert sent == []
 
 
 def test_a_cell_is_spelled_out_explained_and_tracked(show):
@@ -90,6 +89,7 @@ def test_the_whole_z_zooms_to_values_and_a_link_restores_it(show):
 
 
 @needs_models
+@pytest.mark.sweep
 def test_zooming_a_large_z_keeps_the_selected_cell(visit):
     with harness.explorer(str(harness.MODELS / "files" / "hallway.POMDP")) as server:
         app = visit(f"{server.url}/?iteration=2&tabs=Whole+Z")
@@ -208,7 +208,7 @@ COUNT_DRAWINGS = """() => {
     observer.observe(document.body, { childList: true, subtree: true });
 }"""
 DRAWN_IN_A_STEP = """async () => {
-    for (let quiet = 0, last; quiet < 3; last = drawings) {
+    for (let quiet = 0, last; quiet < 12; last = drawings) {
         await new Promise(requestIdleCallback);
         quiet = last === drawings ? quiet + 1 : 0;
     }
@@ -221,8 +221,9 @@ DRAWN_IN_A_STEP = """async () => {
 
 @pytest.mark.parametrize("width", [1280, pytest.param(390, marks=pytest.mark.sweep)])
 def test_every_step_finds_its_figures_already_drawn(visit, width):
-    app = visit("/?domain=bridge-repair", viewport={"width": width, "height": 720})
+    app = visit("/your-turn", draws_ahead=True, viewport={"width": width, "height": 720})
     app.page.evaluate(COUNT_DRAWINGS)
+    app.jump("/?domain=bridge-repair")
     steps = int(app.control("Position").get_attribute("max"))
     assert [app.page.evaluate(DRAWN_IN_A_STEP) for _ in range(steps)] == [0] * steps
     assert app.page.evaluate("drawings") > steps

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sysconfig
 
+import pytest
+
 from benchmarks import harness
 
 COMMAND = os.environ.get("PSRVIZ_INSTALLED") or shutil.which(
@@ -13,6 +15,7 @@ COMMAND = os.environ.get("PSRVIZ_INSTALLED") or shutil.which(
 )
 
 
+@pytest.mark.sweep
 def test_the_command_has_its_domains_lessons_player_and_workers(visit, tmp_path):
     found = subprocess.run(
         [COMMAND, "discover", "4x3", "--json"], cwd=tmp_path, capture_output=True, check=True

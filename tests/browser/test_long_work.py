@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from benchmarks import harness
 
 
-def test_stop_before_any_result_shows_no_other_run(visit):
-    app = visit("/?domain=paint&iteration=2")
+def test_stop_before_any_result_shows_no_other_run(show):
+    app = show("/?domain=paint&iteration=2")
     app.jump("/track?domain=cycle-999&repair=1", wait=False)
     app.click("Stop")
     app.says("Nothing was finished")

@@ -35,8 +35,8 @@ def domains(app):
     return app.control("Domain").locator("option", has_text="(yours)")
 
 
-def test_uploads_are_kept_private_and_removable(visit):
-    app = visit("/?domain=paint")
+def test_uploads_are_kept_private_and_removable(show, visit):
+    app = show("/?domain=paint")
     app.upload("bad.pomdp", "states: a a")
     expect(app.problem).to_contain_text("Line 1: Among the states, 'a' is repeated")
     app.url_has("domain=paint")
@@ -66,8 +66,8 @@ def test_uploads_are_kept_private_and_removable(visit):
     expect(domains(app.settled())).to_have_text(["coin.pomdp (yours)"])
 
 
-def test_names_stay_text(visit):
-    app = visit("/track")
+def test_names_stay_text(show, visit):
+    app = show("/track")
     app.upload("odd.pomdp", AWKWARD)
     app.settled().player.get_by_label("Action").select_option("<img/src=x/onerror=alert(1)>")
     app.click("Act")
@@ -77,8 +77,8 @@ def test_names_stay_text(visit):
     expect(exported.caption).to_contain_text("<img/src=x/onerror=alert(1)>")
 
 
-def test_a_bad_edit_loses_nothing(visit):
-    app = visit("/edit")
+def test_a_bad_edit_loses_nothing(show):
+    app = show("/edit")
     text = box_of(app).input_value()
     line = text.splitlines().index("0.85 0.15") + 1
     box_of(app).fill(bad := text.replace("0.85 0.15", "0.85 0.05"))
@@ -98,8 +98,8 @@ def test_a_bad_edit_loses_nothing(visit):
     expect(domains(app)).to_have_count(0)
 
 
-def test_each_edit_is_a_model_whose_link_opens_for_anyone(visit):
-    app = visit("/edit?domain=tiger")
+def test_each_edit_is_a_model_whose_link_opens_for_anyone(show, visit):
+    app = show("/edit?domain=tiger")
     text = box_of(app).input_value()
     box_of(app).fill(deaf := text.replace("0.85", "0.5").replace("0.15", "0.5"))
     app.click("Apply")
@@ -145,8 +145,8 @@ def test_work_outlives_the_connection_and_the_server(visit):
         expect(box_of(app.settled().go("Edit a model"))).to_have_value(draft)
 
 
-def test_a_double_click_removes_one_file_and_that_can_be_undone(visit):
-    app = visit("/")
+def test_a_double_click_removes_one_file_and_that_can_be_undone(show):
+    app = show("/")
     for number in range(3):
         app.upload("coin.pomdp", f"{COIN}\n# {number}")
     names = [f"coin.pomdp{number} (yours)" for number in ("", " (2)", " (3)")]

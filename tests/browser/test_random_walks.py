@@ -40,4 +40,8 @@ def test_in_the_app_the_words_the_controls_the_link_and_the_download_name_one_ru
         moves += [*[press_twice] * 4, pick_domain, step, hurry, stop, back, reload, restart]
         if seed:
             moves += [*map(going_to, PAGES), *[upload, change_option, press_twice, back] * 2]
-        walk(visit(f"{restart().url}/?domain=paint&iteration=1"), moves, random.Random(seed))
+        walk(
+            visit(f"{restart().url}/?domain=paint&iteration=1", draws_ahead=bool(seed)),
+            moves,
+            random.Random(seed),
+        )

@@ -44,8 +44,8 @@ def test_released_links_to_tracking_open_at_their_steps(show):
         expect(app.problem, link).to_have_count(0)
 
 
-def test_a_refused_upload_leaves_the_cell_and_the_zoom(visit):
-    app = visit(f"/?domain=cheese&iteration=2&{(place := 'cell=1%2C1&zoom=0%2C8%2C0%2C8')}")
+def test_a_refused_upload_leaves_the_cell_and_the_zoom(show):
+    app = show(f"/?domain=cheese&iteration=2&{(place := 'cell=1%2C1&zoom=0%2C8%2C0%2C8')}")
     # So long a file takes a while to refuse, and meanwhile its progress replaces the view.
     app.upload(
         "long.pomdp",
@@ -87,8 +87,8 @@ def test_a_pages_example_goes_along_and_a_page_is_found_as_it_was_left(visit):
     app.go("Learning").url_has("domain=network&estimator=inverse&iteration=1")
 
 
-def test_any_member_of_a_family_can_be_picked(visit):
-    app = visit("/?domain=cycle-5")
+def test_any_member_of_a_family_can_be_picked(show):
+    app = show("/?domain=cycle-5")
     app.control("N").fill("12")
     app.press("Enter")
     app.url_has("domain=cycle-12")

@@ -12,6 +12,7 @@ from benchmarks import harness
 from psrviz.teaching.exercises import pose
 from psrviz.teaching.lesson import built_in_lessons
 from tests.browser import walks
+from tests.browser.driver import Explorer, new_user
 from tests.browser.sites import SMALL, command, small_site
 
 
@@ -20,9 +21,20 @@ def site(tmp_path_factory):
     return small_site(tmp_path_factory.getbasetemp())
 
 
+@pytest.fixture(scope="module")
+def open_site(browser, site):
+    page = new_user(browser, faults := [], offline=True)
+    page.goto((site / "explorer.html").as_uri())
+    yield Explorer(page).settled(), faults
+    page.context.close()
+
+
 @pytest.fixture
-def app(visit, site):
-    return visit((site / "explorer.html").as_uri(), offline=True)
+def app(open_site):
+    explorer, faults = open_site
+    explorer.page.bring_to_front()
+    yield explorer.jump("#/")
+    assert not faults
 
 
 def test_it_has_one_plotly_and_names_no_folder_of_this_machine(site):

@@ -33,13 +33,14 @@ def test_the_formulas_have_the_steps_numbers(show):
     app.says("= [0.745, 0.255]")
 
 
-def test_a_seeded_walk_plays_and_is_the_same_elsewhere(visit):
-    app = visit("/track?domain=4x3&seed=7")
+def test_a_seeded_walk_plays_and_is_the_same_elsewhere(show):
+    app = show("/track?domain=4x3&seed=7")
     app.click("Random walk")
     expect(app.heading).to_contain_text("Step 1")
     app.press("End", "Shift+ArrowLeft")
     app.url_has("seed=7.*walk=200.*time=190")
-    expect(visit(app.page.url).caption).to_have_text(app.caption.inner_text())
+    link, caption = app.link(), app.caption.inner_text()
+    expect(show(link).caption).to_have_text(caption)
 
 
 def test_playback_ends_on_the_figures_that_a_link_draws(show):

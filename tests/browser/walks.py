@@ -130,6 +130,7 @@ def walk(app, moves, rng):
         assert named.items() <= shown["controls"].items(), (number, link)
         twin.page.bring_to_front()
         assert shown == on_show(twin.jump(link)), (number, link)
+    twin.page.close()
 
 
 def seeds(count):

@@ -3,12 +3,12 @@ from html import unescape
 
 import pytest
 from click.testing import CliRunner
-from psrviz.teaching.exercises.marking import mark
 
 import psrviz
 from psrviz.cli import main
 from psrviz.teaching.exercises import TASKS, pose
 from tests.support import AWKWARD
+from tests.web.node import call
 
 
 def sheet(tmp_path, *arguments):
@@ -24,7 +24,7 @@ def test_the_key_answers_the_problems_on_the_sheet(tmp_path):
     for task, (seed, answer) in zip(TASKS, answers, strict=True):
         problem = pose(run, task, int(seed))
         assert problem.question in unescape(problems)
-        assert mark(problem.key, answer).correct
+        assert call("live/marking.js", "mark", problem.key, answer)[0] is True
 
 
 @pytest.mark.slow

@@ -18,10 +18,10 @@ from tests.pages.scenes import SYSTEMS, frames_of, run_of, variants
 @pytest.mark.parametrize("name", ["tiger", "awkward"])
 def test_figures_are_valid_plotly_and_hold_no_markup_from_names(name):
     system, run = SYSTEMS[name], run_of(name)
-    history = system.walk(2, np.random.default_rng(0))
+    history = system.alphabet.write(system.walk(2, np.random.default_rng(0)))
     frames = [
         *frames_of(discovery_view(run))[-9:],
-        frames_of(tracking_view(system, run.psr, history, history))[-1],
+        frames_of(tracking_view(system, run.psr), history=history, test=history)[-1],
         frames_of(comparison_view(run, run))[-1],
     ]
     latest = {panel: each for frame in frames for panel, each in frame["panels"].items() if each}

@@ -94,6 +94,7 @@ def test_a_sampled_log_is_scored_against_its_domain_and_can_be_saved():
     assert len(rows_of(saved(reply.view, "The log, as CSV"))) == 61
 
 
+@pytest.mark.sweep
 def test_the_error_falls_as_the_log_grows():
     _, *rows = rows_of(
         saved(reply_to("sample-curve", domain="cheese", most="3000").view, "The err")

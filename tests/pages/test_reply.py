@@ -5,6 +5,7 @@ from psrviz.pages.base import toolbar
 from psrviz.pages.base.context import File, Immediate, Launch
 from psrviz.pages.base.controls import options_set_by
 from psrviz.pages.base.page import Request
+from psrviz.pages.base.reply import Reply
 from psrviz.systems.catalogue import built_in
 
 BAD = File("bad.pomdp", b"states: 2\nactions: stir\nobservations: 1\nT: Stir identity")
@@ -16,7 +17,8 @@ SHOWN = [page for path, page in menu.by_path().items() if path != "lessons"]
 def test_every_option_that_applies_has_a_control(page):
     model = built_in(page.example) if page.example else None
     request = Request(page, page.options(), page.example, model)
-    controls = ["div", {}, *toolbar.controls(request, Launch(), [])]
+    reply = Reply(request, note=page.note(request, CONTEXT) if page.live else None)
+    controls = ["div", {}, reply.note, *toolbar.controls(reply, Launch(), [])]
     applying = {name for name in page.options.declared() if request.options.applies(name)}
     assert applying <= set(options_set_by(controls))
 

@@ -16,6 +16,11 @@ from psrviz.theory.dynamics import rank
 from tests.pages.scenes import frames_of, words
 from tests.web.node import call, on_scene
 
+HARDEST = "4x3", "network", "cycle-5", "probability-clock"
+BUILT_INS = [
+    pytest.param(name, marks=() if name in HARDEST else pytest.mark.sweep) for name in EXAMPLES
+]
+
 
 class Mark(NamedTuple):
     correct: bool | None
@@ -45,7 +50,7 @@ def lines_of(system, problem):
     return ([system.alphabet.parse(code) for code in e] for e in (table.rows, table.columns))
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", BUILT_INS)
 @pytest.mark.slow
 def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name):
     for task in TASKS:
@@ -56,7 +61,7 @@ def test_every_task_is_solved_by_its_solution_and_gives_nonsense_no_verdict(name
             assert mark(problem.key, "abc").correct is None
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", BUILT_INS)
 @pytest.mark.slow
 def test_each_problem_can_be_worked_from_its_printed_digits(name):
     for seed in range(8):

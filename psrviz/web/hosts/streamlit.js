@@ -62,6 +62,7 @@ async function startApp({ paths, basePath, megabytes }) {
   const shells = await load(await assets.json())("hosts/shells.js");
   const shell = shells.appShell(base, megabytes, plotly);
   shell.root.classList.add("psr-app");
+  document.body.classList.add("psr-page");
   return shell;
 }
 

@@ -31,7 +31,7 @@ export class LookAhead {
   }
 
   /**
-   * Draw one figure, and say whether that was the last. The stage is in the page for no longer than this.
+   * Do one piece of the work, and say whether it was the last. The stage is in the page for no longer than this.
    * @param {Generator<undefined>} work
    */
   #advance(work) {
@@ -63,6 +63,7 @@ export class LookAhead {
       for (const { name, panels, paintable, size, picture } of this.stage.areas) {
         if (paintable && shown.areaFor(name, panels).plots.prepare(paintable, look, size, picture)) yield;
       }
+      yield; // laying out a frame takes a while too
     }
   }
 }

@@ -52,7 +52,8 @@ export class Stage {
     this.grid.style.setProperty("--figures", String(this.areas.filter(({ figure }) => figure).length));
     sliders.draw(this.root);
     // Measuring makes the browser lay the page out twice in a step, which fast playback has no time for.
-    for (const area of this.areas) if (!(isSameLayout && transport.isFast && area.paintable)) area.measure();
+    const isKnown = (/** @type {Area} */ area) => isSameLayout && transport.isFast && area.paintable;
+    for (const area of this.areas) if (area.figure && !isKnown(area)) area.measure();
   }
 
   /**

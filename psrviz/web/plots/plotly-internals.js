@@ -92,16 +92,12 @@ export function moverOf(canvas, drawn, next, look) {
   const moves = [];
   for (const [i, trace] of next.data.entries()) {
     if (trace === drawn.data[i]) continue;
-    const isMovable = Object.keys(trace).every((key) => MOVABLE.includes(key) || trace[key] === drawn.data[i][key]);
+    const changed = Object.keys(trace).filter((key) => !isEqual(trace[key], drawn.data[i][key]));
+    if (!changed.length) continue;
     const values = trace.x ?? trace.y;
-    if (
-      !isMovable ||
-      !values ||
-      trace.mode?.includes("lines") ||
-      [trace.x, trace.y].some((each) => each?.includes(null))
-    )
+    const hasGaps = [trace, drawn.data[i]].some(({ x, y }) => x?.includes(null) || y?.includes(null));
+    if (!values || hasGaps || trace.mode?.includes("lines") || changed.some((key) => !MOVABLE.includes(key)))
       return null;
-    if (!values.length && !(drawn.data[i].x ?? drawn.data[i].y)?.length) continue;
     const [across, down] = ["x", "y"].map((letter) =>
       linearAxis(canvas, `${letter}axis${trace[`${letter}axis`]?.slice(1) ?? ""}`),
     );
@@ -113,6 +109,10 @@ export function moverOf(canvas, drawn, next, look) {
     for (const apply of moves) apply();
   };
 }
+
+/** @type {(a: any, b: any) => boolean} */
+const isEqual = (a, b) =>
+  a === b || (Array.isArray(a) && a.length === b?.length && a.every((each, i) => each === b[i]));
 
 /**
  * Return the function from a value to its pixel, or null if the axis is not linear.

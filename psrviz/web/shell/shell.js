@@ -222,6 +222,7 @@ export class Shell {
     Object.assign(visit, { query: screen.query, problems, isPolling: true });
     if (this.ownsPage) document.title = `${screen.title} · psrviz`;
     this.navigation.record(screen, this.#awaited);
+    this.root.classList.toggle("few-panels", Boolean(screen.card?.show.length));
     this.chrome.draw(screen);
     this.chrome.warn(problems);
     player.annotate(screen.note, screen.card);
