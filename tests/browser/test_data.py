@@ -86,6 +86,7 @@ def test_a_domain_becomes_a_log_whose_z_is_on_show_while_it_is_fitted(show):
     expect(app.plot("Estimate")).to_be_visible()
 
 
+@pytest.mark.sweep
 def test_columns_chosen_in_quick_succession_settle_and_the_psr_is_planned_with(show):
     app = show("/data")
     rows = "a,go,no,1\na,stay,yes,0\nb,go,no,1\nb,go,yes,2\n" * 20

@@ -96,6 +96,7 @@ def firefox(tmp_path):
         yield Firefox(socket)
 
 
+@pytest.mark.sweep
 def test_step_upload_reload_back_download_and_an_export(firefox, server, tmp_path):
     firefox.do(
         "browsingContext.navigate", url=f"{server}/?domain=cheese&iteration=2", wait="complete"

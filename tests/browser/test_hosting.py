@@ -38,6 +38,7 @@ def short_pass(app):
     assert psrviz.load_psr(app.download("as JSON")).size == 11
 
 
+@pytest.mark.sweep
 def test_under_a_base_path_behind_nginx_as_the_docs_give_it(visit, tmp_path, monkeypatch):
     nginx, port = program("nginx", "/usr/sbin/nginx"), harness.free_port()
     docs = (ROOT / "docs" / "hosting.md").read_text("utf-8")
@@ -68,6 +69,7 @@ def test_a_websocket_is_judged_by_its_origin(server, headers, accepted):
         assert (accepted, refusal.response.status_code) == (False, 403)  # noqa: PT017
 
 
+@pytest.mark.sweep
 def test_streamlit_run(visit):
     with harness.streamlit_run(ROOT / "app.py") as server:
         visit(f"{server.url}/learn?domain=tiger&estimator=inverse&iteration=1").at(

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.sweep
 def test_the_forecast_comes_true(show):
     app = show("/learn?domain=network&estimator=weighted")
     app.says("3 core tests, error")

@@ -13,12 +13,15 @@ def test_stop_before_any_result_shows_no_other_run(show):
     app.click("Stop")
     app.says("Nothing was finished")
     expect(app.heading).not_to_contain_text("Iteration")
+    app.go("Lessons").page.go_back()
+    expect(app.status).to_contain_text("stopped")
     app.click("Run again")
     expect(app.page.get_by_role("button", name="Stop")).to_be_visible()
     app.page.go_back()
     app.at("Iteration 2 of 2")
 
 
+@pytest.mark.sweep
 def test_a_stopped_run_keeps_its_iterations_while_others_go_on(visit):
     app = visit("/?domain=cycle-1000&repair=1", ready=False)
     expect(app.heading).to_contain_text("so far", timeout=120_000)

@@ -96,6 +96,8 @@ def test_a_bad_edit_loses_nothing(show):
     app.page.reload()
     expect(box_of(app)).to_have_value(bad)
     expect(domains(app)).to_have_count(0)
+    app.click("Back to the last good text")
+    expect(box_of(app)).to_have_value(text)
 
 
 def test_each_edit_is_a_model_whose_link_opens_for_anyone(show, visit):

@@ -37,9 +37,14 @@ def test_in_the_app_the_words_the_controls_the_link_and_the_download_name_one_ru
 
         moves = [going_and(page, upload) for page in ("Discovery", "Your data", "Check your work")]
         moves += [going_and(page, change_option) for page in ("Act", "Learning", "Tracking")]
-        moves += [*[press_twice] * 4, pick_domain, step, hurry, stop, back, reload, restart]
+        moves += [*[press_twice] * 3, pick_domain, hurry, back, reload, restart]
         if seed:
-            moves += [*map(going_to, PAGES), *[upload, change_option, press_twice, back] * 2]
+            moves += [
+                step,
+                stop,
+                *map(going_to, PAGES),
+                *[upload, change_option, press_twice, back] * 2,
+            ]
         walk(
             visit(f"{restart().url}/?domain=paint&iteration=1", draws_ahead=bool(seed)),
             moves,

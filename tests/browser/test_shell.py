@@ -44,6 +44,7 @@ def test_released_links_to_tracking_open_at_their_steps(show):
         expect(app.problem, link).to_have_count(0)
 
 
+@pytest.mark.sweep
 def test_a_refused_upload_leaves_the_cell_and_the_zoom(show):
     app = show(f"/?domain=cheese&iteration=2&{(place := 'cell=1%2C1&zoom=0%2C8%2C0%2C8')}")
     # So long a file takes a while to refuse, and meanwhile its progress replaces the view.

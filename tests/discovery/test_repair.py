@@ -24,6 +24,7 @@ def test_the_dimension_is_exact_and_repair_ends_at_it(model):
 
 @pytest.mark.slow
 @given(models(degenerate=True))
+@pytest.mark.sweep
 def test_rounding_a_model_does_not_change_its_numerical_dimension(model):
     rounded = psrviz.from_arrays(*(array.astype(float) for array in model))
     assert dimensions(rounded).dimension == brute_dimension(*model)

@@ -207,6 +207,7 @@ def test_an_overview_keeps_the_core_and_a_window_is_exact():
 @pytest.mark.parametrize(
     "name", sweeping(["hallway.POMDP", "mit.POMDP", "saci-s100-a10-z31.POMDP"], {"mit.POMDP"})
 )
+@pytest.mark.sweep
 def test_a_large_model_has_a_small_scene(name):
     assert len(discovery_view(psrviz.discover(public(name))).packed) < 3_000_000
 

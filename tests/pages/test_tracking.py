@@ -111,6 +111,7 @@ def test_the_scene_is_small_and_the_same_for_every_history(name):
 
 @needs_models
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_walk_on_a_large_model_has_a_small_scene():
     system = public("mit.POMDP")
     psr, history = psrviz.discover(system).psr, system.walk(1_200, np.random.default_rng(1))
