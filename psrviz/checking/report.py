@@ -8,7 +8,7 @@ from psrviz.checking.finding import NO_SLIP, Cause, Finding
 from psrviz.checking.of_core import CoreCheck, IterationsCheck
 from psrviz.checking.of_matrix import MatrixCheck
 from psrviz.checking.of_psr import PsrCheck
-from psrviz.checking.work import KEYS, Work
+from psrviz.checking.work import KEYS, LABELS, Work
 from psrviz.errors import listed
 from psrviz.systems.system import System
 
@@ -76,6 +76,11 @@ class Report:
         """What was not read, if anything was not."""
         if not self.work.unread:
             return ""
+        if set(self.work.unread) <= set(LABELS):
+            return (
+                f"Not checked: {listed(self.work.unread)}. Those keys label a Z, and there is "
+                "none. The keys of a core are core_tests and core_histories."
+            )
         return (
             f"Not checked: {listed(self.work.unread, 6)}. Work cannot pass with an array that was "
             f"not checked, so rename it or leave it out. The keys are {', '.join(KEYS)}."

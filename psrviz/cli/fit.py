@@ -59,14 +59,16 @@ def command(
     if run.stage:
         run = run.interrupted()
     against = compare(truth, run.psr, episodes, options.seed) if truth and run.psr else None
-    if as_json:
-        click.echo(to_json(_json(run, against)))
-    else:
-        _report(run, against)
-    # The result is printed first, so that a full disk loses no work.
-    if output and run.psr:
-        write_file(output, run.saved_psr())
-        click.echo(f"Wrote {output}", err=True)
+    # Neither a full disk nor a closed pipe may lose the work, so each output is tried.
+    try:
+        if as_json:
+            click.echo(to_json(_json(run, against)))
+        else:
+            _report(run, against)
+    finally:
+        if output and run.psr:
+            write_file(output, run.saved_psr())
+            click.echo(f"Wrote {output}", err=True)
 
 
 def _report(run: Fit, against: Comparison | None) -> None:

@@ -77,7 +77,7 @@ def surprise(
         traces,
         (56, 8, 26, 46),
         xaxis=count_axis(int(steps[0]), int(steps[-1]), "step", tickformat=",d", anchor=under),
-        yaxis=axis("surprise, in bits", range=[0, top], domain=[strip and strip + 0.05, 1]),
+        yaxis=axis("surprise, in bits", range=[0, top], domain=[strip and strip + 0.1, 1]),
         legend=LEGEND,
         **layout,
     )

@@ -35,6 +35,11 @@ OTHER_FORMATS = {
 
 def read_pomdp(text: str, name: str = "model") -> Pomdp:
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    if re.match(r'\s*{\s*"format"\s*:\s*"psrviz-psr"', text):
+        raise InputError(
+            "This is JSON of a saved PSR, and a model is needed here. Open it with "
+            "psrviz.load_psr, or give it to psrviz plan after --psr."
+        )
     for kind, pattern in OTHER_FORMATS.items():
         if re.search(pattern, text[:2000]):
             raise InputError(

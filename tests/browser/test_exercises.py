@@ -52,7 +52,7 @@ def rendered(app):
     rows, cells, labels = app.player.locator(".canvas").first.evaluate(NUMBERS)
     values = [float(cell.replace("−", "-").replace("≈", "")) for cell in cells]
     digits = max(len(cell.partition(".")[2]) for cell in cells)
-    return np.reshape(values, (rows, -1)), labels, 10.0**-digits if digits else 0
+    return np.reshape(values, (rows, -1)), labels, 10.0 ** -max(digits, 2)
 
 
 def worked(app, task):

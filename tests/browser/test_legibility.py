@@ -114,7 +114,7 @@ def test_the_default_z_has_all_its_labels_and_numbers(show, domains):
     app, lacking = show("/"), []
     for domain in domains:
         for at in psrviz.discover(psrviz.load(domain)).iterations:
-            app.jump(f"/?domain={domain}&iteration={at.number}")
+            app.jump(f"/?domain={domain}&iteration={at.number}&tabs=Matrix Z")
             if not all(found := app.plot("Matrix Z").evaluate(COUNTS)):
                 lacking.append((domain, at.number, found))
     assert lacking == []
@@ -153,8 +153,10 @@ def faults_in_lesson(app, name, present):
         expect(app.note).to_contain_text(opening)
         assert app.problem.count() == 0
         if card.show:
-            shown = app.player.get_by_role("group").evaluate_all("(e) => e.map((a) => a.ariaLabel)")
-            assert sorted(shown) == sorted(set(card.show) - {"Caption"})
+            wanted = set(card.show) - {"Caption"}
+            for panel in wanted:  # the answer about a cell comes after the screen
+                expect(app.player.get_by_role("group", name=panel, exact=True)).to_be_visible()
+            expect(app.player.get_by_role("group")).to_have_count(len(wanted))
         seen = set()
         for _ in range(abs(card.steps) + 1):
             faults += faults_of(app.settled(), f"{name}, card {number}")

@@ -26,6 +26,7 @@ OPTIONS = {
     "Your work": ("", "transposed", "joint"),
     "Exercise": ("rank", "columns", "update"),
 }
+STOPPED = "Nothing was finished"
 
 CONTROLS = """() => Object.fromEntries([...document.querySelectorAll(".psr-shell :is(select, input)")]
     .map((each) => [each.kind?.split(",")[1], each.type === "checkbox" ? `${+each.checked}` : each.value, each])
@@ -90,7 +91,7 @@ def stop(app, rng):
     """The run that was stopped must not be taken for another's."""
     app.jump(f"/track?domain=cycle-{rng.randrange(950, 999)}&repair=1", wait=False)
     app.click("Stop")
-    app.says("Nothing was finished")
+    app.says(STOPPED)
     app.page.go_back()
 
 
@@ -128,6 +129,10 @@ def walk(app, moves, rng):
         query = dict(parse_qsl(urlsplit(address.fragment).query or address.query))
         named = {key: query[key] for key in query.keys() & shown["controls"].keys()}
         assert named.items() <= shown["controls"].items(), (number, link)
+        if STOPPED in app.player.inner_text():
+            # A run stays stopped only in the tab that stopped it, so the twin would compute it.
+            assert query["domain"].startswith("cycle-9"), (number, link)
+            continue
         twin.page.bring_to_front()
         assert shown == on_show(twin.jump(link)), (number, link)
     twin.page.close()

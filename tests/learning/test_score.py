@@ -4,6 +4,7 @@ import pytest
 import psrviz
 from psrviz.data.sampling import SampleOptions, sample
 from psrviz.errors import InputError
+from psrviz.learning.logs.by_episode import EpisodeLosses
 from psrviz.systems.psr import read_psr
 from tests.fits import subject_fit, with_gaps
 
@@ -78,3 +79,17 @@ def test_a_fits_hidden_states_and_its_prediction_vector_tell_the_same_story():
 def test_what_is_no_model_is_refused():
     with pytest.raises(InputError):
         psrviz.score(3, "a b")
+
+
+def test_a_model_that_does_worse_than_guessing_says_so():
+    alternating = [[("listen", "hear-left"), ("listen", "hear-right")] * 200]
+    with pytest.warns(UserWarning, match="worse than guessing"):
+        assert psrviz.score(TIGER, alternating).attrs["log_loss"] > 1
+    assert psrviz.score(TIGER, [[("open-left", "hear-left")] * 400]).attrs["notes"] == []
+
+
+def test_no_episode_stands_out_by_a_loss_too_small_to_matter():
+    log = psrviz.read_log([[("listen", "hear-left")] * 50] * 8)
+    bits = np.repeat([1e-6] * 7 + [1e-3], 50)
+    assert not EpisodeLosses.of(log, bits).is_odd.any()
+    assert list(EpisodeLosses.of(log, 1000 * bits).is_odd) == [False] * 7 + [True]

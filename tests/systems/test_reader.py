@@ -105,6 +105,7 @@ REFUSED = [
     ("", "no 'states:'"),
     ('<?xml version="1.0"?>\n<pomdpx>', "This is POMDPX"),
     ('{"states": 2}', "This is JSON"),
+    ('{"format": "psrviz-psr"}', "Open it with psrviz.load_psr"),
     ("// a maze\npomdp\n\nobservables o endobservables", "This is a PRISM model"),
     ("<html>hello", "Line 1: Expected a key"),
     (HEAD + "O: * uniform", "no transition probabilities for action 'go' and state 'l'"),

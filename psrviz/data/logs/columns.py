@@ -109,9 +109,15 @@ class Roles:
         if names := self.names(*END_NAMES):
             notes.append(f"An episode ends at each row with {listed(names)} set.")
         if rest := [name for i, name in enumerate(self.header) if name and i not in used]:
-            has = {"episode": self.names("episode"), "action": self.names("action", "previous")}
-            lacking = " or ".join(role for role in has if not has[role])
-            hint = f" If one is the {lacking}, name it in that option." if lacking else ""
+            has = {
+                "episode": self.names("episode", *END_NAMES),
+                "action": self.names("action", "previous"),
+                "reward": self.names("reward"),
+                "order": self.names("order"),
+            }
+            lacking = [role for role in has if not has[role]]
+            roles = " or ".join(filter(None, [", ".join(lacking[:-1]), *lacking[-1:]]))
+            hint = f" If one is the {roles}, name it in that option." if lacking else ""
             notes.append(f"Not read: {listed(rest)}.{hint}")
         return notes
 

@@ -16,6 +16,9 @@ estimated from the median absolute deviation, as in Iglewicz and Hoaglin's modif
 DEVIATION_OF_NORMAL = 0.6745
 """The median absolute deviation of a normal distribution, in standard deviations."""
 
+LEAST_ODD = 0.01
+"""In bits a step. A perfect fit's losses differ only by rounding, which must not stand out."""
+
 LEAST_COMPARED = 5
 """With fewer episodes, none is said to stand out."""
 
@@ -52,9 +55,8 @@ class EpisodeLosses:
             return np.zeros(len(self.episodes), bool)
         distances = np.abs(self.losses - np.median(self.losses))
         between = np.median(distances) / DEVIATION_OF_NORMAL
-        return distances > ODD_DEVIATIONS * np.maximum(
-            between, self.step_deviation / self.steps**0.5
-        )
+        deviations = np.maximum(between, self.step_deviation / self.steps**0.5)
+        return distances > np.maximum(ODD_DEVIATIONS * deviations, LEAST_ODD)
 
     @property
     def about_odd_ones(self) -> str:

@@ -193,7 +193,7 @@ class Fit:
     def about_z(self) -> list[str]:
         """What Z's rank means, why the PSR's differs, and which histories it has."""
         rank = max(self.ranks, default=0)
-        lines = [f"Z has rank {rank} above its noise, which is a lower bound on the dimension."]
+        lines = [f"Z reached rank {rank} above its noise, a lower bound on the dimension."]
         if self.psr and self.psr.size > rank and not self.options.rank:
             lines.append(
                 f"The PSR has rank {self.psr.size} since that predicts better: noise can hide "

@@ -1,5 +1,6 @@
 """`score`: what a model made of each step of a log, as a table."""
 
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 
 MAX_CELLS = 200_000_000
 """The most numbers in a table of steps, which then takes 1.6 GB."""
+
+LEAST_JUDGED = 100
+"""With fewer scored steps, the standard error is too unsure to compare a model with guessing."""
 
 
 def score(system: System | Fit, episodes: Any) -> "DataFrame":
@@ -158,6 +162,14 @@ class Scored:
         return EpisodeLosses.of(self.log, self.bits)
 
     @property
+    def _is_worse_than_guessing(self) -> bool:
+        """Whether it clearly loses more than giving every observation the same probability."""
+        if not (overall := self.overall) or overall.steps < LEAST_JUDGED:
+            return False
+        least = overall.loss - 3 * overall.standard_error
+        return round(least - math.log2(len(self.model.observations)), 3) > 0
+
+    @property
     def notes(self) -> list[str]:
         log, notes = self.log, []
         kinds = (
@@ -176,6 +188,11 @@ class Scored:
             notes.append(
                 f"The model rules out {counted(impossible, 'step')}. Each is counted as "
                 f"{-np.log2(LEAST_DIVISOR):.1f} bits, as in a fit, and the past is then forgotten."
+            )
+        if not impossible and self._is_worse_than_guessing:
+            notes.append(
+                "The model predicts this log worse than guessing does. If the model was fitted, "
+                "check that both logs were read with the same options."
             )
         if not isinstance(self.model, LearnedPsr) and (rounded := self._exactly[1]):
             more = f", and in {counted(len(rounded) - 1, 'other episode')}" if rounded[1:] else ""

@@ -62,7 +62,10 @@ class _Part:
         least = np.linalg.svd(self.values, compute_uv=False)[self.at.rank - 1]
         for digits in DIGITS:
             cells = printed(self.values, digits)
-            if least > CLEARANCE * np.linalg.norm(read_back(cells) - self.values, 2):
+            error = np.linalg.norm(read_back(cells) - self.values, 2)
+            # A reader does not know the error, and has to allow for a whole unit in every entry.
+            allowed = 10.0**-digits * np.sqrt(max(self.values.shape)) if error > 1e-9 else 0
+            if least > max(CLEARANCE * error, 2 * allowed):
                 return cells
         return []
 
