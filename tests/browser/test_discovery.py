@@ -229,8 +229,9 @@ def test_every_step_finds_its_figures_already_drawn(visit, width):
     assert app.page.evaluate("drawings") > steps
 
 
-def test_a_slow_answer_is_never_taken_for_the_next_cells(show):
-    app = show("/?domain=tiger&iteration=1&cell=1,0")
+def test_a_slow_answer_is_never_taken_for_the_next_cells(visit):
+    # The shared tab may have this answer already.
+    app = visit("/?domain=tiger&iteration=1&cell=1,0")
     app.says("= 0.745")
     held = []
     app.page.route("**/answer?*", lambda route: held.append(route))

@@ -167,7 +167,13 @@ def test_no_term_comes_before_those_that_define_it(names):
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_stops_a_site_and_writes_no_page(tmp_path):
     command = [sys.executable, "-m", "psrviz", "site", tmp_path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as building:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as building:
         building.stderr.readline()  # the workers have started
         os.killpg(building.pid, signal.SIGINT)
         said = building.stderr.read().decode()
