@@ -85,7 +85,7 @@ def test_the_whole_z_zooms_to_values_and_a_link_restores_it(show):
     expect(app.plot("Core only").locator(".heatmap-label")).to_have_count(25)
     app.jump("/?domain=tiger").jump(link)
     expect(values).to_have_count(count)
-    assert app.line.inner_text() == sentence
+    expect(app.line).to_have_text(sentence, use_inner_text=True)
 
 
 @needs_models
