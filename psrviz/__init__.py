@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from psrviz.data.episodes import Episodes
     from psrviz.data.logs.reading import read_log
     from psrviz.data.recording import record
-    from psrviz.discovery.analytical import Discovery, discover
+    from psrviz.discovery.analytical import Discovery
+    from psrviz.discovery.run import discover
     from psrviz.errors import InputError, RoundingWarning
     from psrviz.learning.logs.fit import Fit, fit
     from psrviz.learning.logs.scoring import score
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from psrviz.systems.converters import from_hmm
     from psrviz.systems.environments import from_gymnasium
     from psrviz.systems.from_arrays import from_arrays
+    from psrviz.systems.from_operators import from_operators
+    from psrviz.systems.function import from_function
     from psrviz.systems.psr import Psr, load_psr
     from psrviz.systems.system import System
     from psrviz.ui.component import st_show
@@ -50,8 +53,10 @@ __all__ = [
     "discover",
     "fit",
     "from_arrays",
+    "from_function",
     "from_gymnasium",
     "from_hmm",
+    "from_operators",
     "learn",
     "load",
     "load_psr",
@@ -74,7 +79,8 @@ _MODULES = {
     "data.episodes": ("Episodes",),
     "data.logs.reading": ("read_log",),
     "data.recording": ("record",),
-    "discovery.analytical": ("Discovery", "discover"),
+    "discovery.analytical": ("Discovery",),
+    "discovery.run": ("discover",),
     "errors": ("InputError", "RoundingWarning"),
     "learning.logs.fit": ("Fit", "fit"),
     "learning.logs.scoring": ("score",),
@@ -93,6 +99,8 @@ _MODULES = {
     "systems.converters": ("from_hmm",),
     "systems.environments": ("from_gymnasium",),
     "systems.from_arrays": ("from_arrays",),
+    "systems.from_operators": ("from_operators",),
+    "systems.function": ("from_function",),
     "systems.psr": ("Psr", "load_psr"),
     "systems.system": ("System",),
     "ui.component": ("st_show",),

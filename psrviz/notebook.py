@@ -3,14 +3,14 @@
 import html
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from math import log10
+from dataclasses import dataclass, field
 from numbers import Integral
 
 import plotly.graph_objects as go
 
 from psrviz.checking.report import Report
 from psrviz.discovery.analytical import Discovery
+from psrviz.discovery.function.run import FunctionDiscovery
 from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, RoundingWarning, quoted
 from psrviz.figures import domain, ranks, timeline
@@ -149,8 +149,8 @@ def plot_spectrum(run: Run, iteration: int | None = None) -> go.Figure:
     """
     at = _iteration(run, iteration)
     extent = Extent.of_run(run.iterations)
-    if not isinstance(run, Discovery):  # far below the sampling noise there is nothing to see
-        extent = replace(extent, low=max(extent.low, log10(at.cutoff) - 4))
+    if isinstance(run, FunctionDiscovery) or not isinstance(run, Discovery):
+        extent = extent.around_last_cutoff(at)
     return _figure(spectrum(at.singular_values, extent, at.cutoff))
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.work import UserCore
-from psrviz.discovery.analytical import discover
 from psrviz.discovery.candidates import Candidates, Side
 from psrviz.discovery.dimension import Spans
 from psrviz.discovery.factors import ExactZ
 from psrviz.discovery.loop import first_candidates
+from psrviz.discovery.run import discover
 from psrviz.discovery.verdict import visible_rank
 from psrviz.errors import counted
 from psrviz.systems.arithmetic import Array

@@ -10,10 +10,12 @@ from scipy.special import rel_entr
 from psrviz.arrays import Bools, Floats
 from psrviz.checking import misreadings, noise
 from psrviz.checking.accuracy import Accuracy
+from psrviz.checking.departures import Departures
 from psrviz.checking.finding import Finding, Slip, spelled
 from psrviz.checking.search import EXACT
 from psrviz.checking.work import StepOrder, UserZ
 from psrviz.errors import counted, told_apart
+from psrviz.systems.divergence import bits
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
@@ -24,6 +26,9 @@ FALSE_ALARMS = 1e-4
 FITTED_CELLS, FITTED_STATES = 2_000, 300
 """A wrong start is fitted to at most so many cells, and only in a model of at most so many states,
 which keeps the fit under a second."""
+
+FEW_CELLS = 10
+"""With more wrong cells than this, the first says little, so the histories are ranked."""
 
 SUM_ERRORS = 5
 """Sampled outcomes are said not to sum to 1 if they miss by this many times 1 / √trials."""
@@ -36,6 +41,8 @@ class MatrixCheck:
     wrong: Bools
     first: tuple[int, int] | None
     """The wrong cell with the shortest history and test."""
+    departures: Departures | None = None
+    """For a Z that is wrong in a way that no slip accounts for."""
 
 
 def check_matrix(
@@ -56,9 +63,8 @@ def check_matrix(
     history, test = (spelled(system.alphabet, x) for x in (z.histories[i], z.tests[j]))
     true, theirs = told_apart(truth[i, j], z.values[i, j])
     possible = system.states_after([z.histories[i]]).any()
-    text = (
-        f"Your Z is wrong in {wrong.sum():,} of {counted(given, 'cell')}, first in row {i + 1}, "
-        f"column {j + 1}: P({test} | {history}) "
+    first = (
+        f"first in row {i + 1}, column {j + 1}: P({test} | {history}) "
         f"{f'is {true}' if possible else 'follows an impossible history'}, and you have {theirs}."
     )
     with np.errstate(all="ignore"):
@@ -75,8 +81,32 @@ def check_matrix(
             rules = ("It is right if its rows are the tests, and its columns the histories.",)
     # Noise can put an entry anywhere in [0, 1], so only one far outside is surely not noise.
     gross = bool((np.abs(z.values - 0.5) > 0.5 + noise.MOST_TOLERANCE).any())
+    departures = None if slips or gross else _departures(system, z, truth, wrong)
+    if departures and (counts is not None or accuracy.tolerance or wrong.sum() > FEW_CELLS):
+        text = f"Your Z is not {system.name}'s. {departures.sentence(system.alphabet)}"
+        rules = (f"It is off {first}", *rules)
+    else:
+        text = f"Your Z is wrong in {wrong.sum():,} of {counted(given, 'cell')}, {first}"
+        departures = None
     finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j], gross)
-    return MatrixCheck(finding, truth, wrong, (i, j))
+    return MatrixCheck(finding, truth, wrong, (i, j), departures)
+
+
+def _departures(system: System, z: UserZ, truth: Floats, wrong: Bools) -> Departures | None:
+    """A row's divergence is that of its worst cell, taken as a test that succeeds or fails.
+
+    It runs from the user's value to the truth, as in Chernoff's bound. The other way, an entry
+    that a sample happened to leave at 0 would outweigh all else.
+    """
+    values = np.where(wrong, z.values.clip(0, 1), truth)
+    by_cell = bits(*(np.stack([each, 1 - each], axis=-1) for each in (values, truth)))
+    lengths = np.array(list(map(len, z.histories)))
+    of_actions = (1 / len(system.actions)) ** lengths
+    probabilities = system.outcomes(z.histories) @ system.start * of_actions
+    found = Departures.of(
+        z.histories, z.tests, probabilities.clip(0), by_cell.max(axis=1), by_cell, truth, z.values
+    )
+    return found if found.ranked else None
 
 
 def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None) -> Bools:

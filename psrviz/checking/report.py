@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from psrviz.checking.accuracy import Accuracy
+from psrviz.checking.departures import Departures
 from psrviz.checking.finding import NO_SLIP, Cause, Finding
 from psrviz.checking.of_core import CoreCheck, IterationsCheck
+from psrviz.checking.of_function import FunctionCheck
 from psrviz.checking.of_matrix import MatrixCheck
 from psrviz.checking.of_psr import PsrCheck
 from psrviz.checking.work import KEYS, LABELS, Work
@@ -22,7 +24,10 @@ class Report:
     ok : bool
         Whether all that was given was checked, and is right.
     witness : list of [action, observation], or None
-        A shortest sequence whose probability is wrong.
+        A shortest sequence whose probability is wrong. For a function, the worst one.
+    departures : list of (history, probability, divergence)
+        For a function or a sampled Z: the histories after which it is most wrong, ranked by their
+        probability times their divergence in bits.
     causes : list of str
         The usual slips that account for the fault.
     message : str
@@ -45,6 +50,7 @@ class Report:
     iterations: IterationsCheck | None = None
     core: CoreCheck | None = None
     psr: PsrCheck | None = None
+    function: FunctionCheck | None = None
 
     def __bool__(self) -> bool:
         return self.ok
@@ -62,7 +68,7 @@ class Report:
     @property
     def findings(self) -> list[Finding]:
         """One for each part. Faults come first, and a fault with a slip before one without."""
-        parts = self.matrix, self.iterations, self.psr, self.core
+        parts = self.matrix, self.iterations, self.psr, self.core, self.function
         return sorted(
             (part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips)
         )
@@ -92,6 +98,17 @@ class Report:
         return self.system.alphabet.pairs(min(found, key=len)) if found else None
 
     @property
+    def ranking(self) -> Departures | None:
+        """Of whichever part has one."""
+        found = (part.departures for part in (self.function, self.matrix) if part)
+        return next((each for each in found if each and each.ranked), None)
+
+    @property
+    def departures(self) -> list[tuple[str, float, float]]:
+        write, ranked = self.system.alphabet.write, self.ranking.ranked if self.ranking else ()
+        return [(write(each.history), each.probability, each.divergence) for each in ranked]
+
+    @property
     def causes(self) -> list[Cause]:
         slips = (slip for one in self.findings for slip in one.slips)
         return list(dict.fromkeys(slip.cause for slip in slips if slip.cause))
@@ -106,7 +123,8 @@ class Report:
             and not self.psr.finding.ok
         ):
             hints.append("Z and the core are right, so the fault is in solving for p, m and M.")
-        unsampled = self.witness and not self.accuracy.tolerance and self.work.counts is None
+        unsampled = self.witness and not self.function
+        unsampled = unsampled and not self.accuracy.tolerance and self.work.counts is None
         if unsampled and not any(one.gross for one in self.findings):
             hints.append(
                 "If it comes from samples or rounded numbers, give a tolerance or its counts."
@@ -120,7 +138,7 @@ class Report:
     @property
     def sentences(self) -> list[str]:
         parts = [(one.where, one.why, *one.rules) for one in self.findings if not one.ok]
-        if parts and not any(one.slips for one in self.findings):
+        if parts and not (self.function or any(one.slips for one in self.findings)):
             parts.append((NO_SLIP, self.advice))
         parts.append((self.not_checked,))
         parts += [(one.where,) for one in self.findings if one.ok]

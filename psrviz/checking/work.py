@@ -10,7 +10,8 @@ import numpy as np
 from psrviz.arrays import EPSILON, Floats, Ints
 from psrviz.checking.unread import ITERATION_SUMMARY, OUR_OWN, holds_work
 from psrviz.errors import InputError, listed, quoted
-from psrviz.systems.sequences import Alphabet, Names, Seq, as_name
+from psrviz.systems.names import Names, as_name
+from psrviz.systems.sequences import Alphabet, Seq
 
 PARAMETERS = ("initial", "predict", "update", "closing")
 KEYS = ("Z", "core_tests", "core_histories", *PARAMETERS, "iterations")

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from psrviz.checking.run import CheckOptions, check
+from psrviz.checking.checker import CheckOptions
+from psrviz.checking.run import check
 from psrviz.cli.common import flags, json_flag, load_domain
 from psrviz.cli.progress import spinner
 from psrviz.systems.psr import to_json

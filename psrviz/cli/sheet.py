@@ -8,7 +8,7 @@ import click
 
 from psrviz.cli.common import check_output, flags, load_domain, output_flag
 from psrviz.cli.progress import spinner
-from psrviz.discovery.analytical import discover
+from psrviz.discovery.run import discover
 from psrviz.options import Options, random_seed
 from psrviz.systems.files import write_file
 from psrviz.teaching.sheet import sheet_html

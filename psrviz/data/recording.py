@@ -1,16 +1,17 @@
 """`record`: a log from a Gymnasium environment."""
 
-import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from psrviz.data.boundaries import with_boundaries
-from psrviz.data.episodes import MAX_SYMBOLS, Episodes
+from psrviz.data.environment import actions_of, check_discrete, env_name, observation_name
+from psrviz.data.episodes import Episodes
 from psrviz.data.sampling import SampleOptions
 from psrviz.errors import InputError, quoted
-from psrviz.systems.observations import name_of, with_reward
+from psrviz.systems.observations import with_reward
 from psrviz.systems.sequences import Alphabet
 
 
@@ -56,24 +57,17 @@ def record(
     """
     from psrviz.data.logs import symbols  # loads pandas
 
-    options, space = SampleOptions(steps, seed=seed), getattr(env, "action_space", None)
-    if not (hasattr(space, "n") and hasattr(space, "start")):
-        raise InputError("Expected a Gymnasium environment whose action space is Discrete.")
+    options, actions = SampleOptions(steps, seed=seed), actions_of(env)
     if not all(each is None or callable(each) for each in (policy, observe)):
         raise InputError("The options policy and observe must be functions of an observation.")
     if not isinstance(reward, bool | np.bool_):
         raise InputError("The option reward must be True or False.")
-    assert space is not None
-    actions = range(int(space.start), int(space.start + space.n))
     # The environment is seeded with the same number, so the actions take a stream of their own.
     taken = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
     seen, bounds = np.empty(options.steps, np.int32), [0]
     codes: dict[str, int] = {}
     first, ends = list[str](), list[bool]()
-
-    def named(shown: Any) -> str:
-        return name_of(observe(shown) if observe else shown) or "None"
-
+    named = partial(observation_name, observe=observe)
     shown, _ = env.reset(seed=options.seed)
     for time in range(options.steps):
         if time == bounds[-1]:
@@ -85,7 +79,7 @@ def record(
         shown, gain, terminated, truncated, _ = env.step(actions[taken[time]])
         name = with_reward(named(shown), gain) if reward else named(shown)
         if name not in codes:
-            _check_discrete(codes, name)
+            check_discrete(codes, name)
         seen[time] = codes.setdefault(name, len(codes))
         if terminated or truncated or time + 1 == options.steps:
             bounds.append(time + 1)
@@ -97,18 +91,7 @@ def record(
         taken.astype(np.int32),
         observations.codes,
         np.array(bounds),
-        getattr(getattr(env, "spec", None), "id", "log"),
+        env_name(env, "log"),
         has_reward_column=bool(reward),
     )
     return with_boundaries(log, first=first, terminated=np.array(ends))
-
-
-def _check_discrete(known: dict[str, int], name: str) -> None:
-    from psrviz.data.logs.symbols import MOST_LEVELS
-
-    is_continuous = len(known) >= MOST_LEVELS and re.search(r"\d\.\d{5}", name)
-    if is_continuous or len(known) >= MAX_SYMBOLS:
-        raise InputError(
-            f"The observations, such as {quoted(name)}, are continuous or number more than "
-            f"{MAX_SYMBOLS:,}. Map them to a few symbols with the option observe."
-        )

@@ -1,8 +1,7 @@
 """AD and ADL from start to finish: iterate, build the PSR, judge it, and repair it if asked."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from psrviz.arrays import Floats, Ints
@@ -18,7 +17,6 @@ from psrviz.discovery.witness import DISAGREEMENT, Witness, find_witness
 from psrviz.errors import OverBudget
 from psrviz.options import Options, choice, flag, number
 from psrviz.systems.arithmetic import NOISE
-from psrviz.systems.catalogue import Domain, load
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
@@ -75,11 +73,16 @@ class Discovery:
     verdict : Verdict
         Whether the core is complete and, if not, why. Print it.
     witness : Witness or None
-        A shortest sequence that the PSR gets wrong.
+        A shortest sequence that the PSR gets wrong. For a function, the worst step on its walks.
+    divergence : float or None
+        For a function: the mean Kullback-Leibler divergence from it to the PSR, in bits a step.
+    divergences : dict
+        For a function: the divergence of a PSR of each rank.
 
     Examples
     --------
-    >>> discover("tiger")
+    >>> import psrviz
+    >>> psrviz.discover("tiger")
     <Discovery on tiger, ranks [2, 2]. Complete. AD found 2 of 2 core tests.>
     """
 
@@ -90,6 +93,8 @@ class Discovery:
     dimensions: Dimensions | None = None
     verdict: Verdict | None = None
     witness: Witness | None = None
+    divergence: float | None = None
+    divergences: dict[int, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         verdict = self.verdict or "Unfinished."
@@ -113,43 +118,6 @@ class Discovery:
     def stopped(self, reason: str) -> "Discovery":
         kept = f"Iterations finished and kept: {len(self.iterations)}."
         return replace(self, psr=None, witness=None, verdict=Verdict("stopped", f"{reason} {kept}"))
-
-
-def discover(
-    system: Domain,
-    *,
-    extend: Side = DiscoveryOptions.extend,
-    select: str = DiscoveryOptions.select,
-    tolerance: float | None = DiscoveryOptions.tolerance,
-    repair: bool = DiscoveryOptions.repair,
-) -> Discovery:
-    """Find a system's core tests by analytical discovery (AD), and its PSR from them (ADL).
-
-    Parameters
-    ----------
-    system : System, str or path
-    extend : {"front", "back"}
-        The end at which tests gain a step.
-    select : {"balanced", "pivoted", "shortest"}
-        How the core is picked: by conditioning, by length, or by both.
-    tolerance : float, optional
-        The cutoff, as a share of the largest singular value. By default, the level of rounding.
-    repair : bool
-        Whether to feed each witness back and go on, when the stopping rule fires early.
-
-    Returns
-    -------
-    Discovery
-
-    Examples
-    --------
-    >>> discover("cycle-5").ranks
-    [1, 1]
-    >>> discover("cycle-5", repair=True).complete
-    True
-    """
-    options = DiscoveryOptions(extend, select, tolerance, repair)
-    return deque(discovery_snapshots(load(system), options), maxlen=1).pop()
 
 
 def discovery_snapshots(system: System, options: DiscoveryOptions) -> Iterator[Discovery]:

@@ -31,6 +31,8 @@ class Candidates:
     stem: Ints
     step: Ints
     """Index into `alphabet.steps`, or ITSELF for a stem that is not extended."""
+    others: int = 0
+    """The last so many stems are neither the core's nor a witness's: see `including`."""
 
     @classmethod
     def around(
@@ -79,6 +81,16 @@ class Candidates:
     def subset(self, which: Ints | Bools) -> "Candidates":
         return replace(self, stem=self.stem[which], step=self.step[which])
 
+    def including(self, sequences: Iterable[Seq]) -> "Candidates":
+        """These candidates and those sequences, once each and shortest first."""
+        known = set(self)
+        new = tuple(sequence for sequence in dict.fromkeys(sequences) if sequence not in known)
+        stem = np.append(self.stem, len(self.stems) + np.arange(len(new)))
+        step = np.append(self.step, np.full(len(new), ITSELF))
+        both = replace(self, stems=self.stems + new, stem=stem, step=step)
+        both = replace(both, others=self.others + len(new))
+        return both.subset(np.argsort(both.lengths, kind="stable"))
+
     @property
     def lengths(self) -> Ints:
         return np.array([len(stem) for stem in self.stems])[self.stem] + (self.step != ITSELF)
@@ -91,4 +103,5 @@ class Candidates:
     @property
     def added(self) -> Bools:
         """Which came from a witness."""
-        return (self.step == ITSELF) & (self.stem >= self.core_size)
+        is_witness = (self.core_size <= self.stem) & (self.stem < len(self.stems) - self.others)
+        return (self.step == ITSELF) & is_witness

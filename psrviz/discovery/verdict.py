@@ -13,7 +13,10 @@ from psrviz.systems.arithmetic import PRIME, Array, Residues
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 
-Ending = Literal["complete", "early", "cutoff", "precision", "noise", "stopped"]
+Ending = Literal[
+    "complete", "early", "cutoff", "precision", "noise", "stopped", "matches", "gap", "growing"
+]
+"""Only a run on a function ends in one of the last three."""
 
 HEADLINES: dict[Ending, str] = {
     "complete": "Complete",
@@ -22,6 +25,9 @@ HEADLINES: dict[Ending, str] = {
     "precision": "The rest lies below floating-point precision",
     "noise": "The cutoff let noise in",
     "stopped": "Stopped",
+    "matches": "No difference found",
+    "gap": "Nearly of low rank",
+    "growing": "The rank keeps growing",
 }
 
 

@@ -25,6 +25,7 @@ from psrviz.figures.theme import (
     with_layout,
 )
 from psrviz.systems.psr import OUT_OF_RANGE, Psr
+from psrviz.systems.system import System
 
 LABELLED = 20
 """Bars, past which no screen has room for their numbers."""
@@ -126,12 +127,12 @@ def paired(names: Sequence[str], colour: str, bars: str, marks: str, most: int =
     )
 
 
-def product(states: Sequence[str], belief: Floats, outcome: Floats) -> Figure:
+def product(system: System, belief: Floats, outcome: Floats) -> Figure:
     """A cell of Z as b(h) · u(t), term by term, for the states that add most to it."""
     shown = np.sort(np.argsort(-np.abs(belief * outcome) - 1e-9 * np.abs(belief))[:MOST_FACTORS])
-    names = [states[i] for i in shown]
+    names = [system.states[i] for i in shown]
     parts = (
-        ("belief", belief, GREEN),
+        (system.state_noun, belief, GREEN),
         ("× outcome", outcome, PURPLE),
         ("= terms", belief * outcome, ORANGE),
     )

@@ -45,6 +45,11 @@ class Extent:
         bottom = max(np.log10(max(smallest, 1e-40)) - 1, min(-18, np.log10(lowest or 1) - 1), -40)
         return cls(max(bars, 6), float(bottom), float(np.log10(top)) + 1)
 
+    def around_last_cutoff(self, last: Iteration) -> "Extent":
+        """For a Z with a floor of noise, far below which there is nothing to see."""
+        bars = min(self.bars, max(16, 2 * last.rank))
+        return Extent(bars, max(self.low, float(np.log10(last.cutoff or 1e-40)) - 3), self.high)
+
 
 def spectrum(
     values: Floats,

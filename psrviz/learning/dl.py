@@ -37,7 +37,8 @@ class Learning:
     psr : Psr or None
         The learned PSR.
     error : float or None
-        The paper's error measure for `psr`, against the system that was sampled.
+        The paper's error measure for `psr`, against the system that was sampled. None for an
+        environment.
     resets, steps : int
         What the sampling cost.
     stopped : str or None
@@ -63,9 +64,11 @@ class Learning:
     stopped: str | None = None
     truth: System | None = None
     """What `error` was measured against. Only scoring sets it."""
+    name: str = ""
+    """Of what was sampled."""
 
     def __repr__(self) -> str:
-        subject = f" on {self.truth.name}" if self.truth else ""
+        subject = f" on {self.name}" if self.name else ""
         notes = [f"DL({self.options.samples}){subject}, ranks {self.ranks}."]
         if self.error is not None:
             notes.append(f"Error {self.error:.2g}.")
@@ -98,7 +101,7 @@ def discover_and_learn(
                 run = replace(run, iterations=iterations, submatrices=submatrices)
                 yield with_cost(run)
         assert core
-        run = _estimated(run, counts, core)
+        run = estimated(run, counts, core)
     except OverBudget as reason:
         run = _best_so_far(run, counts, f"Stopped at its budget. {reason}")
     yield with_cost(run)
@@ -109,7 +112,8 @@ def _rules(counts: ResetCounts, options: LearningOptions) -> Rules[SampledZ]:
     return Rules(partial(SampledZ.of, counts), cutoff, select, lambda z: z.estimates)
 
 
-def _estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
+def estimated(run: Learning, counts: ResetCounts, core: Iteration) -> Learning:
+    """The run with the PSR of this core, or with the reason why it has none."""
     if not core.rank:
         return replace(
             run,
@@ -128,7 +132,7 @@ def _best_so_far(run: Learning, counts: ResetCounts, reason: str) -> Learning:
     """The PSR of the latest core whose parameters can be sampled within the budget."""
     for core in reversed(run.iterations):
         try:
-            psr = _estimated(run, counts, core).psr
+            psr = estimated(run, counts, core).psr
         except OverBudget:
             continue
         if psr:

@@ -1,7 +1,8 @@
 """`learn`: simulate a system, run DL(n) on the counts, and score the result against the system."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,19 +10,24 @@ from psrviz.data.reset.simulator import Simulator
 from psrviz.discovery.analytical import DiscoveryOptions, discovery_snapshots
 from psrviz.discovery.loop import Iteration
 from psrviz.discovery.threads import single_threaded_blas
-from psrviz.errors import OverBudget
+from psrviz.errors import InputError, OverBudget
 from psrviz.learning.core.selection import check_rank
 from psrviz.learning.dl import Learning, discover_and_learn
+from psrviz.learning.environment import EnvironmentOptions, learn_environment
 from psrviz.learning.evaluation.error import WALK, scored
 from psrviz.learning.options import LearningOptions
 from psrviz.systems.catalogue import Domain, load
+from psrviz.systems.function import FunctionSystem
 from psrviz.systems.system import System
 
 __all__ = ["Learning", "LearningOptions", "learn", "learn_with", "learning_snapshots"]
 
+MOST_CALLS = 1_000_000
+"""The most histories that sampling asks a function about. Their answers take about 400 MB."""
+
 
 def learn(
-    system: Domain,
+    system: Domain | Any,
     samples: int = LearningOptions.samples,
     *,
     seed: int = LearningOptions.seed,
@@ -29,13 +35,16 @@ def learn(
     estimator: str = LearningOptions.estimator,
     certainty: float = LearningOptions.certainty,
     known_core: bool = LearningOptions.known_core,
+    observe: Callable[[Any], Any] | None = None,
+    steps: int | None = None,
 ) -> Learning:
     """Discover and learn a PSR by resetting a system and acting on it: DL(n).
 
     Parameters
     ----------
-    system : System, str or path
-        What to sample. The learner sees counts only.
+    system : System, str, path or gymnasium.Env
+        What to sample. The learner sees counts only. An environment needs discrete actions, and
+        is really reset and stepped.
     samples : int
         n, the least number of trials of any entry of Z: from 50 to 1e9.
     seed : int
@@ -49,6 +58,11 @@ def learn(
         With which the Chebyshev cutoff bounds the error of an entry.
     known_core : bool
         Take the core from analytical discovery, and learn only the parameters.
+    observe : callable, optional
+        For an environment: from its observation to a symbol. Continuous ones need it.
+    steps : int, optional
+        For an environment: the most steps to take, by default 10,000,000. At that budget, or on
+        Ctrl-C, the run ends with the best PSR so far.
 
     Returns
     -------
@@ -63,7 +77,22 @@ def learn(
     (2, True)
     """
     options = LearningOptions(samples, seed, cutoff, estimator, certainty, known_core)
-    return learn_with(load(system), options)
+    if hasattr(system, "reset") and hasattr(system, "step"):
+        budget = EnvironmentOptions.steps if steps is None else EnvironmentOptions(steps).steps
+        return learn_environment(system, options, observe, budget)
+    if observe is not None or steps is not None:
+        raise InputError("The options observe and steps are for a Gymnasium environment.")
+    if isinstance(system := load(system), FunctionSystem):
+        return _learn_function(system, options)
+    return learn_with(system, options)
+
+
+def _learn_function(system: FunctionSystem, options: LearningOptions) -> Learning:
+    if options.known_core:
+        raise system.needs_table()
+    with system.answers.limited(MOST_CALLS, f"Learning {system.name}"):
+        run = deque(learning_snapshots(system, options), maxlen=1).pop()
+    return scored(run, system)
 
 
 def learn_with(system: System, options: LearningOptions, walk: int = WALK) -> Learning:
@@ -73,7 +102,7 @@ def learn_with(system: System, options: LearningOptions, walk: int = WALK) -> Le
 
 def learning_snapshots(system: System, options: LearningOptions) -> Iterator[Learning]:
     """The run after each iteration and, last of all, finished. It is not scored."""
-    simulator = Simulator(system, options.samples, np.random.default_rng(options.seed))
+    simulator = Simulator.of(system, options.samples, np.random.default_rng(options.seed))
     with single_threaded_blas():
         try:
             core = _known_core(system) if options.known_core else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from psrviz.arrays import Floats
-from psrviz.discovery.analytical import discover
 from psrviz.discovery.core import Core
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError
 from psrviz.planning.beliefs import BeliefModel
 from psrviz.planning.model import Model

@@ -13,6 +13,7 @@ from psrviz.pages.discovery.page import DISCOVERY
 from psrviz.pages.tracking.page import TRACKING
 from psrviz.site import documents
 from psrviz.site.bundle import Bundle
+from psrviz.systems.operator_systems import ArcPomdp, OperatorSystem, operators_json
 from psrviz.systems.pomdp import Pomdp
 
 EXPORTED_STEPS = 100
@@ -27,6 +28,8 @@ def downloads_of(reply: Reply, context: Context) -> list[Download]:
         offered += [*reply.view.downloads, page]
     if isinstance(model, Pomdp):
         offered.append(Download("The model", ".pomdp", lambda _: model.standard_text()))
+    if isinstance(model, OperatorSystem | ArcPomdp):
+        offered.append(Download("Its operators", ".json", lambda _: operators_json(model)))
     return offered
 
 

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from cachetools import LRUCache
 
 from psrviz.checking.report import Report
-from psrviz.discovery.analytical import Discovery, discover
+from psrviz.discovery.analytical import Discovery
+from psrviz.discovery.function.run import FunctionDiscovery
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.learning.logs.fit import Fit
 from psrviz.learning.run import Learning
@@ -21,6 +23,7 @@ from psrviz.pages.check.page import CHECK
 from psrviz.pages.check.report import report_view
 from psrviz.pages.data.page import DATA
 from psrviz.pages.data.scene import fit_view
+from psrviz.pages.discovery.function import function_view
 from psrviz.pages.discovery.page import DISCOVERY
 from psrviz.pages.discovery.scene import discovery_view
 from psrviz.pages.learning.page import LEARNING
@@ -115,7 +118,7 @@ def _views(run: Run | Report, history: Seq | None, panels: tuple[str, ...]) -> _
         history = ()  # the browser follows any history from this one view
     # A script that discovers afresh at every rerun gets the same result each time.
     identity: Hashable = id(run)
-    if isinstance(run, Discovery):
+    if isinstance(run, Discovery) and not isinstance(run, FunctionDiscovery):
         identity = run.system.digest, run.options, len(run.iterations)
     with _lock:
         if found := _kept.get((identity, history, panels)):
@@ -141,7 +144,9 @@ def _reply(run: Run | Report, history: Seq | None) -> tuple[str, Reply]:
     """The title, and the reply that the run's own page would give."""
     if isinstance(run, Report):
         written = run.system.alphabet.write(history or ())
-        view = report_view(run, discover(run.system, repair=True), written)
+        view = report_view(
+            run, None if run.function else discover(run.system, repair=True), written
+        )
         return "Your work", Reply(Request(CHECK, CHECK.options(), YOURS, run.system), view)
     if history is not None:
         system = _system_of(run)
@@ -153,7 +158,7 @@ def _reply(run: Run | Report, history: Seq | None) -> tuple[str, Reply]:
         return "Learning", Reply(request, learning_view(run))
     if isinstance(run, Fit):
         return "Learning from a log", Reply(Request(DATA, DATA.options()), fit_view(run))
-    view = discovery_view(run)
+    view = function_view(run) if isinstance(run, FunctionDiscovery) else discovery_view(run)
     return "Discovery", Reply(Request(DISCOVERY, run.options, YOURS, run.system), view)
 
 

@@ -5,10 +5,14 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+import orjson
+
 from psrviz.errors import InputError, quoted, suggestion
 from psrviz.systems.families import FAMILIES, probability_clock
 from psrviz.systems.files import FilePath, decoded, read_file, unpacked
-from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.from_operators import from_operators
+from psrviz.systems.operator_systems import FORMAT as OPERATORS
+from psrviz.systems.operator_systems import VERSION
 from psrviz.systems.reader import read_pomdp
 from psrviz.systems.system import System
 
@@ -60,8 +64,8 @@ def load(domain: Domain) -> System:
     Parameters
     ----------
     domain : str, path or System
-        A name that `psrviz domains` lists, or a .pomdp, .mdp or gzipped file.
-        A System is returned as it is.
+        A name that `psrviz domains` lists, a .pomdp or .mdp file, or the saved result of
+        `from_operators`. A file may be gzipped. A System is returned as it is.
 
     Returns
     -------
@@ -76,7 +80,8 @@ def load(domain: Domain) -> System:
         return domain
     if not isinstance(domain, str | os.PathLike):
         kind = type(domain).__name__
-        raise InputError(f"Expected a system, a built-in's name or a path, not {kind}.")
+        hint = " Make a system of it with psrviz.from_function." if callable(domain) else ""
+        raise InputError(f"Expected a system, a built-in's name or a path, not {kind}.{hint}")
     if isinstance(domain, str) and is_built_in(domain):
         return built_in(domain)
     path = Path(domain)
@@ -90,15 +95,28 @@ def load(domain: Domain) -> System:
     return read_model(data, path.name)
 
 
-def read_model(data: bytes, name: str) -> Pomdp:
+def read_model(data: bytes, name: str) -> System:
     """The model in the bytes of a file, which may be gzipped."""
+    data = unpacked(data, MAX_MEGABYTES)
+    if re.match(rb"\W*{", data[:100]) and f'"{OPERATORS}"'.encode() in data:
+        return _read_operators(decoded(data), name)
     # Published models have comments in all sorts of encodings, and lose nothing by a stray byte.
-    data = re.sub(
-        rb"#[^\r\n]*",
-        lambda comment: comment[0].decode(errors="replace").encode(),
-        unpacked(data, MAX_MEGABYTES),
-    )
+    data = re.sub(rb"#[^\r\n]*", lambda comment: comment[0].decode(errors="replace").encode(), data)
     return read_pomdp(decoded(data), name)
+
+
+def _read_operators(text: str, name: str) -> System:
+    try:
+        saved = orjson.loads(text)
+        if saved["version"] != VERSION:
+            raise InputError(f"This is not version {VERSION} of {OPERATORS}. Try a newer psrviz.")
+        names = {key: saved[key] for key in ("states", "actions", "observations")}
+        arrays = saved["operators"], saved["start"], saved["closing"]
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"This JSON is broken: {error.msg}.", error.lineno) from None
+    except KeyError as error:
+        raise InputError(f"These saved operators have no key {error}.") from None
+    return from_operators(*arrays, **names, name=name)
 
 
 def _member(name: str) -> tuple[str, int] | None:

@@ -13,9 +13,10 @@ from psrviz.arrays import Floats, Ints
 from psrviz.errors import InputError, counted
 from psrviz.systems.distributions import Distributions, Tables
 from psrviz.systems.from_arrays import from_arrays
+from psrviz.systems.names import as_name
 from psrviz.systems.observations import END, JOINER
 from psrviz.systems.pomdp import Grid, Pomdp
-from psrviz.systems.sequences import Alphabet, as_name
+from psrviz.systems.sequences import Alphabet
 
 LARGEST_DENOMINATOR = 10_000
 """An environment's 0.33333333333333337 is taken for 1/3, so that its dimension is exact."""

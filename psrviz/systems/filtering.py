@@ -8,8 +8,9 @@ import numpy as np
 
 from psrviz.arrays import Floats, Ints
 from psrviz.errors import RoundingWarning
+from psrviz.systems.names import Names
 from psrviz.systems.observations import ObservationMatcher, name_of
-from psrviz.systems.sequences import Alphabet, Names, Step
+from psrviz.systems.sequences import Alphabet, Step
 
 UNDERFLOW = 1e-280
 """A belief that could fall below this is followed in logarithms, so that it never becomes 0."""

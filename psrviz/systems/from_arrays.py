@@ -1,7 +1,6 @@
 """POMDPs from arrays."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral, Real
@@ -18,8 +17,9 @@ from psrviz.systems.distributions import (
     describe_row,
 )
 from psrviz.systems.labelled import Labelled, Labels, labelled
+from psrviz.systems.names import as_name, checked_names, listed_names
 from psrviz.systems.pomdp import Grid, Pomdp
-from psrviz.systems.sequences import Alphabet, as_name
+from psrviz.systems.sequences import Alphabet
 
 Names = tuple[str, ...]
 
@@ -77,15 +77,13 @@ def from_arrays(
     count, size, _ = moves.shape
     seen = _emissions(O, count, size)
     first = labelled([Fraction(1, size)] * size if start is None else start, "start")
-    given = _listed(states, "states")
+    given = None if states is None else listed_names("states", states)
     state_labels = next(filter(None, (*moves.labels[1:], *seen.labels[1:-1])), None)
     state_names = _names("states", given, state_labels, size)
     action_labels = moves.labels[0] or seen.labels[0]
-    action_names = _names("actions", _listed(actions, "actions"), action_labels, count)
+    action_names = _names("actions", actions, action_labels, count)
     seen_labels = state_names if O is None else seen.labels[-1]
-    seen_names = _names(
-        "observations", _listed(observations, "observations"), seen_labels, seen.shape[-1]
-    )
+    seen_names = _names("observations", observations, seen_labels, seen.shape[-1])
     by_state, by_action = _order(state_names, state_labels), _order(action_names, action_labels)
     moves = _arranged(moves, "T", by_action, by_state, by_state)
     by_seen = _order(seen_names, seen.labels[-1])
@@ -148,23 +146,9 @@ def _start(first: Labelled, states: Names) -> Labelled:
     return first.in_order(0, states, "start").repeated(1)
 
 
-def _listed(names: Iterable[object] | None, kind: str) -> list[object] | None:
-    if names is not None and (isinstance(names, Mapping | set) or not np.iterable(names)):
-        raise InputError(f"{kind} must be a list of names, not {quoted(repr(names))}.")
-    return None if names is None else list(names)
-
-
-def _names(kind: str, given: list[object] | None, labels: Labels, count: int) -> Names:
+def _names(kind: str, given: Iterable[object] | None, labels: Labels, count: int) -> Names:
     check_members(kind, count)
-    names = tuple(map(as_name, (labels or range(count)) if given is None else given))
-    if len(names) != count:
-        raise InputError(f"The arrays have {count} {kind}, but {len(names)} names were given.")
-    for name, times in Counter(names).items():
-        if times > 1 or not name:
-            raise InputError(
-                f"Among the {kind}, {quoted(name)} is {'repeated' if name else 'empty'}."
-            )
-    return names
+    return checked_names(kind, (labels or range(count)) if given is None else given, count)
 
 
 def _order(names: Names, labels: Labels) -> Names:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from psrviz.systems.filtering import Filterable, after_unclear_step
-from psrviz.systems.sequences import Names, as_name
+from psrviz.systems.names import Names, as_name
 
 
 def has_gaps(episode: Any) -> bool:

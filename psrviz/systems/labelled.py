@@ -15,7 +15,7 @@ from scipy import sparse
 from psrviz.arrays import Floats, Ints
 from psrviz.errors import InputError, quoted
 from psrviz.systems.distributions import ROW_TOLERANCE, Distributions, check_entries
-from psrviz.systems.sequences import as_name
+from psrviz.systems.names import as_name
 
 Labels = tuple[str, ...] | None
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.errors import InputError, quoted
-from psrviz.systems.sequences import Alphabet, as_name
+from psrviz.systems.names import as_name
+from psrviz.systems.sequences import Alphabet
 
 JOINER = "/"
 END = "end"

@@ -67,6 +67,7 @@ class Pomdp(System):
     """
 
     floor = 0.0
+    state_noun = "belief"
     operators: ArcOperators
 
     def __init__(

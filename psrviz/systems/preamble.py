@@ -7,7 +7,7 @@ import numpy as np
 from psrviz.arrays import Ints
 from psrviz.errors import InputError, counted, quoted
 from psrviz.systems.distributions import MAX_MEMBERS, as_float, check_members
-from psrviz.systems.sequences import Names
+from psrviz.systems.names import Names
 from psrviz.systems.statements import FIELDS, KEYWORDS, Statement
 from psrviz.systems.table import Numerals, Table, is_number
 

@@ -15,37 +15,40 @@ from psrviz.systems.distributions import (
     check_rows,
     join,
 )
+from psrviz.systems.names import Names
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.preamble import Field, Preamble, read_discount, read_numbers, read_start
 from psrviz.systems.rewards import Rewards
-from psrviz.systems.sequences import Alphabet, Names
+from psrviz.systems.sequences import Alphabet
 from psrviz.systems.statements import FIELDS, KEYS, KEYWORDS, Statement, statements
 from psrviz.systems.table import ZERO, Numerals, Table
 
 Rows = Callable[[list[Field]], tuple[Ints, Ints]]
 """From a statement's fields to the table rows that they cover, and each row's last state."""
 
+_CONVERT = (
+    "which psrviz does not read. It reads Cassandra's .pomdp format; convert the model, or pass "
+    "its arrays to psrviz.from_arrays."
+)
 OTHER_FORMATS = {
-    "POMDPX, or other XML": r"\A\s*<(\?xml|pomdpx|!--)",
-    "JSON": r"\A\s*[{\[]",
-    "a PRISM model": r"(?m)\A(\s*//.*$)*\s*(pomdp|mdp|dtmc|ctmc|const|module|observables)\s+[^\s:]",
+    r'\A\s*{\s*"format"\s*:\s*"psrviz-psr"': (
+        "JSON of a saved PSR, and a model is needed here. Open it with psrviz.load_psr, or give it "
+        "to psrviz plan after --psr."
+    ),
+    r"\A\s*<(\?xml|pomdpx|!--)": f"POMDPX, or other XML, {_CONVERT}",
+    r"\A\s*[{\[]": f"JSON, {_CONVERT}",
+    r"(?m)\A(\s*//.*$)*\s*(pomdp|mdp|dtmc|ctmc|const|module|observables)\s+[^\s:]": (
+        f"a PRISM model, {_CONVERT}"
+    ),
 }
-"""How models in other formats begin."""
+"""How files in other formats begin, with what each is and what to do about it."""
 
 
 def read_pomdp(text: str, name: str = "model") -> Pomdp:
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
-    if re.match(r'\s*{\s*"format"\s*:\s*"psrviz-psr"', text):
-        raise InputError(
-            "This is JSON of a saved PSR, and a model is needed here. Open it with "
-            "psrviz.load_psr, or give it to psrviz plan after --psr."
-        )
-    for kind, pattern in OTHER_FORMATS.items():
+    for pattern, advice in OTHER_FORMATS.items():
         if re.search(pattern, text[:2000]):
-            raise InputError(
-                f"This is {kind}, which psrviz does not read. It reads Cassandra's .pomdp format; "
-                "convert the model, or pass its arrays to psrviz.from_arrays."
-            )
+            raise InputError(f"This is {advice}")
     reader = _Reader(on_arcs=re.search(r"\bOO\s*:", text) is not None)
     for statement in statements(text):
         reader.read(statement)

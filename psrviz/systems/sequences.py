@@ -9,7 +9,8 @@ from itertools import groupby, product
 
 import numpy as np
 
-from psrviz.errors import InputError, quoted, suggestion
+from psrviz.errors import InputError, quoted
+from psrviz.systems.names import Names, as_name
 
 Step = tuple[int, int]
 """(action, observation), as indices."""
@@ -32,39 +33,6 @@ MAX_REPEATED = 1_000_000
 _PLAIN = r'[^\s,;()"×∅]+'
 """A name that needs no quotation marks."""
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-
-
-def as_name(label: object) -> str:
-    """Any label as text. A tuple reads the same whether it holds Python's numbers or NumPy's."""
-    text = f"({', '.join(map(as_name, label))})" if isinstance(label, tuple) else str(label)
-    return text.encode(errors="replace").decode()
-
-
-class Names:
-    """One name space: a member is given by its name, or by its index from 0."""
-
-    def __init__(self, kind: str, names: Iterable[str]) -> None:
-        self.kind = kind
-        self.names = tuple(names)
-        self.indices = {name: i for i, name in enumerate(self.names)}
-        # Beside names such as 1 2 3, an index would be ambiguous.
-        self.renumbered = any(n.isdecimal() and n != str(i) for n, i in self.indices.items())
-        if not self.renumbered:
-            self.indices.update({str(i): i for i in range(len(self.names))})
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def find(self, word: str) -> int | None:
-        if word not in self.indices and word.isdecimal() and not self.renumbered:
-            word = word.lstrip("0") or "0"
-        return self.indices.get(word)
-
-    def index(self, word: str, line: int | None = None) -> int:
-        if (index := self.find(word)) is None:
-            hint = suggestion(word, self.names)
-            raise InputError(f"Unknown {self.kind} {quoted(word)}. {hint}", line)
-        return index
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,9 @@ class System:
     floor = 1e-12
     """Probabilities up to this are taken for 0: sums of mixed sign leave rounding behind."""
 
+    state_noun = "state"
+    """What the views call its state vector."""
+
     def __init__(
         self,
         alphabet: Alphabet,

@@ -13,7 +13,7 @@ from psrviz.systems.system import System
 
 
 def simulator(system, samples):
-    return Simulator(system, samples, np.random.default_rng(0))
+    return Simulator.of(system, samples, np.random.default_rng(0))
 
 
 def sampled(system, samples):

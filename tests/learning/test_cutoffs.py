@@ -29,7 +29,7 @@ def test_the_noise_cutoff_is_the_size_of_the_real_noise(domain):
     system, z = built_in(domain), run(domain).submatrices[1]
     truth, ratios = system.matrix(z.histories, z.tests), []
     for seed in range(30):
-        simulator = Simulator(system, 1000, np.random.default_rng(seed))
+        simulator = Simulator.of(system, 1000, np.random.default_rng(seed))
         simulator.collect(z.histories, z.tests)
         again = replace(z, **vars(simulator.entries(z.histories, z.tests)))
         ratios.append(np.linalg.norm(again.values - truth, 2) / noise_cutoff(again))

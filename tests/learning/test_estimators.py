@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 from psrviz.data.reset.codes import Codes
 from psrviz.data.reset.simulator import Simulator
-from psrviz.discovery.analytical import discover
+from psrviz.discovery.run import discover
 from psrviz.learning.estimators.evidence import Evidence
 from psrviz.learning.estimators.linear import inverse
 from psrviz.learning.estimators.refined import refined
@@ -21,7 +21,7 @@ from tests.support import sweeping
 def simulated(domain, samples):
     system = built_in(domain)
     core = discover(system).iterations[-1]
-    simulator = Simulator(system, samples, np.random.default_rng(0))
+    simulator = Simulator.of(system, samples, np.random.default_rng(0))
     return Evidence(simulator, core.core_tests, core.core_histories, 0), simulator.prefixes
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from psrviz.data.sampling import SampleOptions, sample
-from psrviz.discovery.analytical import discover
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError
 from psrviz.learning.estimators.myopic import FIRST_RATE, HALVINGS, myopic
 from psrviz.learning.evaluation import experiments

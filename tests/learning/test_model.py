@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from psrviz.discovery.analytical import discover
+from psrviz.discovery.run import discover
 from psrviz.learning.evaluation.error import error_walk, prediction_error
 from psrviz.learning.run import LearningOptions, learn_with
 from psrviz.systems.catalogue import built_in

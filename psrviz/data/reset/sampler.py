@@ -5,12 +5,15 @@ next observations by one multinomial draw. So the cost depends on the number of 
 sequences, and not on the number of episodes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from psrviz.arrays import Floats, Ints, groups
 from psrviz.data.reset.codes import extend_keys
 from psrviz.data.reset.prefixes import Tally
 from psrviz.errors import OverBudget
+from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 20_000_000
@@ -34,7 +37,7 @@ class Sampler:
         # sequence with a next action, which branches of several plans may share.
         plan, sequence, counts = np.arange(len(plans)), np.zeros(len(plans), int), episodes
         keys: Ints = np.zeros(1, np.int64)
-        states = self._system.start[None]
+        states = self._start()
         tallies = [Tally(keys, episodes.sum(keepdims=True))]
         for time, actions in enumerate(plans.T):
             _check_numbers(len(plan) * n_observations)
@@ -53,11 +56,15 @@ class Sampler:
             tallies.append(Tally(keys, totals))
             if time + 1 < plans.shape[1]:
                 fork, o = fork[first], o[first]
-                states = self._advance(states, before[fork], a[fork] * n_observations + o)
-                states /= probabilities[fork, o][:, None]
+                steps = a[fork] * n_observations + o
+                states = self._advance(states, before[fork], steps, probabilities[fork, o])
         return tallies
 
-    def _probabilities(self, states: Floats, before: Ints, actions: Ints) -> Floats:
+    def _start(self) -> Any:
+        """The states of the sequences of length 0."""
+        return self._system.start[None]
+
+    def _probabilities(self, states: Any, before: Ints, actions: Ints) -> Floats:
         """[fork, o]: P(o | h, a)."""
         probabilities = np.empty((len(actions), len(self.alphabet.observations)))
         for a in np.unique(actions):
@@ -79,14 +86,29 @@ class Sampler:
             counts = counts - drawn[:, o]
         return drawn
 
-    def _advance(self, states: Floats, before: Ints, steps: Ints) -> Floats:
-        """Row i is `states[before[i]]` times the operator of `steps[i]`."""
+    def _advance(self, states: Any, before: Ints, steps: Ints, chances: Floats) -> Any:
+        """Row i is `states[before[i]]` after `steps[i]`, which has probability `chances[i]`."""
         _check_numbers(len(steps) * self._system.size)
         advanced = np.empty((len(steps), self._system.size))
         for step, these in groups(steps):
             operator = self._system.operators[self.alphabet.steps[step]]
             advanced[these] = states[before[these]] @ operator
-        return advanced
+        return advanced / chances[:, None]
+
+
+class FunctionSampler(Sampler):
+    """A function's state is its history."""
+
+    def _start(self) -> list[Seq]:
+        return [()]
+
+    def _probabilities(self, states: Any, before: Ints, actions: Ints) -> Floats:
+        answers = self._system.next_step(self._system.states_after(states))[before, actions]
+        return np.where(answers > self._system.floor, answers, 0)
+
+    def _advance(self, states: Any, before: Ints, steps: Ints, chances: Floats) -> list[Seq]:
+        pairs = zip(before.tolist(), steps.tolist(), strict=True)
+        return [(*states[i], self.alphabet.steps[step]) for i, step in pairs]
 
 
 def too_large(finding: str) -> OverBudget:

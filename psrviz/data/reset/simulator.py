@@ -10,9 +10,11 @@ import numpy as np
 from psrviz.arrays import Bools, Floats, Ints
 from psrviz.data.counts import Counts, Entries, Sequences
 from psrviz.data.reset.codes import Codes, spell_actions
-from psrviz.data.reset.prefixes import PrefixCounts
-from psrviz.data.reset.sampler import Sampler, too_large
+from psrviz.data.reset.prefixes import PrefixCounts, Tally
+from psrviz.data.reset.sampler import FunctionSampler, Sampler, too_large
 from psrviz.errors import OverBudget
+from psrviz.systems.function import FunctionSystem
+from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
 MAX_RESETS = 4 * 10**18
@@ -36,17 +38,33 @@ class ResetCounts(Counts, Protocol):
     def prefixes(self) -> PrefixCounts: ...
 
 
+class EpisodeRunner(Protocol):
+    """A system that can be reset: a model, a function or an environment."""
+
+    @property
+    def alphabet(self) -> Alphabet: ...
+
+    def run(self, plans: Ints, episodes: Ints) -> list[Tally]:
+        """Run `episodes[i]` episodes with the actions `plans[i]`, and count every prefix."""
+
+
 class Simulator:
     """`Counts` that give each entry at least `samples` trials.
 
     The size of a batch follows from the counts so far, never from the model's probabilities.
     """
 
-    def __init__(self, system: System, samples: int, rng: np.random.Generator) -> None:
-        self.alphabet = system.alphabet
+    def __init__(self, runner: EpisodeRunner, samples: int) -> None:
+        self.alphabet = runner.alphabet
         self.samples = samples
-        self.prefixes = PrefixCounts(system.alphabet)
-        self._sampler = Sampler(system, rng)
+        self.prefixes = PrefixCounts(runner.alphabet)
+        self._runner = runner
+
+    @classmethod
+    def of(cls, system: System, samples: int, rng: np.random.Generator) -> "Simulator":
+        """The simulator of a model, or of a function."""
+        sampler = FunctionSampler if isinstance(system, FunctionSystem) else Sampler
+        return cls(sampler(system, rng), samples)
 
     def collect(self, histories: Sequences, tests: Sequences) -> None:
         """Run episodes until each test has had n trials after each history."""
@@ -86,6 +104,7 @@ class Simulator:
         plans, plan = np.unique(actions, return_inverse=True)
         episodes = np.zeros(len(plans))
         np.maximum.at(episodes, plan, batches)
+        episodes = self._afforded(plans, episodes, length)
         if self.prefixes.resets + episodes.sum() > MAX_RESETS:
             raise OverBudget(
                 f"Some histories are too rare to try {self.samples:,} times: that would pass the "
@@ -94,7 +113,11 @@ class Simulator:
         if self.prefixes.sequences > MAX_SEQUENCES:
             raise too_large(f"The episodes have gone more than {MAX_SEQUENCES:,} ways")
         spelled = spell_actions(self.alphabet, plans, length)
-        self.prefixes.add(self._sampler.run(spelled, episodes.astype(np.int64)))
+        self.prefixes.add(self._runner.run(spelled, episodes.astype(np.int64)))
+
+    def _afforded(self, plans: Ints, episodes: Floats, length: int) -> Floats:
+        """How many of the episodes wanted for each plan are run. A model can run any number."""
+        return episodes
 
 
 def _batches(short: Ints, probabilities: Floats) -> Floats:

@@ -8,12 +8,17 @@ import numpy as np
 
 from psrviz.arrays import Floats
 from psrviz.learning.dl import Learning
+from psrviz.systems.divergence import Walks
+from psrviz.systems.function import FunctionSystem
 from psrviz.systems.scoring import squared_error
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 WALK = 10_000
 """L: the steps over which the error is measured."""
+
+FUNCTION_WALKS = 100
+"""The short walks that stand in for it on a function."""
 
 WALK_STREAM = 1
 """Keeps the walk's random numbers apart from the sampler's under the same seed."""
@@ -22,11 +27,17 @@ WALK_STREAM = 1
 def scored(run: Learning, truth: System, walk: int = WALK) -> Learning:
     """The run with the system that it was scored against and, if it has a PSR, its error."""
     error = prediction_error(truth, run.psr, walk, run.options.seed) if run.psr else None
-    return replace(run, error=error, truth=truth)
+    return replace(run, error=error, truth=truth, name=truth.name)
 
 
 def prediction_error(system: System, psr: System, length: int, seed: int) -> float:
-    walk = error_walk(system, length, seed)
+    if isinstance(system, FunctionSystem):  # one long history would cost it far too much
+        walks = Walks.of(system, FUNCTION_WALKS, np.random.default_rng([seed, WALK_STREAM]))
+        return float(np.mean([_error_along(system, psr, walk) for walk in walks.sequences]))
+    return _error_along(system, psr, error_walk(system, length, seed))
+
+
+def _error_along(system: System, psr: System, walk: Seq) -> float:
     return squared_error(predictions_along(system, walk), predictions_along(psr, walk))
 
 

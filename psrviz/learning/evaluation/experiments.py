@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from math import isnan, nan
 
 from psrviz.data.sampling import SampleOptions, sample
-from psrviz.discovery.analytical import discover
 from psrviz.discovery.dimension import dimensions
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError
 from psrviz.learning.evaluation.error import prediction_error
 from psrviz.learning.evaluation.published import (

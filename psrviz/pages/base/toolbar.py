@@ -23,7 +23,7 @@ from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.families import FAMILIES
 from psrviz.web.text import Node, button, node, paragraph, row, span
 
-MODEL_HELP = "A .pomdp or .mdp file, which may be gzipped."
+MODEL_HELP = "A .pomdp or .mdp file, or saved operators. It may be gzipped."
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class Inspector:
         possible = "" if belief.any() else "That history is impossible, so its row is taken as 0."
         yours = "" if self.yours is None else _beside(self.yours[i, j], belief @ outcome)
         return cell_panels(
-            system.states,
+            system,
             Part(alphabet.spell(history), belief, paragraph(possible), of_row),
             Part(alphabet.spell(test), outcome, paragraph(yours), of_column),
         )

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from psrviz.checking.checker import CheckOptions, check_work
 from psrviz.checking.examples import EXAMPLES, example_fields
 from psrviz.checking.formats import read_fields
-from psrviz.checking.run import CheckOptions, check_work
 from psrviz.checking.work import Work, work_from
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError

@@ -12,7 +12,7 @@ from psrviz.checking.work import UserCore
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError, listed
 from psrviz.pages.base.view import Download, Place, View
-from psrviz.pages.check import screens
+from psrviz.pages.check import departures, screens
 from psrviz.pages.check.matrices import choice_screen, core_screen, z_screen
 from psrviz.pages.check.playing import psr_screens
 from psrviz.pages.check.screens import Screen
@@ -27,11 +27,23 @@ from psrviz.web.text import Node, button, node, paragraph, span, strong
 WALK = 20
 """Steps in the random history that a right PSR is played along."""
 
-PARTS = {"z": "Z", "iterations": "Iterations", "core": "Core", "psr": "PSR"}
+PARTS = {
+    "z": "Z",
+    "iterations": "Iterations",
+    "core": "Core",
+    "psr": "PSR",
+    departures.STEP: "Function",
+}
+
+PLAYED = "psr", departures.STEP
+"""The parts whose screens follow a history, and so make one chapter."""
 
 
-def report_view(report: Report, run: Discovery, typed: str = "") -> View:
-    """`run` is AD's, whose core stands in where the user has none. `typed` is a history to play."""
+def report_view(report: Report, run: Discovery | None, typed: str = "") -> View:
+    """`typed` is a history to play.
+
+    `run` is AD's, whose core stands in where the user has none. A function has no use for it.
+    """
     system, history = report.system, _history(report, typed)
     parts = dict(_parts(report, run, history))
     feet = {part: _foot(report, part, history) for part in parts}
@@ -42,7 +54,7 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
             {**screen.panels, "_foot": feet[part]},
             screen.heading,
             {"step": part, "frame": i},
-            chapter=list(parts).index(part) * (MAX_STEPS + 1) + (0 if part == "psr" else i),
+            chapter=list(parts).index(part) * (MAX_STEPS + 1) + (0 if part in PLAYED else i),
             grid=screen.grid,
         )
         for part, shown in parts.items()
@@ -69,10 +81,12 @@ def report_view(report: Report, run: Discovery, typed: str = "") -> View:
     return view.offering(*downloads)
 
 
-def _parts(report: Report, run: Discovery, history: Seq) -> Iterator[tuple[str, list[Screen]]]:
+def _parts(
+    report: Report, run: Discovery | None, history: Seq
+) -> Iterator[tuple[str, list[Screen]]]:
     system, work = report.system, report.work
     ours = UserCore((system.alphabet.steps[:1],), ((),))
-    if run.iterations and run.iterations[-1].rank:
+    if run and run.iterations and run.iterations[-1].rank:
         ours = UserCore(run.iterations[-1].core_tests, run.iterations[-1].core_histories)
     if work.z and report.matrix:
         core, whose = (work.core, "your") if work.core and all(work.core) else (ours, "AD's")
@@ -85,6 +99,13 @@ def _parts(report: Report, run: Discovery, history: Seq) -> Iterator[tuple[str, 
     if report.psr:
         tests = work.core.tests if work.core else ()
         yield "psr", list(psr_screens(system, report.psr, tests, history))
+    if report.ranking:
+        yield departures.STEP, list(departures.departure_screens(system, report.ranking))
+    elif report.function:
+        finding = report.function.finding
+        panels = {screens.FINDING: screens.finding_panel(finding)}
+        grid = '"e" 1fr "foot" auto'
+        yield departures.STEP, [Screen("Your function", screens.marked(finding), grid, panels)]
 
 
 def _history(report: Report, typed: str) -> Seq:
@@ -106,7 +127,7 @@ def _history(report: Report, typed: str) -> Seq:
 
 def _findings(report: Report) -> dict[str, Finding]:
     """Of each part that was given."""
-    found = report.matrix, report.iterations, report.core, report.psr
+    found = report.matrix, report.iterations, report.core, report.psr, report.function
     return {part: one.finding for part, one in zip(PARTS, found, strict=True) if one}
 
 
@@ -117,6 +138,8 @@ def _place(report: Report, part: str, history: Seq) -> dict[str, object]:
         frame = len(report.iterations.choices) - 1
     elif part == "psr" and report.psr and report.psr.history_at_fault:
         frame = min(len(report.psr.history_at_fault), len(history))
+    elif part == departures.STEP and report.ranking:
+        frame = departures.last_frames(report.ranking)[0]
     return {"step": part, "frame": frame}
 
 
@@ -136,7 +159,7 @@ def _foot(report: Report, shown: str, history: Seq) -> Node:
     else:
         of_iterations = report.iterations and first is report.iterations.finding
         lead = first.where.split(". ")[0].rstrip(".") + "." if of_iterations else ""
-        why = "" if first.why == findings[shown].why else first.why
+        why = "" if shown in findings and first.why == findings[shown].why else first.why
         advice = "" if first.slips else report.advice
         words = strong("✕ Something is wrong.", "warning"), lead or why or advice
     names = PARTS | ({"psr": "Part of a PSR"} if report.psr and report.psr.solved else {})
@@ -145,6 +168,11 @@ def _foot(report: Report, shown: str, history: Seq) -> Node:
         for part, one in findings.items()
         if len(findings) > 1
     ]
+    if report.ranking and shown != departures.STEP:
+        worst = {"goes": _place(report, departures.STEP, history)}
+        buttons.append(button("Where it departs most", worst, "primary"))
+    elif report.function and not report.ok:
+        words = words[0], report.function.finding.where.split(". ")[0] + "."
     if report.psr:
         rng = np.random.default_rng(crc32(repr(history).encode()))
         walk = system.alphabet.write(system.walk(WALK, rng))

@@ -13,16 +13,17 @@ SPECTRA, SPECTRUM = "Both spectra", "Singular values"
 NEXT, GAPS, BELIEF, STATE = "Next observation", "Difference", "The system's state", "Your state"
 YOUR_WEIGHTS, OUR_WEIGHTS = "Your weights", "Our weights for your core"
 FINDING = "Finding"
+RANKING, COMPARED = "Where it departs most", "Yours against the truth"
 
 LARGEST = 1e6
 """A number that has run away is drawn as this large."""
 
 AREAS = {
-    "a": (YOURS, CHOSEN, BLOCK, NEXT),
+    "a": (YOURS, CHOSEN, BLOCK, NEXT, COMPARED),
     "b": (TRUTH, BELIEF),
     "c": (DIFFERENCE, STATE),
     "d": ("Factors", SPECTRA, SPECTRUM, GAPS, YOUR_WEIGHTS, OUR_WEIGHTS),
-    "e": ("Cell", "Why", FINDING),
+    "e": ("Cell", "Why", FINDING, RANKING),
     "foot": ("_foot",),
 }
 
@@ -30,6 +31,7 @@ THREE_ABOVE = """
     "a a b b c c" 1.7fr
     "d d d e e e" 1fr
     "foot foot foot foot foot foot" auto / 1fr 1fr 1fr 1fr 1fr 1fr"""
+RANKED = '"e a b" 1fr "foot foot foot" auto / 1.5fr 1.2fr 0.8fr'
 ONE_BESIDE = '"a d" 1.1fr "a e" 1fr "foot foot" auto / 1.4fr 1fr'
 
 

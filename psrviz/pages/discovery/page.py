@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, dataclass
 
-from psrviz.discovery.analytical import Discovery, DiscoveryOptions, discover
+from psrviz.discovery.analytical import Discovery, DiscoveryOptions
 from psrviz.discovery.candidates import Side
+from psrviz.discovery.run import discover
 from psrviz.options import like
 from psrviz.pages.base.context import Context, is_light
 from psrviz.pages.base.controls import control, menu

@@ -164,7 +164,7 @@ class Analytical(Stepping):
 
     def cell(self, at: Iteration, row: int, column: int) -> dict[str, Content]:
         parts = Parts(self.system, at)
-        return cell_panels(self.system.states, parts.row(row), parts.column(column))
+        return cell_panels(self.system, parts.row(row), parts.column(column))
 
 
 def _welcome(system: System, dragging: Frame | None) -> Node:

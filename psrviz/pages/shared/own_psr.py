@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from psrviz.checking.checker import psr_in
 from psrviz.checking.formats import read_fields
-from psrviz.checking.run import psr_in
 from psrviz.checking.work import work_from
 from psrviz.errors import InputError, quoted
 from psrviz.learning.estimators.conversion import as_psr

@@ -26,7 +26,7 @@ def view(run: Discovery, options: LengthOptions) -> View:
     else:
         histories, tests = dynamics.corner(system, LABELLED_LINES)
     assert run.dimensions
-    rank_U, state = run.dimensions.rank_U, "belief" if isinstance(system, Pomdp) else "state"
+    rank_U, state = run.dimensions.rank_U, system.state_noun
     captions = (
         f"Each row of Z is a {state}, from B, times U, which predicts each test from each state. "
         f"So Z's rank cannot pass the {counted(system.size, 'state')}. Point at a cell to see its "

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from psrviz.discovery.analytical import Discovery, discover
+from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.core import Core
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError, counted, quoted
 from psrviz.figures import bars, timeline
 from psrviz.figures.bars import prediction_bars
@@ -14,8 +15,9 @@ from psrviz.options import Options, random_seed, text
 from psrviz.pages.base.view import View
 from psrviz.pages.shared.downloads import psr_download
 from psrviz.pages.theory.common import Slide, agreement, exact_psr, scene, walk
+from psrviz.systems.names import Names
 from psrviz.systems.psr import Psr
-from psrviz.systems.sequences import Alphabet, Names, Seq
+from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 from psrviz.theory.oom import Oom, richest_action, to_oom, uncontrolled
 from psrviz.web.text import block, paragraph, strong

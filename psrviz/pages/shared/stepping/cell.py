@@ -118,12 +118,12 @@ class _Side:
         )
 
 
-def cell_panels(states: tuple[str, ...], history: Part, test: Part) -> dict[str, Content]:
+def cell_panels(system: System, history: Part, test: Part) -> dict[str, Content]:
     """The panels Factors, Cell and Why."""
     value = strong(probability(history.vector @ test.vector, 6))
     statement = paragraph(f"P({test.name} | {history.name}) = ", value)
     return {
-        "Factors": bars.product(states, history.vector, test.vector),
+        "Factors": bars.product(system, history.vector, test.vector),
         "Cell": block(statement, test.remark, history.remark),
         "Why": block(test.why, history.why),
     }
@@ -159,7 +159,7 @@ def prepared_answers(
         "steps": steps,
         "iterations": list(map(sides, iterations)),
         "states": list(map(label, system.states)),
-        "factors": bars.product(system.states, system.start, system.closing),
+        "factors": bars.product(system, system.start, system.closing),
         "window": window,
     }
 

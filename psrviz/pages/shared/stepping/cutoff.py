@@ -1,7 +1,7 @@
 """The cutoff as a slider: what each position keeps of the spectrum, and leaves unexplained of Z."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class CutoffSlider:
 
     at: Iteration
     cutoffs: list[float]
+    divergences: Mapping[int, float] = field(default_factory=dict)
+    """By rank, for a function: the divergence of a PSR of that size."""
+    is_weighted: bool = False
+    """Whether the singular values are those of weighted rows, and not of the Z on show."""
 
     @classmethod
     def of(cls, at: Iteration, extent: Extent, stops: int) -> "CutoffSlider":
@@ -56,7 +60,7 @@ class CutoffSlider:
     def unexplained(self, close_up: CloseUp) -> Content | None:
         """Z less its best approximation of each rank, on the cells of the close-up."""
         at, whole = self.at, close_up.whole
-        if at.rows * at.columns > MOST_CELLS:
+        if at.rows * at.columns > MOST_CELLS or self.is_weighted:
             return None
         z = whole.entries(at.histories, at.tests, np.arange(at.rows), np.arange(at.columns))
         if np.isnan(z).any():
@@ -93,15 +97,21 @@ class CutoffSlider:
     def _caption(self, cutoff: float) -> str:
         rank = self._rank(cutoff)
         left = _unexplained(self.at.singular_values, rank, max(self.at.rows, self.at.columns))
+        bits = self.divergences.get(rank)
+        cost = (
+            ""
+            if bits is None
+            else f" A PSR of that rank diverges by {number(bits, 2)} bits a step."
+        )
         if cutoff != self.at.cutoff:
             return (
                 f"A cutoff of {number(cutoff, 2)} would keep {counted(rank, 'singular value')}, "
-                f"and leave {left} unexplained. This run keeps {self.at.rank}."
+                f"and leave {left} unexplained.{cost} This run keeps {self.at.rank}."
             )
         invitation = " Slide the cutoff to try another." if len(self.cutoffs) > 1 else ""
         return (
             f"The rank is {rank}: that many singular values are above the cutoff of "
-            f"{number(cutoff, 2)}. They leave {left} unexplained.{invitation}"
+            f"{number(cutoff, 2)}. They leave {left} unexplained.{cost}{invitation}"
         )
 
 

@@ -10,15 +10,15 @@ import numpy as np
 
 from psrviz.arrays import Bools
 from psrviz.discovery.loop import Iteration
-from psrviz.errors import InputError, counted
+from psrviz.errors import InputError
 from psrviz.figures.close_up import FEWEST_COLUMNS, FEWEST_ROWS, CloseUp, close_up_order
 from psrviz.figures.matrix import MOST_LINES, Matrix
 from psrviz.figures.ranks import conditioning, ranks
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import Figure
-from psrviz.figures.words import listing, number
 from psrviz.pages.base.view import cell_of, window_of
 from psrviz.pages.shared.pictures import key_of_codes, pictures
+from psrviz.pages.shared.stepping import captions
 from psrviz.pages.shared.stepping.cutoff import UNEXPLAINED, CutoffSlider
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
@@ -29,7 +29,7 @@ STEPS = ("Extend", "Fill", "Singular values", "Cut", "Select", "Compare ranks")
 EXTEND, FILL, VALUES, CUT, SELECT, COMPARE = range(len(STEPS))
 AT_WORK = ("z", "z", "spectrum", "spectrum", "z", "")
 
-WHOLE = "Whole Z"
+WHOLE, DIVERGENCE = "Whole Z", "What each rank buys"
 
 MOST_CELLS = 70_000
 """In one tab's heatmaps, over a whole run. A larger run gets overviews, which can be zoomed."""
@@ -40,7 +40,7 @@ MOST_STOPS, MOST_VARIANTS = 12, 100
 MOST_LISTED = 60
 
 GRID = '"z spectrum" 1.1fr "z side" 1fr "foot foot" auto / 1.6fr 1fr'
-SIDE = ("Cell", "Why", UNEXPLAINED, "Core tests", "Rank", "Condition")
+SIDE = ("Cell", "Why", UNEXPLAINED, DIVERGENCE, "Core tests", "Rank", "Condition")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,22 @@ class Stepping(ABC):
     def spectrum_at(self, at: Iteration, cutoff: float) -> Figure:
         """The singular values with another cutoff than the run's, for the slider."""
         return spectrum(at.singular_values, self.extent, cutoff)
+
+    def slider(self, at: Iteration, stops: int) -> CutoffSlider:
+        """The variants of the Cut step."""
+        return CutoffSlider.of(at, self.extent, stops)
+
+    def extending(self, at: Iteration) -> str:
+        """The caption of the step that lays out Z."""
+        return captions.extending(at)
+
+    def comparing(self, at: Iteration) -> str:
+        """The caption of the step that decides whether to go on."""
+        return captions.comparing(at, at is self.iterations[-1] and self.finished)
+
+    def outcome(self) -> dict[str, Content]:
+        """Panels on the finished run, for the last iteration from its Cut step on."""
+        return {}
 
     def about(self) -> dict[str, Content]:
         """The panels on the domain."""
@@ -170,7 +186,7 @@ class Stepping(ABC):
             if (matrix := self._whole(at, tab))
         }
         stops = min(MOST_STOPS, MOST_VARIANTS // len(self.iterations)) if self.finished else 0
-        cutoff = CutoffSlider.of(at, self.extent, stops)
+        cutoff = self.slider(at, stops)
         empty, cut = spectrum(np.zeros(0), self.extent), self.spectrum(at, True)
         sliding = cutoff.spectrum(cut, partial(self.spectrum_at, at))
         # The slider's row is kept in every step, so that the bars do not jump.
@@ -191,6 +207,7 @@ class Stepping(ABC):
                     UNEXPLAINED: cutoff.unexplained(close_up) if step == CUT and stops else None,
                     **(after if step == COMPARE else before),
                     "Core tests": (after if step >= SELECT else before)["Core tests"],
+                    **(self.outcome() if at is self.iterations[-1] and step >= CUT else {}),
                     **about,
                     "_foot": foot,
                 },
@@ -231,53 +248,14 @@ class Stepping(ABC):
         )
 
     def _captions(self, at: Iteration, cutoff: CutoffSlider) -> list[str | Content]:
-        alphabet, values = self.system.alphabet, at.singular_values
-        size = f"{counted(at.rows, 'history', 'histories')} by {counted(at.columns, 'test')}"
-        if at.previous_rank is None:
-            extending = (
-                "Make a table, Z, with a row for each history (what has happened; ∅ is nothing "
-                "yet) and a column for each test (what might happen next). Start with those of up "
-                f"to one step: {size}. Then press → to fill it in."
-            )
-        else:
-            repair = f"Repair: add the pieces of the witness {alphabet.code(at.fed_back, 40)}, then"
-            extending = (
-                f"{repair + ' extend' if at.fed_back else 'Extend'} the core of {at.previous_rank} "
-                f"by one step, each history at the back and each test at the {at.tests.side}: "
-                f"{size}."
-            )
-        selecting = (
-            f"Keep {counted(at.rank, 'independent row' if at.invertible else 'row')} and as many "
-            f"columns: the core. Its tests are {listing(alphabet, at.core_tests)}."
-        )
         return [
-            extending,
+            self.extending(at),
             self.filling(at),
-            "How many of Z's columns are independent? Its singular values tell: one for each "
-            f"direction, from {number(values[0], 3)} down to {number(values[-1], 2)}.",
+            captions.measuring(at),
             cutoff.caption(),
-            selecting if at.rank else "With rank 0 there is nothing to select.",
-            _comparing(at, at is self.iterations[-1] and self.finished),
+            captions.selecting(at),
+            self.comparing(at),
         ]
-
-
-def _comparing(at: Iteration, is_last: bool) -> str:
-    if not at.invertible:
-        fault = "its core block is singular" if at.rank else "nothing is above the cutoff"
-        return f"The rank is {at.rank}, but {fault}, so discovery ends here with no PSR."
-    onward = "discovery should go on, but it was stopped" if is_last else "discovery goes on"
-    if at.previous_rank is None:
-        return (
-            f"This first Z has rank {at.rank}, which gives {counted(at.rank, 'core test')}. "
-            f"Longer histories and tests may add more, so {onward}."
-        )
-    if at.grew:
-        return f"The rank grew from {at.previous_rank} to {at.rank}, so {onward}."
-    change = "stayed at" if at.rank == at.previous_rank else f"fell from {at.previous_rank} to"
-    return (
-        f"The rank {change} {at.rank}, so the stopping rule ends with "
-        f"{counted(at.rank, 'core test')}."
-    )
 
 
 def _at_step(matrix: Matrix | CloseUp, step: int) -> Figure:

@@ -1,0 +1,1 @@
+"""Discovery on a function, whose Z may be only nearly of low rank."""
