@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from psrviz.learning.run import Learning, learn
     from psrviz.notebook import (
         plot_domain,
+        plot_geometry,
         plot_matrix,
         plot_ranks,
         plot_spectrum,
@@ -62,6 +63,7 @@ __all__ = [
     "load_psr",
     "plan",
     "plot_domain",
+    "plot_geometry",
     "plot_matrix",
     "plot_ranks",
     "plot_spectrum",
@@ -87,6 +89,7 @@ _MODULES = {
     "learning.run": ("Learning", "learn"),
     "notebook": (
         "plot_domain",
+        "plot_geometry",
         "plot_matrix",
         "plot_ranks",
         "plot_spectrum",

@@ -12,11 +12,14 @@ from psrviz.checking.report import Report
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.function.run import FunctionDiscovery
 from psrviz.discovery.loop import Iteration
+from psrviz.discovery.run import discover
 from psrviz.errors import InputError, RoundingWarning, quoted
 from psrviz.figures import domain, ranks, timeline
+from psrviz.figures.geometry import POINTS, Geometry
 from psrviz.figures.matrix import Matrix, matrix_axes
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.theme import PAPER, Figure
+from psrviz.options import Options, whole
 from psrviz.site import documents
 from psrviz.site.shown import Run, not_a_run, prepare_shown
 from psrviz.systems.catalogue import Domain, load
@@ -228,6 +231,44 @@ def plot_tracking(system: Domain, psr: Psr, history: Written) -> go.Figure:
     if followed.rounded_at is not None:
         warnings.warn(RoundingWarning(followed.rounded_at), stacklevel=2)
     return _figure(timeline.states_over_time(followed))
+
+
+def plot_geometry(system: Domain, psr: Psr | None = None, *, points: int = POINTS) -> go.Figure:
+    """The beliefs that can be reached, beside the prediction vectors after the same histories.
+
+    Each belief has the colour of its prediction vector. A function has no beliefs, so only its
+    PSR's prediction vectors are drawn.
+
+    Parameters
+    ----------
+    system : System, str or path
+    psr : Psr, optional
+        By default the one that `discover` finds, with repair.
+    points : int
+        The most points to draw, up to 1,000,000. Many systems reach fewer.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> len(plot_geometry("mess3").data[0].x)
+    20000
+    """
+    system, points = load(system), _GeometryOptions(points).points
+    if psr is None and not (psr := (run := discover(system, repair=True)).psr):
+        raise InputError(f"There is no PSR to draw. {run.verdict}")
+    if not isinstance(psr, Psr):
+        raise InputError(f"Expected a Psr, such as run.psr, not {type(psr).__name__}.")
+    if psr.alphabet != system.alphabet:
+        raise InputError(f"That PSR's actions and observations are not those of {system.name}.")
+    return _figure(Geometry.of(system, psr, points).figure())
+
+
+@dataclass(frozen=True)
+class _GeometryOptions(Options):
+    points: int = whole(POINTS, 1, 1_000_000, "Points", "The most points to draw.")
 
 
 def _iteration(run: Run, number: int | None) -> Iteration:

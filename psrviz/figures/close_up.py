@@ -1,7 +1,7 @@
 """The part of Z that matters, large enough to read: the last core, what joins it, a few others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -69,6 +69,31 @@ class CloseUp:
     @cached_property
     def unselected(self) -> Figure:
         """Filled, before the core is chosen."""
+        kept = [np.asarray(side.kept)[side.shown] for side in (self.rows, self.columns)]
+        return _with_block(self._cells(), kept, "the last iteration's core", TEXT)
+
+    @cached_property
+    def unfilled(self) -> Figure:
+        """Before it is filled, when only the last core's block is known."""
+        return only_kept_cells(self.unselected, self.rows, self.columns)
+
+    @cached_property
+    def selected(self) -> "CloseUp":
+        """The same rows and columns with the core's first, so that the core is one block."""
+        rows, columns = (
+            side.only(side.shown[np.argsort(~np.isin(side.shown, side.core), kind="stable")])
+            for side in (self.rows, self.columns)
+        )
+        return replace(self, rows=rows, columns=columns)
+
+    @cached_property
+    def drawn(self) -> Figure:
+        """With the core gathered at the top left, and outlined."""
+        sides = self.selected.rows, self.selected.columns
+        core = [np.isin(side.shown, side.core) for side in sides]
+        return _with_block(self.selected._cells(), core, "core", ORANGE)
+
+    def _cells(self) -> Figure:
         rows, columns = self.rows, self.columns
         height, width = len(rows.shown), len(columns.shown)
         more_rows = len(rows.candidates) - height
@@ -86,31 +111,29 @@ class CloseUp:
             _backdrop(bottom, right, GRID),
             _backdrop(height - 1, width - 1, NOTHING),
         ]
-        kept = [int(np.asarray(side.kept)[side.shown].sum()) for side in (rows, columns)]
-        if all(kept):
-            block = outline((0, kept[0] - 1), (0, kept[1] - 1), TEXT, width=4)
-            layout["shapes"].append(block)
-            drawn["data"].append(legend_entry("the last iteration's core", "square-open", TEXT))
         layout["margin"]["b"] = 28
+        layout["meta"]["rows"]["parents"] = _parents(rows)
+        layout["meta"]["columns"]["parents"] = _parents(columns)
         return with_layout(drawn, showlegend=True, legend=LEGEND_BELOW)
 
-    @cached_property
-    def unfilled(self) -> Figure:
-        """Before it is filled, when only the last core's block is known."""
-        return only_kept_cells(self.unselected, self.rows, self.columns)
 
-    @cached_property
-    def drawn(self) -> Figure:
-        """With the core's cells outlined."""
-        base = self.unselected
-        rows, columns = (_runs(np.isin(s.shown, s.core)) for s in (self.rows, self.columns))
-        outlines = [
-            outline(down, across, ORANGE, inset=0.07, width=2.5)
-            for down in rows
-            for across in columns
-        ]
-        entry = [legend_entry("core", "square-open", ORANGE)] if outlines else []
-        return with_shapes(base | {"data": base["data"] + entry}, outlines)
+def _with_block(drawn: Figure, members: Sequence[Bools], name: str, colour: str) -> Figure:
+    """Outline the block at the top left. `members` are its rows and its columns."""
+    height, width = (int(side.sum()) for side in members)
+    if not (height and width):
+        return drawn
+    block = outline((0, height - 1), (0, width - 1), colour, width=4)
+    entry = legend_entry(name, "square-open", colour)
+    return with_shapes(drawn | {"data": [*drawn["data"], entry]}, [block])
+
+
+def _parents(side: MatrixAxis) -> list[str]:
+    """The name of the member of the last core that each row, or column, extends.
+
+    The player lets a new one slide out of it.
+    """
+    candidates = side.candidates
+    return [candidates.alphabet.spell(candidates.stems[i]) for i in candidates.stem[side.shown]]
 
 
 def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
@@ -134,9 +157,3 @@ def _backdrop(bottom: int, right: int, colour: str) -> dict[str, Any]:
         "fillcolor": colour,
         "layer": "below",
     }
-
-
-def _runs(flags: Bools) -> list[tuple[int, int]]:
-    """The first and last index of each run of true values."""
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return [(first, end - 1) for first, end in zip(changes[::2], changes[1::2], strict=True)]

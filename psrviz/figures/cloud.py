@@ -9,7 +9,8 @@ from psrviz.figures.theme import ORANGE, TEXT, Figure, axis, figure, restyled
 def principal_axes(states: Floats) -> Floats:
     """[entry, 2]: the two directions in which the states vary most."""
     centred = states - states.mean(axis=0)
-    axes = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    # The R of a tall matrix has the same axes, and is far quicker to decompose.
+    axes = np.linalg.svd(np.linalg.qr(centred, mode="r"), full_matrices=False)[2][:2]
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).round(9).argmax(axis=1)])[:, None]
     return np.pad(axes.T, ((0, 0), (0, 2 - len(axes))))
 

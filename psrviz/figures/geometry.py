@@ -1,142 +1,190 @@
-"""Beliefs beside their images among the prediction vectors, with the current one marked in both."""
+"""Beliefs beside their prediction vectors, in the same colours and on equal axes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from psrviz.arrays import Floats, Ints
-from psrviz.figures.cloud import principal_axes
-from psrviz.figures.theme import (
-    BLUE,
-    GREEN,
-    GREY,
-    LEGEND,
-    MUTED,
-    NOTHING,
-    ORANGE,
-    PURPLE,
-    TEXT,
-    Figure,
-    axis,
-    figure,
-    label,
-)
+from psrviz.figures.planes import Plane
+from psrviz.figures.theme import GREY, LEGEND, MUTED, ORANGE, TEXT, Figure, axis, figure, label
+from psrviz.systems.cloud import reachable_cloud
+from psrviz.systems.function import FunctionSystem
+from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.psr import Psr
+from psrviz.systems.system import System
 
-MOST_CORNERS = 6
-"""States, past which the corners of the simplex are not named."""
+POINTS = 20_000
 
-TRIANGLE = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
-BY_PREDICTION = [[0, GREEN], [0.5, BLUE], [1, PURPLE]]
+MOST_NUMBERS = 5_000_000
+"""In all the states that are drawn. A model with hundreds of states gets fewer points."""
+
+MOST_POINTED = 400
+"""Points, up to which pointing at one marks those that share its prediction vector."""
+
+MOST_TWINS = 5
+
+DECIMALS = 4
+"""Of a point's place. More would be finer than a pixel, and would only make the scene larger."""
+
+SHADES = 12
+"""Each axis of the prediction vectors' plane is cut into so many steps of colour."""
+
+CORNER_COLOURS = np.array([[(38, 118, 226), (222, 62, 150)], [(8, 178, 160), (226, 170, 0)]])
+"""Red, green and blue at the corners of that plane, as [up, across]. All show on light and dark."""
+
+
+def _palette() -> list[list[Any]]:
+    shares = np.linspace(0, 1, SHADES)
+    weights = np.column_stack([1 - shares, shares])
+    colours = np.einsum("iu,ja,uac->ijc", weights, weights, CORNER_COLOURS).reshape(-1, 3)
+    stops = np.linspace(0, 1, len(colours)).tolist()
+    names = (f"#{bytes(rgb).hex()}" for rgb in colours.round().astype(np.uint8))
+    return [list(pair) for pair in zip(stops, names, strict=True)]
+
+
+PALETTE = _palette()
 
 
 @dataclass(frozen=True)
-class Plane:
-    """A linear map from vectors to the page, with the titles of its axes."""
+class Geometry:
+    """The states that a system can reach, and the PSR's after the same histories."""
 
-    matrix: Floats
-    """[entry, 2]."""
-    across: str
-    up: str = ""
-    has_ticks: bool = False
-
-    @classmethod
-    def of_beliefs(cls, beliefs: Floats) -> "Plane":
-        """The simplex itself for two or three states, and otherwise a projection."""
-        if beliefs.shape[1] == 2:
-            return cls(np.array([[0, 0], [1, 0]]), "beliefs: the whole simplex, a line")
-        if beliefs.shape[1] == 3:
-            return cls(TRIANGLE, "beliefs: the whole simplex")
-        if (size := beliefs.shape[1]) <= MOST_CORNERS:
-            angles = np.pi / 2 + np.pi / size - 2 * np.pi * np.arange(size) / size
-            polygon = np.column_stack([np.cos(angles), np.sin(angles)])
-            return cls(polygon, f"beliefs: the simplex of {size} states, projected flat")
-        return cls.projecting(beliefs, "beliefs")
+    system: System
+    psr: Psr
+    states: Floats
+    predictions: Floats
 
     @classmethod
-    def of_predictions(cls, predictions: Floats, tests: Sequence[str]) -> "Plane":
-        """The predictions themselves for one or two core tests, and otherwise a projection."""
-        if len(tests) > 2:
-            return cls.projecting(predictions, "prediction vectors")
-        across, *others = (f"P({label(test, 28)})" for test in tests)
-        return cls(np.eye(len(tests), 2), f"prediction vectors: {across}", "".join(others), True)
+    def of(cls, system: System, psr: Psr, points: int = POINTS) -> Self:
+        """A function has no states to draw, so its PSR stands alone."""
+        source = psr if isinstance(system, FunctionSystem) else system
+        points = min(points, MOST_NUMBERS // source.size)
+        return cls(source, psr, *reachable_cloud(source, psr, points))
 
-    @classmethod
-    def projecting(cls, points: Floats, what: str) -> "Plane":
-        """Onto the two principal axes of `points`."""
-        matrix, total = principal_axes(points), points.var(axis=0).sum()
-        share = (points @ matrix).var(axis=0).sum() / total if total > 1e-20 else 1
-        size = points.shape[1]
-        return cls(
-            matrix, f"{what}: {size} numbers projected to 2, with {share:.0%} of the variance"
-        )
+    @cached_property
+    def outcomes(self) -> Floats:
+        """U(Q), as [state, test]."""
+        return self.system.outcomes(self.psr.tests).T
+
+    @cached_property
+    def planes(self) -> tuple[Plane, Plane]:
+        """Where a state falls on the page, and where a prediction vector does."""
+        if isinstance(self.system, Pomdp):
+            own = Plane.of_beliefs(self.states)
+        else:
+            own = Plane.projecting(self.states, "states")
+        tests = list(map(self.system.alphabet.spell, self.psr.tests))
+        return own, Plane.of_predictions(self.predictions, tests, self.states @ own.matrix)
+
+    @cached_property
+    def points(self) -> tuple[Floats, Floats]:
+        """[point, 2], in each plane."""
+        return self.states @ self.planes[0].matrix, self.predictions @ self.planes[1].matrix
+
+    @property
+    def is_faithful(self) -> bool:
+        """Whether both planes show most of the variance."""
+        return min(plane.share for plane in self.planes) > 0.5
+
+    @cached_property
+    def twins(self) -> Floats:
+        """[twin, state, 2]: maps from a belief to the places of others that predict the same.
+
+        States with equal rows of U(Q) can pass their probability to any one of them.
+        """
+        groups = _same_prediction(self.outcomes)
+        members = [np.flatnonzero(groups == group) for group in groups]
+        most = min(MOST_TWINS, max(map(len, members)))
+        count = most if most > 1 and self.planes[0].corners else 0
+        takers = np.array([[same[i % len(same)] for same in members] for i in range(count)], int)
+        return self.planes[0].matrix[takers.reshape(count, self.system.size)]
+
+    @cached_property
+    def colouring(self) -> dict[str, Any]:
+        """How a prediction vector's place becomes an index into PALETTE, for the browser too."""
+        low, reach = self.points[1].min(axis=0), np.ptp(self.points[1], axis=0).clip(1e-9)
+        return {"low": low.tolist(), "reach": reach.tolist(), "shades": SHADES}
+
+    def figure(self, sides: Sequence[int] = (0, 1)) -> Figure:
+        """The states (side 0) and the prediction vectors (side 1), or only one of them."""
+        sides = (1,) if self.system is self.psr else sides
+        shares = (self.points[1] - self.colouring["low"]) / self.colouring["reach"]
+        colours = (shares * SHADES).astype(int).clip(0, SHADES - 1) @ [1, SHADES]
+        dots = {"color": colours.tolist(), "colorscale": PALETTE, "cmin": 0, "cmax": SHADES**2 - 1}
+        dots["size"] = _dot_size(len(colours))
+        traces, axes = list[dict[str, Any]](), dict[str, Any]()
+        named = list(self.planes[0].corners)
+        names = [self.system.states[i] for i in named]
+        for place, side in enumerate(sides):
+            on, (x, y) = _on_axes(place), self.points[side].round(DECIMALS).T
+            traces.append(on | {"type": "scattergl", "x": x, "y": y, "marker": dots})
+            corners = (self.planes[0].matrix, self.outcomes @ self.planes[1].matrix)[side][named]
+            traces += [on | part for part in _simplex(corners, names)] if named else []
+            extent = np.vstack([self.points[side], corners])
+            axes |= _axes(self.planes[side], extent, place, len(sides), 0.12 if named else 0.05)
+        right = self.planes[sides[-1]]
+        margin = 8, 66 if right.up else 8, 8, 50 if right.has_ticks else 28
+        return figure(traces, margin, **axes)
+
+    def with_marks(self) -> Figure:
+        """The figure with three more traces: for the twins, the state and the prediction vector."""
+        drawn, is_alone = self.figure(), self.system is self.psr
+        edge = {"color": TEXT, "width": 1.5}
+        diamond = {"color": ORANGE, "size": 18, "symbol": "diamond", "line": edge}
+        hollow = {"color": ORANGE, "size": 15, "symbol": "diamond-open", "line": {"width": 2.5}}
+        name = "other beliefs with the same prediction vector"
+        drawn["data"] += [
+            _on_axes(0) | {"marker": hollow, "name": name, "showlegend": len(self.twins) > 0},
+            _on_axes(0) | {"marker": diamond, "visible": not is_alone},
+            _on_axes(0 if is_alone else 1) | {"marker": diamond},
+        ]
+        drawn["layout"] |= {"legend": LEGEND | {"x": 0, "xanchor": "left"}, "showlegend": True}
+        if len(self.states) <= MOST_POINTED and not is_alone:
+            drawn["layout"]["meta"] = {
+                "points": [each.round(6).tolist() for each in self.points],
+                "groups": _same_prediction(self.predictions).tolist(),
+            }
+        return drawn
 
 
-def same_prediction(predictions: Floats) -> Ints:
+def _dot_size(count: int) -> float:
+    """In pixels. The more dots there are, the finer each is."""
+    return round(float(np.clip(130 / np.sqrt(count), 1.6, 10)), 1)
+
+
+def _same_prediction(predictions: Floats) -> Ints:
     """A group number for each prediction vector, shared by those that agree to nine decimals."""
     return np.unique(predictions.round(9) + 0.0, axis=0, return_inverse=True)[1].ravel()
 
 
-def geometry(
-    beliefs: Floats,
-    outcomes: Floats,
-    planes: tuple[Plane, Plane],
-    states: Sequence[str],
-) -> Figure:
-    """Each belief on the left, and in the same colour its image under U(Q) on the right.
-
-    `outcomes` is U(Q), as [state, test]. With `states`, the simplex and its image are outlined.
-    """
-    predictions = beliefs @ outcomes
-    groups = same_prediction(predictions)
-    points = beliefs @ planes[0].matrix, predictions @ planes[1].matrix
-    corners = planes[0].matrix, outcomes @ planes[1].matrix
-    has_twins = len(states) > 0 and len(np.unique(outcomes.round(9), axis=0)) < len(states)
-    named = 0 < len(states) <= MOST_CORNERS
-    colours = points[1][:, np.ptp(points[1], axis=0).argmax()].round(6)
-    dots = {"color": colours, "colorscale": BY_PREDICTION, "size": 8, "opacity": 0.75}
-    diamond = {
-        "color": ORANGE,
-        "size": 18,
-        "symbol": "diamond",
-        "line": {"color": TEXT, "width": 1.5},
-    }
-    current, rest = [], []
-    axes: dict[str, Any] = {}
-    for i, suffix in enumerate(("", "2")):
-        on: dict[str, Any] = {"type": "scatter", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        on |= {"mode": "markers", "hoverinfo": "skip", "showlegend": False}
-        current.append(on | {"marker": diamond})
-        rest.append(on | {"x": points[i][:, 0], "y": points[i][:, 1], "marker": dots})
-        rest += [on | part for part in _simplex(corners[i], states)] if named else []
-        extent = np.vstack([points[i], corners[i]]) if named else points[i]
-        axes |= _axes(planes[i], extent, suffix, padding=0.2 if named else 0.08)
-    hollow = {"color": ORANGE, "size": 15, "symbol": "diamond-open", "line": {"width": 2.5}}
-    twins = current[0] | {"marker": hollow, "name": "other beliefs with the same prediction vector"}
-    traces = [*rest, twins | {"showlegend": has_twins}, *current]
-    meta = {"points": [p.round(6).tolist() for p in points], "groups": groups.tolist()}
-    margin = 8, 66 if planes[1].up else 8, 8, 50 if planes[1].has_ticks else 28
-    legend = LEGEND | {"x": 0, "xanchor": "left"}
-    return figure(traces, margin, meta=meta, legend=legend, plot_bgcolor=NOTHING, **axes)
+def _on_axes(place: int) -> dict[str, Any]:
+    """A trace in the first picture, or in the second."""
+    suffix = "2" if place else ""
+    style = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "showlegend": False}
+    return style | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
 
 
-def _axes(plane: Plane, points: Floats, suffix: str, padding: float) -> dict[str, Any]:
-    """The axes of the left picture or, with the suffix 2, of the right one."""
+def _axes(plane: Plane, points: Floats, place: int, count: int, padding: float) -> dict[str, Any]:
+    """The axes of one of `count` pictures. A unit is as long on one axis as on the other."""
+    suffix, reach = "2" if place else "", np.ptp(points, axis=0).max()
+    pad = padding * (reach if reach > 1e-6 else 1)
 
-    def along(title: str, values: Floats, **place: Any) -> dict[str, Any]:
-        pad = padding * (np.ptp(values) if np.ptp(values) > 1e-6 else 1)
+    def along(title: str, values: Floats, **settings: Any) -> dict[str, Any]:
         span, ticks = [values.min() - pad, values.max() + pad], plane.has_ticks and bool(title)
-        marks = np.linspace(0, 1, 5 if np.ptp(span) > 0.6 else 11).round(2).tolist()
-        return axis(
-            title, range=span, showticklabels=ticks, showgrid=ticks, tickvals=marks, **place
-        )
+        marks = np.linspace(0, 1, 5 if reach > 0.45 else 11).round(2).tolist()
+        shown = {"showticklabels": ticks, "showgrid": ticks, "tickvals": marks}
+        return axis(title, range=span, constrain="domain", **shown, **settings)
 
-    half, side = ([0.52, 1], "right") if suffix else ([0, 0.48], "left")
+    domain = [0, 1] if count == 1 else [0.52, 1] if place else [0, 0.48]
+    side = "right" if place == count - 1 else "left"
+    on = {"anchor": f"x{suffix}", "scaleanchor": f"x{suffix}", "side": side}
     return {
-        f"xaxis{suffix}": along(plane.across, points[:, 0], anchor=f"y{suffix}", domain=half),
-        f"yaxis{suffix}": along(plane.up, points[:, 1], anchor=f"x{suffix}", side=side),
+        f"xaxis{suffix}": along(plane.across, points[:, 0], anchor=f"y{suffix}", domain=domain),
+        f"yaxis{suffix}": along(plane.up, points[:, 1], **on),
     }
 
 

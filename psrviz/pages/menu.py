@@ -53,7 +53,7 @@ def screen(
         "query": reply.query(),
         "place": reply.place,
         "title": page.title,
-        "menu": [[each.title, each.pages[0].path, each is entry] for each in entries()],
+        "menu": [[each.title, each.pages[0].path, each is entry, each.group] for each in entries()],
         "toolbar": [*toolbar.chapters(entry, page), *own],
         "files": toolbar.files_menu(request, stored),
         "downloads": toolbar.downloads_menu(downloads),

@@ -25,8 +25,8 @@ TABLE_1 = ("tiger", "paint", "float-reset", "cheese", "network", "bridge-repair"
 
 # A wheel has the files inside the package; a clone has them beside it.
 _PACKAGE = Path(__file__).parents[1]
-_FOLDER = _PACKAGE / "domains" if (_PACKAGE / "domains").is_dir() else _PACKAGE.parent / "domains"
-_FILES = {path.stem: path for path in sorted(_FOLDER.glob("*.pomdp"))}
+FOLDER = _PACKAGE / "domains" if (_PACKAGE / "domains").is_dir() else _PACKAGE.parent / "domains"
+_FILES = {path.stem: path for path in sorted(FOLDER.glob("*.pomdp"))}
 
 EXAMPLES = (
     *TABLE_1,

@@ -26,6 +26,7 @@ def cycle(n: int) -> str:
 #
 # cycle-5 is the counterexample of James and Singh (2004), section 6.
 
+# picture: cycle-{n}
 states: {" ".join(f"s{i}" for i in range(n))}
 actions: tick
 observations: 0 1

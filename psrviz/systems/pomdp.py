@@ -93,12 +93,13 @@ class Pomdp(System):
         self.tables, self.arcs, self.weights = tables, tables.arcs, tables.weights
         self.rewards, self.discount = rewards, discount
         self.map, self.notes, self.exact = map, notes, exact
-        self._text = text
+        self.written = text or ""
+        """The file that it was read from, if any."""
 
     @cached_property
     def text(self) -> str:
         """The model as its author wrote it or, if it came from arrays, written out in full."""
-        return self._text or write_pomdp(self, standard=False)
+        return self.written or write_pomdp(self, standard=False)
 
     def standard_text(self) -> str:
         """The model in nothing but Cassandra's grammar, for other tools."""

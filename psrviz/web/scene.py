@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Content = Collection[Any]
-"""A Figure, or a Node of text.
+"""A Figure, a Node of text, or a dict whose `widget` names the JavaScript that draws it.
 
 A figure may have a `cursor` key: an x that the player marks, with no redraw. With `least_size`, a
 width and a height in pixels, it scrolls in a panel that is smaller. It, or what `varied` gives, may
@@ -48,6 +48,16 @@ class Live:
 
 
 @dataclass(frozen=True)
+class Folded:
+    """Areas that are out of sight until one of their panels is asked for, by a button or a link."""
+
+    home: str
+    """The label of the button that leads back to the scene's own grid."""
+    grids: Mapping[str, str]
+    """By the names of some folded areas: the grid for when they are all open. The first wins."""
+
+
+@dataclass(frozen=True)
 class Scene:
     subject: str
     """A scene that replaces one with the same subject opens where the viewer was."""
@@ -65,6 +75,7 @@ class Scene:
     source: str = ""
     """The domain and the method, for a saved figure to name."""
     live: Live | None = None
+    folded: Folded | None = None
 
 
 def varied(name: str, variants: Sequence[Any], opening: int = 0) -> Any:

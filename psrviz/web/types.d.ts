@@ -24,6 +24,8 @@ declare namespace psr {
     data: any[];
     layout: any;
     cursor?: number;
+    /** How many points of each cloud are drawn. By default, all are. */
+    shown?: number;
     least_size?: [number, number];
     controls?: Tree;
   }
@@ -37,7 +39,50 @@ declare namespace psr {
     controls?: Tree;
   }
 
-  type Content = Figure | Tree | Varied;
+  /** A world's picture (figures/worlds/drawing.py, which documents the fields). */
+  interface Drawing {
+    title: string;
+    box: number[];
+    shapes: Tree[];
+    places: number[][];
+    number: number[];
+    spacing: number;
+    needs_action: boolean;
+  }
+
+  /** One moment in a world. States, actions and observations are indices. */
+  interface World {
+    widget: "world";
+    drawing: Drawing;
+    belief: ArrayLike<number> | null;
+    /** The true state, if it is revealed. */
+    truth?: number;
+    action?: number;
+    observation?: number;
+    /** The last step in words. */
+    words?: Tree;
+  }
+
+  /** A column of Z, with the weights of the core's columns that come closest to it. */
+  interface Column {
+    id: number;
+    name: string;
+    values: number[];
+    weights: number[];
+  }
+
+  /** Columns to build from those of the core (pages/discovery/combination.py). */
+  interface Combination {
+    widget: "combination";
+    rows: { names: string[]; codes: string[] };
+    core: Column[];
+    columns: Column[];
+    opening: number;
+    /** How many of the weights begin at their solution. The others begin at 0. */
+    solved: number;
+  }
+
+  type Content = Figure | Tree | Varied | World | Combination;
   type Panels = Record<string, Content | null | undefined>;
 
   /** scene.py documents the fields of a frame and of a scene. */
@@ -65,6 +110,7 @@ declare namespace psr {
     prompt: string;
     source?: string;
     live?: { builder: "tracking" | "exercise"; options: Query; data: any } | null;
+    folded?: { home: string; grids: Record<string, string> } | null;
   }
 
   /** What a lesson's card, or a call of `show`, asks of the player (pages/lessons/cards.py). */
@@ -80,13 +126,23 @@ declare namespace psr {
     free?: string[];
     /** The note to show once the view is no longer that subject. */
     changedNote?: Tree;
+    guess?: Guess | null;
+  }
+
+  /** A card's question (teaching/lesson.py). */
+  interface Guess {
+    answer: string;
+    why: string;
+    choices: string[];
+    /** The panels to show with the answer, if they are not the card's own. */
+    show: string[];
   }
 
   /** All that the shell draws around the player (pages/menu.py). */
   interface Screen extends Address {
     title: string;
-    /** Each entry's title and path, and whether it is the one on show. */
-    menu: [string, string, boolean][];
+    /** Each entry's title and path, whether it is the one on show, and the name of its group. */
+    menu: [string, string, boolean, string][];
     toolbar: Tree[];
     files?: Tree | null;
     downloads?: Tree | null;

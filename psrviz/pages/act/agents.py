@@ -1,11 +1,15 @@
 """Two agents in the same world under the same seed: one keeps a belief, the other a PSR's state."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from psrviz.arrays import Floats
 from psrviz.figures import bars, domain
 from psrviz.figures.acting import earnings, with_agent
 from psrviz.figures.heatmap import Labels
 from psrviz.figures.theme import BLUE, ORANGE, Figure, restyled
+from psrviz.figures.worlds.drawing import world
 from psrviz.pages.act.common import (
     NOTES,
     RETURNS,
@@ -17,6 +21,7 @@ from psrviz.pages.act.common import (
     written,
 )
 from psrviz.pages.base.view import View
+from psrviz.pages.shared.pictures import drawing_of
 from psrviz.planning.episodes import (
     Steps,
     acted_steps,
@@ -37,7 +42,7 @@ LONGEST_NAME = 48
 is longer, they are all written as codes."""
 
 BELIEF, PSR, STATE, EARNED = "Belief agent", "PSR agent", "The PSR agent's state", "Reward so far"
-KEY = "An outline marks the true state, and shading the belief. Rewards are expected ones."
+KEY = "Orange or full colour marks the true state, and green the belief. Rewards are expected ones."
 
 
 def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
@@ -46,10 +51,10 @@ def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
     first = acted_steps(run.world, run.policies["belief"], STEPS + 1, seed)
     second = acted_steps(run.world, policy, STEPS + 1, seed)
     parting = first_parting(first, second)
-    picture = domain.maze(system) if system.map else domain.graph(system)
     earned = earnings(
         {"belief": (first.rewards, first.ends), "PSR": (second.rewards, second.ends)}, parting
     )
+    picture = _pictures(system)
     verdict, states = verdict_panels(run), _states(run, chosen, second)
     fixed: dict[str, Content] = {RETURNS: returns_table(run, chosen), **verdict}
     frames = []
@@ -66,8 +71,8 @@ def agents_view(run: Plan, chosen: Chosen, seed: int) -> View:
                 for name, steps in (("belief", first), ("PSR", second))
             )
         panels = {
-            BELIEF: with_agent(picture, first.states[t], first.hidden[t]),
-            PSR: with_agent(picture, np.zeros(system.size), second.hidden[t]),
+            BELIEF: picture(first, t, first.states[t]),
+            PSR: picture(second, t, np.zeros(system.size)),
             STATE: states[t],
             EARNED: earned | {"cursor": t},
         }
@@ -117,6 +122,16 @@ def alone_view(run: Plan, chosen: Chosen, seed: int) -> View:
     footnote = f"Returns have the discount {run.discount:g}. {'' if in_full else alphabet.legend()}"
     scene = Scene("alone", grid, areas, frames, 0, footnote, 2, source=chosen.described(run))
     return View.of(scene, None, **facts_of(run)).offering(*downloads_of(run, chosen))
+
+
+def _pictures(system: Pomdp) -> Callable[[Steps, int, Floats], Content]:
+    """Draws an agent at a time, with its belief and the action that it chooses."""
+    if drawing := drawing_of(system):
+        return lambda steps, t, belief: world(
+            drawing, belief, truth=int(steps.hidden[t]), action=int(steps.actions[t])
+        )
+    plain = domain.maze(system) if system.map else domain.graph(system)
+    return lambda steps, t, belief: with_agent(plain, belief, steps.hidden[t])
 
 
 def _heading(steps: Steps, t: int) -> str:

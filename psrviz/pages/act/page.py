@@ -175,4 +175,4 @@ ACT = Page(
     per_domain=("discount",),
     note=_note,
 )
-ENTRY = MenuEntry(60, "Act", (ACT,))
+ENTRY = MenuEntry(230, "Act", (ACT,))

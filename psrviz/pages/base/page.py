@@ -12,6 +12,9 @@ from psrviz.web.text import Node
 
 O = TypeVar("O", bound=Options)
 
+GROUPS = ("Explore", "Study", "From data", "Your own")
+"""What a user comes to do. A menu entry's position gives its group: 0 to 99 is the first."""
+
 Message = Mapping[str, Any]
 """What a button or a control sends to the shell. web/types.d.ts declares its keys."""
 
@@ -94,3 +97,8 @@ class MenuEntry:
     position: int
     title: str
     pages: tuple[Page[Any], ...]
+
+    @property
+    def group(self) -> str:
+        """The heading that it stands under in the menu."""
+        return GROUPS[min(self.position // 100, len(GROUPS) - 1)]

@@ -108,4 +108,4 @@ CHECK = Page(
     judges="work",
     former_paths=("core",),
 )
-ENTRY = MenuEntry(70, "Check your work", (CHECK,))
+ENTRY = MenuEntry(320, "Check your work", (CHECK,))

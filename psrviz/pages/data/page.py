@@ -185,4 +185,4 @@ CURVE = Page(
     _curve_view,
     lambda request: ["most", new_seed(request.options)],
 )
-ENTRY = MenuEntry(50, "Your data", (DATA, SAMPLE, CURVE))
+ENTRY = MenuEntry(220, "Your data", (DATA, SAMPLE, CURVE))

@@ -35,7 +35,7 @@ def comparison_view(one: Discovery, other: Discovery) -> View:
         f"The runs first differ at iteration {first}, in {what}." if first else "They never differ."
     )
     total = max(len(run.iterations) for run in runs)
-    close_ups = [side.stepping.close_ups() for side in sides]
+    close_ups = [side.stepping.close_ups for side in sides]
 
     def frame(number: int) -> Frame:
         panels: dict[str, Content] = {}

@@ -43,6 +43,9 @@ WRITTEN_OUT = 5
 MOST_NUMBERS = 7_000
 """In the update matrices of all the steps that can be chosen."""
 
+STILL = 1e-9
+"""A weight, or a movement of the prediction vector, that is smaller than this is none."""
+
 _m, _M = subscripted("m", "ao"), subscripted("M", "ao")
 
 
@@ -54,10 +57,13 @@ def derivation_frames(system: System, psr: Psr, last: Frame) -> list[Frame]:
     steps = possible[: np.clip(MOST_NUMBERS // max(psr.size, 10) ** 2, 1, 60)]
     outcomes = system.outcomes(psr.tests).T
     each = [Derivation(system, psr, step, beliefs, outcomes) for step in steps]
-    opening = int(np.argmax([round(derivation.movement, 6) for derivation in each]))
-    choice = chooser("shift", "Step a o", [system.alphabet.spell((s,)) for s in steps], opening)
+    # A step that is itself a core test has a trivial m, so the first to be solved is another.
+    first = max(range(len(each)), key=lambda i: (each[i].mixes, round(each[i].movement, 6)))
+    moving = first if each[first].movement > STILL else _most_moving(each)
 
     def frame(stage: int, place: str, name: str) -> Frame:
+        opening = first if stage <= PREDICT else moving
+        choice = chooser("shift", "Step a o", [system.alphabet.spell((s,)) for s in steps], opening)
         chosen = each if stage > BLOCK else [each[opening]]
 
         def content(variants: list[Content]) -> Content:
@@ -84,6 +90,10 @@ def derivation_frames(system: System, psr: Psr, last: Frame) -> list[Frame]:
         )
 
     return [frame(stage, *named) for stage, named in enumerate(STEPS.items())]
+
+
+def _most_moving(each: list["Derivation"]) -> int:
+    return int(np.argmax([round(derivation.movement, 6) for derivation in each]))
 
 
 @dataclass(frozen=True)
@@ -117,6 +127,11 @@ class Derivation:
         if self.z[k, k] <= self.system.floor:
             return int(self.z[:, k].argmax())
         return self.psr.histories.index(()) if () in self.psr.histories else k
+
+    @property
+    def mixes(self) -> bool:
+        """Whether the step's m has more than one weight."""
+        return bool(np.count_nonzero(np.abs(self.solved[:, 0]) > STILL) > 1)
 
     @property
     def movement(self) -> float:

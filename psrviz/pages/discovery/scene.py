@@ -15,12 +15,13 @@ from psrviz.figures.spectrum import spectrum
 from psrviz.figures.theme import Figure
 from psrviz.pages.base.view import View, notice
 from psrviz.pages.discovery import derivation, what_if
+from psrviz.pages.discovery.combination import BUILD, combination_panel
 from psrviz.pages.discovery.verdict import describe, verdict_row
 from psrviz.pages.shared.downloads import exact_entries, psr_download, z_download
 from psrviz.pages.shared.pictures import pictures
 from psrviz.pages.shared.snapshots import now_and_then
 from psrviz.pages.shared.stepping.cell import Parts, cell_panels, prepared_answers
-from psrviz.pages.shared.stepping.frames import STEPS, Stepping
+from psrviz.pages.shared.stepping.frames import EXTEND, FILL, STEPS, Stepping
 from psrviz.systems.system import System
 from psrviz.web.scene import Content, Frame, Scene
 from psrviz.web.text import Node, button, node, paragraph, row, strong
@@ -32,9 +33,10 @@ LARGE = 100
 
 LONGEST_STORY = 420
 
-WELCOME_GRID = '"z domain" 1fr / 1.6fr 1fr'
-FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.6fr 1fr'
-"""There are no singular values yet, so the domain's picture has their place."""
+WELCOME_GRID = '"z domain" 1fr / 1.4fr 1fr'
+FILL_GRID = '"z domain" 1fr "foot foot" auto / 1.4fr 1fr'
+BUILD_GRID = '"z build" 1fr "foot foot" auto / 1.6fr 1fr'
+"""There are no singular values yet, so the domain's picture or a column has their place."""
 
 
 def discovery_views(system: System, options: DiscoveryOptions) -> Iterator[tuple[Discovery, View]]:
@@ -58,7 +60,7 @@ def discovery_view(run: Discovery) -> View:
 
 
 def discovery_scene(stepping: "Analytical") -> Scene:
-    """The iterations, with a welcome on the first frame, and the chapters that follow them."""
+    """The iterations, with a welcome on the first Z, and the chapters that follow them."""
     run, system = stepping.run, stepping.system
     at_end = not run.verdict or run.ranks[-1] > LARGE
     source = f"{system.name} · AD, {describe(run.options)}"
@@ -69,15 +71,24 @@ def discovery_scene(stepping: "Analytical") -> Scene:
         frames += derivation.derivation_frames(system, run.psr, frames[-1])
     dragging = what_if.what_if_frames(run, frames[-1]) if run.verdict else []
     welcome = _welcome(system, dragging[0] if dragging else None)
-    frames[0] = replace(frames[0], banner=welcome, grid=WELCOME_GRID)
-    frames[1] = replace(frames[1], grid=FILL_GRID)
+    for at, close_up in zip(run.iterations, stepping.close_ups, strict=True):
+        laying_out, filling = ((at.number - 1) * len(STEPS) + step for step in (EXTEND, FILL))
+        building = combination_panel(at, close_up)
+        frames[filling] = replace(
+            frames[filling], panels={**frames[filling].panels, BUILD: building}
+        )
+        if building or at.number == 1:
+            for i in laying_out, filling:
+                frames[i] = replace(frames[i], grid=FILL_GRID if at.number == 1 else BUILD_GRID)
+    frames[FILL] = replace(frames[FILL], banner=welcome, grid=WELCOME_GRID)
     areas = {
         **scene.areas,
-        "domain": ["Cell", "Factors", *scene.areas["side"][1:]],
+        "domain": ["Cell", "Factors", *scene.areas["side"][1:], BUILD],
+        "build": ["Cell", "Factors", "Why", BUILD, *scene.areas["side"][2:]],
         **derivation.AREAS,
         **what_if.AREAS,
     }
-    return replace(scene, areas=areas, frames=frames + dragging)
+    return replace(scene, areas=areas, frames=frames + dragging, opening=scene.opening or FILL)
 
 
 def summary_view(run: Discovery) -> View:
@@ -143,6 +154,12 @@ class Analytical(Stepping):
         return spectrum(at.singular_values, self.extent, at.cutoff if cut else None)
 
     def filling(self, at: Iteration) -> str:
+        if at.number == 1:
+            return (
+                "Analytical discovery (AD) starts from a table of predictions, Z. Each cell is the "
+                "probability of a test (what might happen next), after a history (what has "
+                "happened; ∅ is nothing yet). Press → to go on."
+            )
         return (
             f"Analytical discovery (AD) fills in the {at.rows:,} × {at.columns:,} matrix Z from "
             "the model. A cell is the probability of seeing its test's observations, if you take "

@@ -8,6 +8,7 @@ import numpy as np
 from psrviz.arrays import Floats, Ints, rounding_level
 from psrviz.discovery.analytical import Discovery
 from psrviz.discovery.loop import Iteration
+from psrviz.figures.geometry import Geometry
 from psrviz.figures.heatmap import Labels, heatmap
 from psrviz.figures.spectrum import Extent, spectrum
 from psrviz.figures.transitions import MOST_STATES, transitions
@@ -20,11 +21,14 @@ from psrviz.web.scene import Frame, varied
 from psrviz.web.text import row, slider
 
 STEP = "drag"
-MODEL, MATRIX, SPECTRUM = "Model", "Its Z", "Its singular values"
-AREAS = {"drag": ["_drag"], "model": [MODEL], "varied": [MATRIX], "sinking": [SPECTRUM]}
+MODEL, MATRIX, SPECTRUM, BELIEFS = "Model", "Its Z", "Its singular values", "Its beliefs"
+AREAS = {"drag": ["_drag"], "model": [MODEL], "varied": [BELIEFS, MATRIX], "sinking": [SPECTRUM]}
 GRID = '"drag drag drag" auto "varied sinking model" 1fr / 1.6fr 0.75fr 1fr'
 
 MOST_CELLS, MOST_DRAWN = 20_000, 8
+POINTS = 8_000
+"""The beliefs that are drawn at each stop of the slider."""
+
 LOWEST = -5
 """The foot of the spectrum's axis, as a power of ten."""
 
@@ -56,6 +60,8 @@ def what_if_frames(run: Discovery, last: Frame) -> list[Frame]:
             for values, cutoff in zip(spectra, cutoffs, strict=True)
         ],
     }
+    if system.size == 3 and run.psr:  # the whole simplex can be drawn
+        panels[BELIEFS] = [Geometry.of(m, run.psr, POINTS).figure(sides=[0]) for m in models]
     captions = [
         f"{varying.label} is {value:g}. {_rank(values[values > cutoff], at.rows, at.columns)}"
         for value, values, cutoff in zip(stops, spectra, cutoffs, strict=True)

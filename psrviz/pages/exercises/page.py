@@ -81,4 +81,4 @@ YOUR_TURN = Page(
     note=lambda request, _: block(QUESTION, row(control(request.options, "answer"))),
     live=tuple(UNANSWERED),
 )
-ENTRY = MenuEntry(110, "Your turn", (YOUR_TURN,))
+ENTRY = MenuEntry(120, "Your turn", (YOUR_TURN,))

@@ -42,4 +42,4 @@ def _toolbar(request: Request[LearningOptions]) -> list[Node | str]:
 
 
 LEARNING = Page("learn", "Learning", LearningOptions, _view, _toolbar, example="network")
-ENTRY = MenuEntry(40, "Learning", (LEARNING,))
+ENTRY = MenuEntry(210, "Learning", (LEARNING,))

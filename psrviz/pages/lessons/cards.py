@@ -54,6 +54,7 @@ def reply(query: Query, context: Context, before: Query | None) -> Reply:
         "subject": keys | own.request.query(),
         "free": WORKING if page is YOUR_TURN else (),
         "changedNote": changed_note,
+        "guess": card.question(own.view.facts if own.view else None),
     }
     return replace(shown, note=note, toolbar=[picker], keys=keys, card=asked).saying(*problems)
 
@@ -103,7 +104,11 @@ def _notes(
     # its last step.
     back = {"walks": -1} | (turn(here - 1) | {"place": {"walked": 1}} if here else {})
     onward = {"walks": 1} | (turn(here + 1) if here + 1 < len(cards) else {})
-    label = "Next lesson" if number == total and not card.steps and "set" in onward else "Next"
+    label = (
+        "Next lesson"
+        if number == total and not (card.steps or card.answer) and "set" in onward
+        else "Next"
+    )
 
     def note(way_back: Node, *words: Child) -> Node:
         return block(
@@ -123,4 +128,4 @@ def _notes(
 
 
 LESSONS = Page("lessons", "Lessons", LessonOptions, example="")
-ENTRY = MenuEntry(10, "Lessons", (LESSONS,))
+ENTRY = MenuEntry(110, "Lessons", (LESSONS,))

@@ -47,4 +47,4 @@ TABLE_1 = Page(
     lambda request: [new_seed(request.options)],
     example="",
 )
-ENTRY = MenuEntry(100, "The paper", (FIGURE_2, TABLE_1))
+ENTRY = MenuEntry(140, "The paper", (FIGURE_2, TABLE_1))

@@ -5,10 +5,19 @@ from psrviz.figures import domain
 from psrviz.figures.map_moves import map_with_moves
 from psrviz.figures.theme import Figure
 from psrviz.figures.transitions import MOST_STATES, transitions
+from psrviz.figures.worlds.drawing import Drawing, world
+from psrviz.figures.worlds.graph import graph
+from psrviz.figures.worlds.maze import maze
+from psrviz.figures.worlds.pictures import own_picture
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 from psrviz.web.scene import Content, varied
 from psrviz.web.text import Node, block, chooser, paragraph
+
+WORLD = "World"
+
+MOST_CELLS = 700
+"""The most states of a map that is drawn as a world."""
 
 MOST_ACTIONS = 40
 LONGEST_KEY = 330
@@ -16,7 +25,7 @@ LONGEST_KEY = 330
 
 
 def pictures(system: System) -> dict[str, Content]:
-    """The panels Graph and Map, where the system has them, and About. A grid comes first."""
+    """The panels World, Map and Graph, where the system has them, and About."""
     if not isinstance(system, Pomdp):
         return {"About": about(system)}
     graphs = graphs_by_action(system)
@@ -30,9 +39,21 @@ def pictures(system: System) -> dict[str, Content]:
         maps = [map_with_moves(system, action) for action in range(len(graphs))]
         panels = {"Map": by_action(maps)} | panels
     elif system.map:
-        maze: dict[str, Content] = {"Map": domain.maze(system)}
-        panels = maze | panels if len(system.map) > 1 else panels | maze
+        plain: dict[str, Content] = {"Map": domain.maze(system)}
+        panels = plain | panels if len(system.map) > 1 else panels | plain
+    if drawing := drawing_of(system):
+        by_actions = [world(drawing, system.start, action=a) for a in range(len(system.actions))]
+        still = by_action(by_actions) if drawing.needs_action else world(drawing, system.start)
+        panels = {WORLD: still} | panels
     return panels | {"About": about(system)}
+
+
+def drawing_of(system: System) -> Drawing | None:
+    """The system's own picture if it has one, or else its map, or else its graph."""
+    if not isinstance(system, Pomdp):
+        return None
+    has_map = system.map and system.size <= MOST_CELLS
+    return own_picture(system) or (maze(system) if has_map else graph(system))
 
 
 def graphs_by_action(pomdp: Pomdp) -> list[Figure]:

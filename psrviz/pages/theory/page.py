@@ -67,4 +67,4 @@ def _page(shown: Demonstration) -> Page[Any]:
     )
 
 
-ENTRY = MenuEntry(90, "Theory", tuple(map(_page, DEMONSTRATIONS)))
+ENTRY = MenuEntry(130, "Theory", tuple(map(_page, DEMONSTRATIONS)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from psrviz.discovery.exact_psr import ExactUpdates
+from psrviz.systems.function import FunctionSystem
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
@@ -24,7 +25,8 @@ NUMERATORS = 6
 
 def fits_browser(system: System) -> bool:
     """Whether the operators are small enough to send, so that a step needs no server."""
-    return len(system.alphabet.steps) * system.size**2 <= MAX_OPERATOR_ENTRIES
+    is_small = len(system.alphabet.steps) * system.size**2 <= MAX_OPERATOR_ENTRIES
+    return is_small and not isinstance(system, FunctionSystem)
 
 
 def model_data(model: System, with_operators: bool) -> dict[str, Any]:
@@ -56,7 +58,9 @@ def track_data(followed: Track, test: Seq) -> dict[str, Any]:
     has_ended = [False, *(seen in psr.alphabet.terminal for _, seen in history)]
     befores = np.where(np.array(has_ended)[:, None], psr.start, predictions)
     numerators = [p @ psr.operators[step] for p, step in zip(befores, history, strict=False)]
-    asked = followed.beliefs @ followed.system.outcome(test), predictions @ psr.outcome(test)
+    asked = np.ones((2, len(predictions)))
+    if test:
+        asked[:] = followed.beliefs @ followed.system.outcome(test), predictions @ psr.outcome(test)
     return {
         "history": [action * width + observation for action, observation in history],
         "test": [action * width + observation for action, observation in test],
@@ -65,7 +69,7 @@ def track_data(followed: Track, test: Seq) -> dict[str, Any]:
         "predictions": predictions.round(6) + 0.0,
         "numerators": [each[:NUMERATORS].round(6).tolist() for each in numerators],
         "gaps": np.abs(truth - predicted).max(axis=(1, 2)).tolist(),
-        "asked": np.column_stack(asked).tolist(),
+        "asked": asked.T.tolist(),
         "clipped": followed.clipped.tolist(),
         "roundedAt": followed.rounded_at,
         "failedAt": followed.failed_at,

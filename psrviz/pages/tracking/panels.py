@@ -8,11 +8,13 @@ import numpy as np
 from psrviz.arrays import Ints
 from psrviz.figures import bars, timeline
 from psrviz.figures.domain import maze
+from psrviz.figures.geometry import Geometry
 from psrviz.figures.heatmap import Labels, Scale, heatmap
 from psrviz.figures.parameters import MOST_TESTS, parameters
 from psrviz.figures.theme import BLUE, GREEN, PURPLES, Figure, label
-from psrviz.pages.shared.pictures import graphs_by_action, pictures
-from psrviz.pages.tracking.reachable import Reachable
+from psrviz.figures.worlds.drawing import world
+from psrviz.pages.shared.pictures import WORLD, drawing_of, graphs_by_action, pictures
+from psrviz.systems.function import FunctionSystem
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
@@ -20,10 +22,13 @@ from psrviz.systems.system import System
 from psrviz.systems.tracking import Track
 from psrviz.web.scene import Content
 
-LINK = "× U(Q) ="
+LINK, GEOMETRY, TRAIL = "× U(Q) =", "Geometry", "The walk so far"
 
 MOST_SHOWN = 120
 """The most states or tests drawn in U(Q), and the most bars among the next observations."""
+
+MOST_SAMPLED = 150
+"""The prediction vectors that are asked which steps the PSR expects."""
 
 MOST_WEIGHTS = 100_000
 """The most weights in all the Parameters panels together, which bounds the size of a scene."""
@@ -44,35 +49,40 @@ class TrackingPanels:
         start = Track(
             system, self.psr, (), system.start[None], self.psr.start[None], np.ones(1) > 0
         )
+        drawing = drawing_of(system)
         return {
+            WORLD: world(drawing, system.start) if drawing else None,
             "Map": maze(system) if isinstance(system, Pomdp) and system.map else None,
             # Graph follows the last action, so Model is there for looking at any other.
             "Model": shown["Graph"] if len(self.graphs) > 1 else None,
             "About": shown["About"],
-            LINK: self._link(),
+            LINK: self._link() if self.truth in ("belief", "system") else None,
             self.state_name: self._state_bars(),
-            self.vector_name: self._without_ticks_if_alone(self._prediction_bars()),
-            "Geometry": self.reachable.figure,
+            self.vector_name: self._prediction_bars(),
+            GEOMETRY: self.geometry.with_marks(),
             "Over time": timeline.states_over_time(start),
             "Next observation": self._without_ticks_if_alone(self._next_bars()),
         }
 
     @property
     def truth(self) -> str:
-        """What the PSR is compared with: a "belief", a "system" that has none, or nothing."""
+        """What the PSR is compared with: a "belief", a "system" or a "function", or nothing."""
         if self.system is self.psr:
             return ""
+        if isinstance(self.system, FunctionSystem):
+            return "function"
         return "belief" if isinstance(self.system, Pomdp) else "system"
 
     @property
     def state_name(self) -> str:
         """The name of the panel with the system's own state."""
-        return "Belief b(h)" if self.truth == "belief" else "Own state w(h)"
+        names = {"belief": "Belief b(h)", "function": "The function's answer"}
+        return names.get(self.truth, "Own state w(h)")
 
     @cached_property
-    def reachable(self) -> Reachable:
-        """The geometry of the system's states and the PSR's."""
-        return Reachable(self.system, self.psr)
+    def geometry(self) -> Geometry:
+        """The states that the system and the PSR can reach."""
+        return Geometry.of(self.system, self.psr)
 
     @cached_property
     def graphs(self) -> list[Figure]:
@@ -83,7 +93,7 @@ class TrackingPanels:
     def likely_steps(self) -> Ints:
         """The steps that some state allows, or that the PSR wrongly expects."""
         allowed = np.abs(self.system.one_step).max(axis=2)
-        expected = self.psr.next_step(self.reachable.beliefs @ self.reachable.outcomes).max(axis=0)
+        expected = self.psr.next_step(self.geometry.predictions[:MOST_SAMPLED]).max(axis=0)
         chances = np.fmax(allowed, expected).ravel()
         count = min(MOST_SHOWN, np.sum(chances > 1e-9))
         return np.sort(np.argsort(-chances, kind="stable")[:count])
@@ -108,7 +118,8 @@ class TrackingPanels:
         return drawn if self.truth else drawn | {"data": drawn["data"][:1]}
 
     def _state_bars(self) -> Figure:
-        states, reached = self.system.states, self.reachable.beliefs
+        states = self.system.states
+        reached = self.geometry.states if self.truth == "system" else self.system.start
         span = min(0, reached.min()), max(1, reached.max())
         drawn = bars.vector(states, self.system.start, GREEN, span=span)
         return bars.with_names(drawn, Labels("state", states, states))
@@ -116,7 +127,8 @@ class TrackingPanels:
     def _prediction_bars(self) -> Figure:
         psr = self.psr
         labels = Labels.of("core test", psr.alphabet, psr.tests)
-        ticks = f"ticks: from the {self.truth}", psr.start
+        has_ticks = self.truth in ("belief", "system")
+        ticks = (f"ticks: from the {self.system.state_noun}", psr.start) if has_ticks else None
         return bars.with_names(bars.vector(labels.codes, psr.start, BLUE, ticks), labels)
 
     def _next_bars(self) -> Figure:
@@ -131,7 +143,7 @@ class TrackingPanels:
         states = system.states[:MOST_SHOWN]
         tests = Labels.of("core test", psr.alphabet, psr.tests[:MOST_SHOWN])
         scale = Scale(PURPLES, sentence="From {row}, the test {column} has probability {value}")
-        outcomes = self.reachable.outcomes[:MOST_SHOWN, :MOST_SHOWN]
+        outcomes = self.geometry.outcomes[:MOST_SHOWN, :MOST_SHOWN]
         if not isinstance(system, Pomdp):
             scale = Scale.signed(outcomes, "The test {column} gives {row} the weight {value}")
         drawn = heatmap(outcomes, Labels("state", states, states), tests, scale)

@@ -6,37 +6,24 @@ import numpy as np
 
 from psrviz.errors import InputError
 from psrviz.figures import timeline
-from psrviz.figures.transitions import MOST_STATES
 from psrviz.figures.words import is_probability, number, probability, vector
 from psrviz.pages.base.view import View
-from psrviz.pages.shared.pictures import key_of_codes
+from psrviz.pages.shared.pictures import WORLD, key_of_codes
 from psrviz.pages.tracking.models import fits_browser, model_data, track_data
-from psrviz.pages.tracking.panels import LINK, TrackingPanels
-from psrviz.systems.pomdp import Pomdp
+from psrviz.pages.tracking.panels import GEOMETRY, LINK, TRAIL, TrackingPanels
+from psrviz.systems.function import FunctionSystem
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 from psrviz.systems.tracking import track
-from psrviz.web.scene import Frame, Live, Scene
-from psrviz.web.text import Node, button, choice, row, span
+from psrviz.web.scene import Folded, Frame, Live, Scene
+from psrviz.web.text import Node, button, choice, chooser, row, span
 
 VECTOR = "Prediction vector p(Q|h)"
 
 LIVE = {"history": "", "test": "", "walk": "0", "walk_seed": ""}
 """The options that the browser changes by itself, with their defaults."""
 
-GRID = """
-    "controls controls controls controls" auto
-    "picture belief link prediction" 1fr
-    "past past past next" 1fr / 1.5fr 0.9fr 1fr 1.45fr"""
-TALL_GRID = """
-    "controls controls controls controls" auto
-    "picture belief link prediction" 1fr
-    "picture past past next" 1fr / 1.5fr 0.95fr 1.2fr 1.25fr"""
-"""For a graph with many states, which stand in one column."""
-
-ALONE_GRID = '"controls controls" auto "prediction next" 1fr / 1fr 1fr'
-"""For a PSR with no true system to compare it with."""
 
 MAX_STEPS = 1_200
 """The longest history that can be played."""
@@ -56,30 +43,56 @@ def tracking_view(
     The history and the test are used only for a system that is too large for the browser to follow.
     """
     panels = TrackingPanels(system, psr, title or VECTOR)
+    is_fixed = isinstance(system, FunctionSystem)  # a browser cannot ask it about another history
+    start = panels.at_start() | {"_controls": _controls(system) if not is_fixed else None}
+    shapes = [GEOMETRY, TRAIL, "Over time", "Updates", "Parameters"]
     areas = {
         "asked": ["_asked"],
         "controls": ["_controls"],
-        "picture": ["Map", "Graph", "Model", "About"],
+        "picture": [WORLD, "Map", "Graph", "Model", "About"],
         "belief": [panels.state_name],
         "link": [LINK],
         "prediction": [panels.vector_name],
-        "past": ["Geometry", "Over time", "Updates", "Parameters"],
+        # A projection that hides most of the variance is not the first thing on offer.
+        "past": shapes if panels.geometry.is_faithful else [*shapes[2:], *shapes[:2]],
         "next": ["Next observation", "Difference"],
         "forecast": ["Forecast"],  # not in the grid: it is for a lesson, before any PSR is met
     }
     method = "a learned PSR" if psr.clipped else "the PSR from AD"
-    is_tall = isinstance(system, Pomdp) and not system.map and 3 < system.size <= MOST_STATES
+    grid, folded = _layouts(panels)
     scene = Scene(
         f"track {system.digest}",
-        (TALL_GRID if is_tall else GRID) if panels.truth else ALONE_GRID,
+        grid,
         areas,
-        [Frame("", panels.at_start() | {"_controls": _controls(system)})],
+        [Frame("", start)],
         footnote=key_of_codes(system),
         speed=2,
         source=f"{system.name} · {title or method}",
         live=_live(panels, history, test),
+        folded=folded,
     )
     return View.of(scene)
+
+
+def _layouts(panels: TrackingPanels) -> tuple[str, Folded]:
+    """The world, the belief and the prediction vector come first. The rest is a click away."""
+    has_world = panels.truth == "belief"
+
+    def grid(**widths: float) -> str:
+        shown = {area: width for area, width in widths.items() if has_world or area != "picture"}
+        rows = f'"{" controls" * len(shown)}" auto "{" ".join(shown)}" 1fr'
+        return f"{rows} / {' '.join(f'{width}fr' for width in shown.values())}"
+
+    if not panels.truth:
+        return grid(prediction=1, next=1), Folded("Predictions", {"past": grid(past=1)})
+    grids = {
+        "past next": grid(past=2, next=1),
+        "past": grid(picture=1, past=2.6),
+        "next": grid(picture=1, next=1.6),
+        "link": grid(belief=0.9, link=1.2, prediction=1.3),
+    }
+    home = f"{'Belief' if has_world else 'State'} and predictions"
+    return grid(picture=1.45, belief=0.85, prediction=1.25), Folded(home, grids)
 
 
 def with_history(view: View, length: int, facts: dict[str, object]) -> View:
@@ -107,7 +120,7 @@ def tracking_facts(system: System, psr: Psr, history: Seq, test: Seq) -> dict[st
 
 def _live(panels: TrackingPanels, history: Seq, test: Seq) -> Live:
     """The data is a `TrackingData` of web/live/tracking/types.d.ts."""
-    system, psr, reachable = panels.system, panels.psr, panels.reachable
+    system, psr, geometry = panels.system, panels.psr, panels.geometry
     is_small = fits_browser(system)
     forecast_actions = range(len(system.actions)) if is_small else [a for a, _ in test[:1]]
     data = {
@@ -119,9 +132,11 @@ def _live(panels: TrackingPanels, history: Seq, test: Seq) -> Live:
         "maxSteps": MAX_STEPS,
         "stateName": panels.state_name,
         "vectorName": panels.vector_name,
-        "outcomes": reachable.outcomes,
-        "planes": [plane.matrix for plane in reachable.planes],
-        "twins": list(reachable.twins),
+        "outcomes": geometry.outcomes if geometry.system is system else None,
+        "planes": [plane.matrix for plane in geometry.planes],
+        "colouring": geometry.colouring,
+        "twins": list(geometry.twins),
+        "truthControl": chooser("truth", "True state", ("hidden", "revealed"), 1),
         "likelySteps": panels.likely_steps.tolist(),
         "graphs": panels.graphs,
         "forecasts": {str(action): panels.forecast(action) for action in forecast_actions},

@@ -87,3 +87,13 @@ export const restyled = (base, ...changes) => ({
   ...base,
   data: base.data.map((trace, i) => (changes[i] ? { ...trace, ...changes[i] } : trace)),
 });
+
+/** Replace NaN by null, at which Plotly leaves a gap. @param {number[]} values */
+export const withGaps = (values) => Array.from(values, (value) => (Number.isNaN(value) ? null : value));
+
+/** Widen an axis to include these values. @type {(axis: { range: number[] }, values: number[]) => object} */
+export function widened(axis, values) {
+  const [low, high] = axis.range;
+  const [least, most, margin] = [Math.min(...values), Math.max(...values), 0.05 * (high - low)];
+  return { ...axis, range: [least < low ? least - margin : low, most > high ? most + margin : high] };
+}

@@ -1,8 +1,20 @@
 // One area of the grid. It shows one panel at a time, and offers the others as tabs.
 import { Plots } from "../plots/plots.js";
+import { Combination } from "../widgets/combination.js";
+import { World } from "../widgets/world.js";
 import { button, element, render } from "./text.js";
 
 /** @typedef {import("./player.js").Player} Player */
+
+/**
+ * @typedef {object} Setting What a widget may need to know of the player.
+ * @property {psr.Size} size
+ * @property {boolean} isFast Whether playback is too fast for motion.
+ * @property {number} [column] The column of the selected cell of Z.
+ * @property {string[]} highlight The names that a card highlights.
+ */
+
+const WIDGETS = { world: World, combination: Combination };
 
 export class Area {
   tabs = element("div", { class: "tabs" });
@@ -15,6 +27,10 @@ export class Area {
   content;
   /** @type {psr.Figure | null} */
   figure = null;
+  /** @type {psr.World | psr.Combination | null} The content on show, if a widget draws it. */
+  drawn = null;
+  /** @type {World | Combination | null} */
+  widget = null;
   size = { width: 0, height: 0 };
   #drawnTabs = "-";
 
@@ -57,25 +73,33 @@ export class Area {
    * @param {(panel: string) => psr.Content | null | undefined} contentOf
    * @param {string[]} preferred The tabs that the viewer has opened, the latest last.
    * @param {number} notches How far to move every slider on.
+   * @param {boolean} hasTabs A folded area has none, since its panels have buttons of their own.
    */
-  write(contentOf, preferred, notches) {
+  write(contentOf, preferred, notches, hasTabs) {
     const offered = this.panels.filter(contentOf);
     this.open = preferred.findLast((name) => offered.includes(name)) ?? offered[0] ?? "";
     this.content = contentOf(this.open);
     const variant = this.player.sliders.variantOf(this.content, notches);
     const figure = variant?.layout ? variant : null;
     this.figure = figure;
-    this.#writeTabs(offered);
-    this.root.classList.toggle("figure", Boolean(figure));
+    this.drawn = variant?.widget ? variant : null;
+    this.#writeTabs(hasTabs ? offered : [this.open]);
+    this.root.classList.toggle("figure", this.isPicture);
+    this.root.classList.toggle("unsaved", this.drawn?.widget === "combination");
     this.root.classList.toggle("draggable", Boolean(this.content?.heights));
     this.root.classList.toggle("scrolls", Boolean(figure?.least_size));
     this.root.style.setProperty("--rows", figure?.layout.meta?.rows?.names.length ?? 0);
-    this.text.write(figure ? null : variant);
+    this.text.write(this.isPicture ? null : variant);
     // What may scroll must be reachable by the keyboard.
-    this.text.root.tabIndex = this.head.hidden || figure ? -1 : 0;
+    this.text.root.tabIndex = this.head.hidden || this.isPicture ? -1 : 0;
     if (figure?.least_size) this.picture.tabIndex = 0;
     this.controls.write(this.content?.controls);
     if (!figure) this.plots.hide();
+    if (!this.drawn) this.widget?.root.remove();
+  }
+
+  get isPicture() {
+    return Boolean(this.figure ?? this.drawn);
   }
 
   measure() {
@@ -92,6 +116,25 @@ export class Area {
   /** @param {psr.Look} look */
   paint(look) {
     if (this.paintable) this.plots.show(this.paintable, look, this.size, this.player.transport.isFast);
+    if (this.drawn) this.#paintWidget(this.drawn);
+  }
+
+  /** @param {psr.World | psr.Combination} content */
+  #paintWidget(content) {
+    const { card, pointer, transport } = this.player;
+    const Widget = WIDGETS[content.widget];
+    if (!(this.widget instanceof Widget)) {
+      this.widget?.root.remove();
+      this.widget = new Widget();
+    }
+    if (this.widget.root.parentElement !== this.picture) this.picture.prepend(this.widget.root);
+    const setting = {
+      size: this.size,
+      isFast: transport.isFast,
+      column: pointer.selectedIds?.[1],
+      highlight: card.highlight,
+    };
+    this.widget.draw(/** @type {any} */ (content), setting);
   }
 
   /** @param {string[]} offered */

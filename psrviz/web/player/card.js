@@ -7,14 +7,24 @@ export const rowsOf = (grid) =>
   [...grid.matchAll(/"([^"]*)"\s*(\w*)/g)].map(([, names, height]) => ({ names: names.trim().split(/\s+/), height }));
 
 export class Card {
-  /** @param {psr.Card | null} [given] Without one, everything is shown. */
-  constructor(given) {
+  /**
+   * @param {psr.Card | null} [given] Without one, everything is shown.
+   * @param {() => boolean} isAnswered Whether the answer to its question is on show.
+   */
+  constructor(given, isAnswered = () => false) {
     this.isGiven = Boolean(given);
-    this.show = given?.show ?? [];
+    this.given = given;
+    this.isAnswered = isAnswered;
     this.highlight = given?.highlight ?? [];
     this.steps = given?.steps ?? 0;
     this.slide = given?.slide ?? "";
     this.place = given?.place ?? {};
+  }
+
+  /** The names of the panels to show. With none, the whole view is shown. */
+  get show() {
+    const later = this.given?.guess?.show;
+    return later?.length && this.isAnswered() ? later : (this.given?.show ?? []);
   }
 
   get choosesPanels() {

@@ -47,7 +47,7 @@ export class LookAhead {
   }
 
   *#figures() {
-    const { transport, scene, note, look, stage: shown } = this.player;
+    const { transport, scene, note, guess, look, stage: shown } = this.player;
     const { index } = transport;
     const slid = shown.root.querySelector(".slides")
       ? [
@@ -58,7 +58,7 @@ export class LookAhead {
     const ahead = Array.from({ length: AHEAD - 1 }, (_, i) => [index + 2 + i, 0]);
     for (const [at, notches] of [[index + 1, 0], ...slid, [transport.leapFrom(1), 0], [index - 1, 0], ...ahead]) {
       if (!scene.frames[at]) continue;
-      this.stage.assemble(note.cloneNode(true), transport.copyAt(at));
+      this.stage.assemble([note.cloneNode(true), guess.root.cloneNode(true)], transport.copyAt(at));
       this.stage.write(scene.frames[at], {}, notches);
       for (const { name, panels, paintable, size, picture } of this.stage.areas) {
         if (paintable && shown.areaFor(name, panels).plots.prepare(paintable, look, size, picture)) yield;

@@ -1,8 +1,10 @@
 // The player. It steps through a scene's frames on its own, and turns to its host for the rest.
 import { lookOf } from "../plots/plots.js";
 import { saveFigure } from "../plots/saving.js";
+import { standalone } from "../widgets/svg.js";
 import { Card } from "./card.js";
 import { Details } from "./details.js";
+import { Guess } from "./guess.js";
 import { listenToKeys } from "./keys.js";
 import { LookAhead } from "./look-ahead.js";
 import { Pointer } from "./pointer.js";
@@ -35,6 +37,7 @@ export class Player {
   look = lookOf(false, 1);
   sliders = new Sliders();
   note = element("div", { class: "note", "aria-live": "polite" });
+  guess = new Guess(this);
   transport = new Transport(() => this.#moved());
   #dark = false;
   /** Counts the fonts that have arrived, after each of which text must be measured again. */
@@ -56,7 +59,7 @@ export class Player {
     this.host = host;
     this.details = new Details(host.ask, () => this.#draw());
     this.stage = new Stage(this);
-    this.stage.assemble(this.note, this.transport.root);
+    this.stage.assemble([this.note, this.guess.root], this.transport.root);
     this.lookAhead = new LookAhead(this);
     this.root = parent.appendChild(this.stage.root);
     this.pointer = new Pointer(this);
@@ -108,6 +111,7 @@ export class Player {
     this.#chapter = this.frame.chapter;
     this.inspect({}, { remember: false });
     if (play) this.transport.toggle();
+    if (walked && this.guess.question) this.guess.answer(true);
     if (walked) this.card.walk(this, Infinity);
   }
 
@@ -118,7 +122,8 @@ export class Player {
   annotate(note, card) {
     render(this.note, note ? [note] : [], (message) => this.send(message));
     this.note.hidden = !note;
-    this.card = new Card(card);
+    this.card = new Card(card, () => this.guess.isAnswered);
+    this.guess.ask(card);
     this.root.classList.toggle("of-card", Boolean(card && (note || this.card.choosesPanels)));
   }
 
@@ -193,24 +198,32 @@ export class Player {
     this.inspect({});
   }
 
+  /** @type {(closed: string[], opened: string[]) => void} */
+  replaceTabs(closed, opened) {
+    this.tabs = [...this.tabs.filter((tab) => !closed.includes(tab)), ...opened];
+    this.card.highlight = this.card.highlight.filter((name) => !closed.includes(name));
+    this.inspect({ enlarged: null });
+  }
+
   /** @param {Area} area */
   enlarge(area) {
     this.inspect({ enlarged: this.enlarged ? null : area.name });
   }
 
   /** @type {(area: Area, format: "svg" | "png") => Promise<void>} */
-  save({ figure, open }, format) {
+  save({ figure, open, picture }, format) {
     const name = open.replace("_", "");
     const { source, footnote } = this.scene;
     const words = { name, title: [name, this.frame.heading].filter(Boolean).join(" · "), source, footnote };
-    return saveFigure(format, figure, words, this.Plotly, this.look);
+    const drawn = figure ?? standalone(/** @type {SVGGraphicsElement} */ (picture.querySelector("svg")));
+    return saveFigure(format, drawn, words, this.Plotly, this.look);
   }
 
   /** Handle the player's own messages, and pass the others to the host. @param {psr.Sent} sent */
   send(sent) {
     /** @param {psr.Message | null} message */
     const decide = (message) => {
-      if (message?.walks && (this.card.walk(this, message.walks) || !message.set)) return null;
+      if (message?.walks && (this.#walk(message.walks) || !message.set)) return null;
       if (!message?.do) return message;
       const chosen = [...this.root.querySelectorAll("select")].filter(({ name }) => name);
       return { ...Object.fromEntries(chosen.map(({ name, value }) => [name, value])), ...message };
@@ -237,6 +250,16 @@ export class Player {
     if (message && commit) this.send(message);
   }
 
+  /** Take one of the card's steps, of which showing its answer is the first. False if none is left. @param {number} by */
+  #walk(by) {
+    const { guess, card } = this;
+    const isFirst = by > 0 && guess.question && !guess.isAnswered;
+    if (!isFirst && card.walk(this, by)) return true;
+    if (!guess.question || guess.isAnswered === by > 0) return false;
+    guess.answer(by > 0);
+    return true;
+  }
+
   #moved() {
     const isSameChapter = this.frame.chapter === this.#chapter;
     this.#chapter = this.frame.chapter;
@@ -253,6 +276,7 @@ export class Player {
     const scale = Number.parseFloat(getComputedStyle(this.root).fontSize) / 16 || 1;
     this.look = lookOf(this.#dark, scale * (isRoomy ? ROOMY : 1), this.#fonts);
     this.transport.draw();
+    this.guess.draw();
     stage.write(this.frame, this.details.panels, 0);
     for (const area of this.areas) area.paint(this.look);
     // For a newcomer, the key to the codes waits until a figure has had to use them.

@@ -1,6 +1,7 @@
 // One frame, laid out: its words, and the grid of areas that it shows. It draws no figure.
 import { Area, RichText } from "./areas.js";
 import { rowsOf } from "./card.js";
+import { Folds } from "./folds.js";
 import { element, explained, render } from "./text.js";
 
 export class Stage {
@@ -20,16 +21,17 @@ export class Stage {
   constructor(player) {
     this.player = player;
     this.banner = new RichText("banner", player);
+    this.folds = new Folds(player);
   }
 
   /**
    * Put the page's note and the transport's bar among the stage's own parts. The banner is under
    * the bar, so that the buttons stay under the hand when it goes.
-   * @param {Node} note
+   * @param {Node[]} notes
    * @param {Node} bar
    */
-  assemble(note, bar) {
-    this.root.replaceChildren(note, bar, this.banner.root, this.caption, this.grid, this.line);
+  assemble(notes, bar) {
+    this.root.replaceChildren(...notes, bar, this.banner.root, this.caption, this.grid, this.folds.root, this.line);
   }
 
   /**
@@ -38,22 +40,27 @@ export class Stage {
    * @param {number} notches How far to move every slider on.
    */
   write(frame, details, notches) {
-    const { card, sliders, tabs, transport } = this.player;
+    const { card, sliders, transport } = this.player;
+    const { wanted, areas: folded } = this.folds;
     const { panels } = frame;
     this.#writeWords(frame, notches);
     const before = this.#template;
     this.#arrange(frame);
     const isSameLayout = this.#template === before;
     for (const area of this.areas) {
-      area.write((name) => details[name] ?? panels[name], tabs, notches);
+      area.write((name) => details[name] ?? panels[name], wanted, notches, !folded.includes(area.name));
       area.root.classList.toggle("at-work", area.name === frame.at_work);
       area.root.classList.toggle("highlighted", card.highlight.includes(area.open.replace("_", "")));
     }
-    this.grid.style.setProperty("--figures", String(this.areas.filter(({ figure }) => figure).length));
+    this.folds.write(
+      frame,
+      this.areas.map(({ open }) => open),
+    );
+    this.grid.style.setProperty("--figures", String(this.areas.filter(({ isPicture }) => isPicture).length));
     sliders.draw(this.root);
     // Measuring makes the browser lay the page out twice in a step, which fast playback has no time for.
-    const isKnown = (/** @type {Area} */ area) => isSameLayout && transport.isFast && area.paintable;
-    for (const area of this.areas) if (area.figure && !isKnown(area)) area.measure();
+    const isKnown = (/** @type {Area} */ area) => isSameLayout && transport.isFast && area.size.width > 0;
+    for (const area of this.areas) if (area.isPicture && !isKnown(area)) area.measure();
   }
 
   /**
@@ -78,7 +85,8 @@ export class Stage {
     this.banner.write(note.firstChild || card.isGiven ? null : frame.banner);
     const caption = card.showsCaption ? sliders.variantOf(frame.caption, notches) : card.briefOf(frame);
     if (caption !== this.caption.textContent) render(this.caption, caption ? explained(caption) : []);
-    const prompt = !frame.grid && !card.choosesPanels ? scene.prompt : "";
+    const hasMatrix = !frame.grid || frame.grid.includes('"z ');
+    const prompt = hasMatrix && !card.choosesPanels ? scene.prompt : "";
     const hint = zoom ? "Zoomed in: double-click or press Esc for the whole." : prompt;
     render(this.footnote, [`${hint} ${scene.footnote}`]);
   }
@@ -90,6 +98,7 @@ export class Stage {
   #arrange(frame) {
     const { card, scene, enlarged } = this.player;
     const own = { areas: scene.areas, grid: frame.grid || scene.grid };
+    if (!card.choosesPanels) own.grid = this.folds.gridFor(frame) ?? own.grid;
     const { grid, areas } = card.choosesPanels ? card.layoutOf(own.areas, own.grid) : own;
     const names = [...new Set(rowsOf(grid).flatMap((row) => row.names))];
     const [template, wanted] = enlarged && names.includes(enlarged) ? [`"${enlarged}" 1fr`, [enlarged]] : [grid, names];

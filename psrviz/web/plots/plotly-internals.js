@@ -167,7 +167,7 @@ function change(mark, name, value) {
  * Return the colour of a value from 0 to 1.
  * @type {(scale: [number, string][], value: number, look: psr.Look) => string}
  */
-function shade(scale, value, look) {
+export function shade(scale, value, look) {
   const upper = Math.max(
     1,
     scale.findIndex(([stop]) => stop >= Math.min(value, 1)),

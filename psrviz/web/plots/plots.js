@@ -2,7 +2,9 @@
 import { COLOURS, DARK } from "../constants.js";
 import { element } from "../player/text.js";
 import { labelTallest, withEveryLabel } from "./bar-labels.js";
+import { Cloud, withoutClouds } from "./cloud.js";
 import { declutter, fit } from "./fit.js";
+import { grow, sidesOf } from "./growth.js";
 import { lighten } from "./lighten.js";
 import { SMALLEST } from "./measure.js";
 import { axisOf, moverOf, retouch } from "./plotly-internals.js";
@@ -37,6 +39,8 @@ export class Plot {
   isMoved = false;
   /** @type {import("./bar-labels.js").Crowded | null} */
   #crowded = null;
+  /** @type {Cloud | null} */
+  cloud = null;
   #revision = 0;
 
   /**
@@ -51,6 +55,7 @@ export class Plot {
   /** @type {(figure: psr.Figure, look: psr.Look, size: psr.Size) => void} */
   draw(figure, look, size) {
     const copy = themed(figure, look, size);
+    const clouds = withoutClouds(copy);
     this.usesCodes = fit(copy, figure.layout.meta?.longer, size);
     this.#crowded = withEveryLabel(copy);
     rasterise(/** @type {any} */ (copy));
@@ -69,6 +74,10 @@ export class Plot {
     if (isFirst) this.canvas.on("plotly_relayout", () => this.onZoom?.(this));
     retouch(this.canvas, look.colour(COLOURS.paper));
     declutter(this.canvas);
+    this.cloud?.canvas.remove();
+    this.cloud = clouds.length ? new Cloud(clouds, this, size) : null;
+    if (this.cloud) this.canvas.prepend(this.cloud.canvas);
+    this.cloud?.paint(figure.shown);
     Object.assign(this, { figure, key: keyOf(look, size), isMoved: false });
   }
 
@@ -105,6 +114,8 @@ export class Plots {
   /** @type {Plot[]} The one that was shown last comes last. */
   #drawn = [];
   #settling = 0;
+  /** @type {(() => void) | null} */
+  #endGrowth = null;
 
   /**
    * @param {HTMLElement} parent
@@ -123,7 +134,10 @@ export class Plots {
    */
   show(figure, look, size, isFast) {
     const { plot, move } = this.#find(figure, look, size) ?? { plot: this.#add(figure, look, size, this.parent) };
-    if (plot !== this.current) {
+    const isOther = plot !== this.current;
+    const before = isOther && !isFast ? sidesOf(this.current) : null;
+    if (isOther) {
+      this.#endGrowth?.();
       this.current?.canvas.classList.add("waiting");
       plot.canvas.classList.remove("waiting");
       if (plot.canvas.parentElement !== this.parent) this.parent.prepend(plot.canvas);
@@ -133,6 +147,8 @@ export class Plots {
     if (!isFast) this.#putAway();
     plot.figure = figure;
     if (move) plot.moveTo(figure, move);
+    plot.cloud?.paint(figure.shown);
+    if (isOther) this.#endGrowth = grow(before, plot, look);
     // Plotly's own data must catch up with marks that were moved, for its hover labels.
     clearTimeout(this.#settling);
     if (plot.isMoved)

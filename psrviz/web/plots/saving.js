@@ -4,15 +4,15 @@ import { COLOURS } from "../constants.js";
 import { LINE, wrapped } from "./measure.js";
 import { linesOf, snapshot } from "./plotly-internals.js";
 import { Plot } from "./plots.js";
+import { shape } from "../widgets/svg.js";
 import { element, save } from "../player/text.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const FAMILY = "Arial, Helvetica, sans-serif";
 const SIZE = { width: 960, height: 540 };
 const PAD = 16;
 const PNG_SCALE = 3;
 
-/** `words` are the figure's `name`, and its `title`, `source` and `footnote`. */
+/** `figure` may also be an SVG element that needs no style sheet. `words` are the figure's `name`, and its `title`, `source` and `footnote`. */
 export async function saveFigure(format, figure, words, Plotly, look) {
   const svg = await svgOf(figure, words, Plotly, { ...look, scale: 1.1 });
   const text = new XMLSerializer().serializeToString(svg);
@@ -20,13 +20,10 @@ export async function saveFigure(format, figure, words, Plotly, look) {
 }
 
 async function svgOf(figure, { title, source, footnote }, Plotly, look) {
-  const plot = new Plot(Plotly);
-  const bench = element("div", { style: "position:fixed; left:-9999px; top:0" }, plot.canvas);
+  const bench = element("div", { style: "position:fixed; left:-9999px; top:0" });
   document.body.append(bench);
-  const font = { ...figure.layout.font, family: FAMILY };
-  plot.draw({ data: figure.data, layout: { ...figure.layout, font } }, look, SIZE);
-  const drawn = new DOMParser().parseFromString(await snapshot(Plotly, plot.canvas), "image/svg+xml");
-  plot.remove();
+  const drawn = figure.layout ? await plotted(figure, bench, Plotly, look) : [figure];
+  for (const [name, value] of Object.entries({ ...SIZE, "font-family": FAMILY })) drawn.at(-1).setAttribute(name, value);
 
   let y = PAD / 2;
   const paragraph = (text, size, colour) =>
@@ -35,7 +32,7 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
       return shape("text", { x: PAD, y: (y += size * LINE), ...style }, line);
     });
   const above = [...paragraph(title, 22, COLOURS.text), ...paragraph(source, 16, COLOURS.muted)];
-  const picture = shape("g", { transform: `translate(${PAD},${y + PAD})` }, drawn.documentElement);
+  const picture = shape("g", { transform: `translate(${PAD},${y + PAD})` }, ...drawn);
   y += SIZE.height + PAD;
   const below = footnote ? paragraph(footnote, 14, COLOURS.muted) : [];
   const [width, height] = [SIZE.width + 2 * PAD, Math.ceil(y + PAD)];
@@ -55,11 +52,16 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   return svg;
 }
 
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS(SVG, tag);
-  Object.entries(attributes).forEach((pair) => made.setAttribute(...pair));
-  made.append(...children);
-  return made;
+/** The SVG of a Plotly figure, after an image of its cloud of points if it has one. */
+async function plotted(figure, bench, Plotly, look) {
+  const plot = new Plot(Plotly);
+  bench.append(plot.canvas);
+  const font = { ...figure.layout.font, family: FAMILY };
+  plot.draw({ ...figure, layout: { ...figure.layout, font } }, look, SIZE);
+  const under = plot.cloud ? [shape("image", { ...SIZE, href: plot.cloud.canvas.toDataURL() })] : [];
+  const drawn = new DOMParser().parseFromString(await snapshot(Plotly, plot.canvas), "image/svg+xml");
+  plot.remove();
+  return [...under, drawn.documentElement];
 }
 
 async function pngOf(svg) {

@@ -35,11 +35,15 @@ export class Chrome {
   /** @param {psr.Screen} screen */
   draw({ menu, toolbar, files, downloads, progress, state }) {
     /** @type {psr.Tree[]} */
-    const links = menu.map(([title, page, here]) => ["a", { page, "aria-current": here ? "page" : "" }, title]);
-    render(this.links, links, this.send);
+    const groups = [...new Set(menu.map(([, , , group]) => group))].map((name) => [
+      "div",
+      { role: "group", "aria-label": name },
+      ...menu.flatMap(([title, page, here, group]) => (group === name ? [link(title, page, here)] : [])),
+    ]);
+    render(this.links, groups, this.send);
     render(this.own, toolbar, this.send);
     render(this.common, files && downloads ? [files, downloads] : [], this.send);
-    for (const link of this.root.querySelectorAll("a")) link.href = this.hrefOf(link.getAttribute("page") ?? "");
+    for (const each of this.root.querySelectorAll("a")) each.href = this.hrefOf(each.getAttribute("page") ?? "");
     this.#progress = [["span", {}, progress ?? ""], ...(OFFERS[state] ? [OFFERS[state]] : [])];
     this.showConnection(true);
     this.root.dataset.state = state;
@@ -72,6 +76,9 @@ export class Chrome {
     this.send({ visit: link.getAttribute("page") ?? "" });
   }
 }
+
+/** @type {(title: string, page: string, isHere: boolean) => psr.Tree} */
+const link = (title, page, isHere) => ["a", { page, "aria-current": isHere ? "page" : "" }, title];
 
 /** @param {EventTarget | null} panel */
 function placeUnderItsButton(panel) {

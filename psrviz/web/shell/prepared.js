@@ -151,7 +151,7 @@ export class Prepared {
     const { menu } = await this.#part(this.bundle.catalogue[0].screen);
     const blank = { title: "Not here", toolbar: [], problems: [], undoable: [], subjects: {}, example: "", token: "" };
     const entries = menu.map(
-      ([title, page]) => /** @type {[string, string, boolean]} */ ([title, page, page === path]),
+      ([title, page, , group]) => /** @type {psr.Screen["menu"][0]} */ ([title, page, page === path, group]),
     );
     return { ...blank, path, shows: path, query, place: null, menu: entries, state: "ready" };
   }

@@ -123,10 +123,10 @@ class Stepping(ABC):
     def scene(self, subject: str, tabs: tuple[str, ...], at_end: bool, source: str = "") -> Scene:
         """`tabs` name the matrices. Whole Z is added after the first."""
         tabs = (tabs[0], WHOLE, *tabs[1:])
-        about, close_ups = self.about(), self.close_ups()
+        about = self.about()
         frames = [
             frame
-            for at, close_up in zip(self.iterations, close_ups, strict=True)
+            for at, close_up in zip(self.iterations, self.close_ups, strict=True)
             for frame in self._frames(at, close_up, tabs, about)
         ]
         areas = {
@@ -160,6 +160,7 @@ class Stepping(ABC):
     def _whole(self, at: Iteration, tab: str) -> Matrix | None:
         return self.matrix(at, self.main_tab if tab == WHOLE else tab)
 
+    @cached_property
     def close_ups(self) -> list[CloseUp]:
         """The readable part of each iteration's Z."""
         found: list[CloseUp] = []
@@ -171,9 +172,10 @@ class Stepping(ABC):
             columns = whole.columns.only(
                 close_up_order(whole.columns, before[1], FEWEST_COLUMNS, possible)
             )
-            before = tuple(list(side.candidates.subset(side.shown)) for side in (rows, columns))
             impossible = 0 if possible is None else int(np.sum(~possible))
             found.append(CloseUp(whole, rows, columns, (0, 0), impossible))
+            sides = found[-1].selected.rows, found[-1].selected.columns
+            before = tuple(list(side.candidates.subset(side.shown)) for side in sides)
         room = max(len(c.rows.shown) for c in found), max(len(c.columns.shown) for c in found)
         return [replace(close_up, room=room) for close_up in found]
 

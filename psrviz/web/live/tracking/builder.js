@@ -36,9 +36,14 @@ export function scene(template, query) {
       },
     };
   });
-  const grid = track.test.length ? `"asked asked asked asked" auto ${template.grid}` : template.grid;
-  return { ...template, grid, frames, opening: steps };
+  const built = { ...template, frames, opening: steps };
+  if (!track.test.length || !template.folded) return built;
+  const grids = Object.entries(template.folded.grids).map(([areas, grid]) => [areas, withAsked(grid)]);
+  return { ...built, grid: withAsked(template.grid), folded: { ...template.folded, grids: Object.fromEntries(grids) } };
 }
+
+/** The grid with one more row on top, as wide as its first, for the answer to a test. @param {string} grid */
+const withAsked = (grid) => `${grid.match(/"[^"]*"/)?.[0].replaceAll("controls", "asked")} auto ${grid}`;
 
 /** @type {NonNullable<psr.Builder["respond"]>} */
 export const respond = (template, query, message, from) =>

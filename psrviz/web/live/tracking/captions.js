@@ -40,7 +40,7 @@ export function captionAt(tracked, t) {
   const when = begins ? `A new episode starts. After ${alphabet.spell([track.history[t - 1]])}` : after(tracked, t);
   const opening = `${when}, the prediction vector ${state}.`;
   if (!data.truth) return opening;
-  const other = data.truth === "belief" ? "belief" : "system's own state (it has no belief)";
+  const other = data.truth === "system" ? "system's own state (it has no belief)" : data.truth;
   const usesFractions = exactFrom !== null && t >= exactFrom;
   const fractions = usesFractions ? ` Rounding would take over at step ${exactFrom}, so it uses fractions.` : "";
   return `${opening} On the next observation, the PSR and the ${other} ${finding(track, t, isValid)}.${fractions}`;
@@ -95,16 +95,14 @@ export function updatesAt(tracked, t) {
     ? worked(numerators[t - 1], dot(prediction, psr.oneStep[step]), predictions[t], track.clipped[t])
     : ["no valid probabilities"];
   const remark = `ao is ${alphabet.spell([step])}. Both divide by its probability. G holds the chance of each move together with that observation; G 1 is its row sums.`;
+  const psrFormula = formula("p(Q|hao)", "psr", fraction(["p(Q|h) ", ao("M")], ["p(Q|h) ", ao("m")]), ofPsr);
+  if (truth === "function") return node("div", "prose", psrFormula);
+  const symbols = fraction([`${letter}(h) `, ao("G")], [`${letter}(h) `, ao("G"), " 1"]);
   return node(
     "div",
     "prose",
-    formula(
-      `${letter}(hao)`,
-      "system",
-      fraction([`${letter}(h) `, ao("G")], [`${letter}(h) `, ao("G"), " 1"]),
-      ofSystem,
-    ),
-    formula("p(Q|hao)", "psr", fraction(["p(Q|h) ", ao("M")], ["p(Q|h) ", ao("m")]), ofPsr),
+    formula(`${letter}(hao)`, "system", symbols, ofSystem),
+    psrFormula,
     node("p", "muted", remark),
   );
 }

@@ -1,7 +1,9 @@
 // Tracking's figures: those that pages/tracking/panels.py drew for the start, with the vectors of a track.
 import { dot, times } from "../operators.js";
-import { cellText, clipped, isProbability, restyled } from "../words.js";
+import { cellText, clipped, isProbability, restyled, widened, withGaps } from "../words.js";
 import { AGREEING } from "./captions.js";
+import { geometryOf } from "./geometry.js";
+import { worldOf } from "./world.js";
 
 /** The most bars that have their numbers beside them. */
 const LABELLED = 20;
@@ -19,15 +21,11 @@ const DOTTED = 50;
  */
 export function figuresOf(histories, track, start) {
   const { data, alphabet } = histories;
-  const { system, psr, graphs, planes, stateName, vectorName } = data;
+  const { system, psr, graphs, stateName, vectorName } = data;
   const { history, test, beliefs, predictions } = track;
   // These keep one layout for the whole history, so that a step has only to move their marks.
-  const places = [beliefs, predictions].map((states, side) => states.map((state) => times(state, planes[side])));
-  const geometry = holding(
-    start.Geometry,
-    places[0],
-    beliefs.map((b) => times(times(b, data.outcomes), planes[1])),
-  );
+  const geometryAt = geometryOf(data, track, start.Geometry);
+  const worldAt = worldOf(histories, track, /** @type {any} */ (start.World));
   const stateBars = { ...start[stateName], layout: { ...start[stateName].layout } };
   stateBars.layout.xaxis = widened(
     stateBars.layout.xaxis,
@@ -43,14 +41,15 @@ export function figuresOf(histories, track, start) {
     const next = (model, state) => ({
       y: withGaps(data.likelySteps.map((i) => clipped(dot(state, model.oneStep[i])))),
     });
-    const marked = [data.twins.map((twin) => times(belief, twin)), [places[0][t]], [places[1][t]]];
-    const points = marked.map((list) => ({ x: withGaps(list.map(([x]) => x)), y: withGaps(list.map(([, y]) => y)) }));
     return {
+      World: worldAt(t),
+      ...geometryAt(t),
       Map: start.Map && shaded(start.Map, belief),
       Graph: graphs.length ? shaded(graphs[alphabet.split(step)[0] % graphs.length], belief) : null,
       [stateName]: restyled(stateBars, { x: Array.from(belief), text: labelsOf(belief, cellText) }),
-      [vectorName]: restyled(start[vectorName], probabilityBars(prediction), { x: times(belief, data.outcomes) }),
-      Geometry: restyled(geometry, ...Array(geometry.data.length - points.length), ...points),
+      [vectorName]: restyled(start[vectorName], probabilityBars(prediction), {
+        x: data.outcomes && times(belief, data.outcomes),
+      }),
       "Over time": { ...overTime, cursor: t },
       Parameters: data.parameters[step],
       "Next observation": restyled(start["Next observation"], next(psr, prediction), next(system, belief)),
@@ -61,9 +60,6 @@ export function figuresOf(histories, track, start) {
     };
   };
 }
-
-/** Replace NaN by null, at which Plotly leaves a gap. @param {number[]} values */
-const withGaps = (values) => Array.from(values, (value) => (Number.isNaN(value) ? null : value));
 
 /** @type {(values: number[], text: (value: number) => string) => string[] | ""} */
 const labelsOf = (values, text) => (values.length <= LABELLED ? Array.from(values, (value) => ` ${text(value)}`) : "");
@@ -85,30 +81,6 @@ function probabilityBars(values) {
 function shaded(picture, belief) {
   const { marker } = picture.data[picture.data.length - 1];
   return restyled(picture, ...Array(picture.data.length - 1), { marker: { ...marker, color: Array.from(belief) } });
-}
-
-/** Widen an axis to include these values. @type {(axis: { range: number[] }, values: number[]) => object} */
-function widened(axis, values) {
-  const [low, high] = axis.range;
-  const [least, most, margin] = [Math.min(...values), Math.max(...values), 0.05 * (high - low)];
-  return { ...axis, range: [least < low ? least - margin : low, most > high ? most + margin : high] };
-}
-
-/**
- * Widen the axes of both pictures to include these points.
- * @type {(geometry: psr.Figure, ...sides: number[][][]) => psr.Figure}
- */
-function holding(geometry, ...sides) {
-  const layout = { ...geometry.layout };
-  for (const [side, suffix] of ["", "2"].entries()) {
-    for (const [i, key] of [`xaxis${suffix}`, `yaxis${suffix}`].entries()) {
-      layout[key] = widened(
-        layout[key],
-        sides[side].map((point) => point[i]),
-      );
-    }
-  }
-  return { ...geometry, layout };
 }
 
 /**

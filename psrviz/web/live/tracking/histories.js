@@ -3,6 +3,7 @@ import { advance, dot, follow } from "../operators.js";
 import { Random } from "../random.js";
 import { Alphabet } from "../sequences.js";
 import { quoted, Refusal } from "../words.js";
+import { drawIndex, stepFromTruth } from "./hidden.js";
 
 /** The steps of a random walk. */
 const WALK = 200;
@@ -63,9 +64,10 @@ export class Histories {
     const { track, system } = this.data;
     const state = alphabet.ends(history.at(-1)) ? system.start : (track?.beliefs[time] ?? this.#stateAfter(history));
     const isDrawn = message.observation === "any";
-    const step = isDrawn
-      ? this.#draw(state, action, new Random(seed, time, action))
-      : alphabet.step(action, Number(message.observation));
+    const seen = isDrawn ? [...alphabet.observations.keys()] : [Number(message.observation)];
+    const [allowed, random] = [seen.map((o) => alphabet.step(action, o)), new Random(seed, time, action)];
+    const step =
+      stepFromTruth(this, history, allowed, random) ?? (isDrawn ? this.#draw(state, action, random) : allowed[0]);
     return { set: { history: alphabet.write([...history, step]), walk: "" }, place: { time: time + 1 } };
   }
 
@@ -85,11 +87,7 @@ export class Histories {
    * @type {(state: number[], action: number, random: Random) => number}
    */
   #draw(state, action, random) {
-    const chances = this.chances(state, action);
-    const drawn = random.uniform() * chances.reduce((a, b) => a + b);
-    let [observation, total] = [0, chances[0]];
-    while (total <= drawn && observation + 1 < chances.length) total += chances[++observation];
-    return this.alphabet.step(action, observation);
+    return this.alphabet.step(action, drawIndex(this.chances(state, action), random));
   }
 
   /** Return the state from which the next step is taken, or refuse an impossible history. @param {number[]} history */

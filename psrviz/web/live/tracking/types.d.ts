@@ -50,15 +50,19 @@ interface TrackingData {
   psr: Model;
   track: Track | null;
   /** What the PSR is compared with. It is empty if there is no true system. */
-  truth: "belief" | "system" | "";
+  truth: "belief" | "system" | "function" | "";
   maxSteps: number;
   /** The names of the panels with the system's state and with the PSR's. */
   stateName: string;
   vectorName: string;
-  /** U(Q), which takes a belief to its prediction vector. */
-  outcomes: number[][];
+  /** U(Q), which takes a belief to its prediction vector. A function has none. */
+  outcomes: number[][] | null;
   /** The maps from a belief, and from a prediction vector, to the Geometry panel. */
   planes: number[][][];
+  /** The corner and the size of the prediction vectors' plane, and the steps of colour along each side. */
+  colouring: { low: number[]; reach: number[]; shades: number };
+  /** Reveals the true state in the World panel, or hides it. */
+  truthControl: psr.Tree;
   /** Maps from a belief to the places of others with the same prediction vector. */
   twins: number[][][];
   /** The steps that have a bar under Next observation. */

@@ -1,0 +1,64 @@
+// Clouds of many points. Plotly would need WebGL for them, which a lecture room's computer may
+// lack, so they are painted on a canvas under the figure. A step then moves only the marks above.
+
+/** @typedef {{ x: number[], y: number[], xaxis: string, yaxis: string, marker: any }} Points */
+
+/**
+ * Take the clouds out of a figure, and leave empty traces that keep their axes.
+ * @param {psr.Figure} copy It is changed in place.
+ * @returns {Points[]}
+ */
+export function withoutClouds(copy) {
+  const clouds = copy.data.filter(({ type }) => type === "scattergl");
+  copy.data = copy.data.map((trace) =>
+    clouds.includes(trace) ? { ...trace, type: "scatter", x: [null], y: [null], marker: {} } : trace,
+  );
+  return clouds;
+}
+
+export class Cloud {
+  canvas = document.createElement("canvas");
+  /** How many points of each cloud are painted. */
+  #count = 0;
+
+  /**
+   * @param {Points[]} clouds
+   * @param {import("./plots.js").Plot} plot
+   * @param {psr.Size} size
+   */
+  constructor(clouds, plot, { width, height }) {
+    const density = Math.max(2, devicePixelRatio); // fine dots need more than one pixel each
+    Object.assign(this.canvas, { width: density * width, height: density * height, className: "cloud" });
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.context.scale(density, density);
+    this.clouds = clouds.map((points) => ({
+      ...points,
+      axes: [points.xaxis, points.yaxis].map((name) => plot.axis(`${name[0]}axis${name.slice(1)}`)),
+    }));
+  }
+
+  /** Show the first `count` points. Going on paints only the new ones. */
+  paint(count = Infinity) {
+    const { context, canvas } = this;
+    if (count < this.#count) {
+      context.clearRect(0, 0, canvas.width, canvas.height);
+      this.#count = 0;
+    }
+    for (const { x, y, marker, axes } of this.clouds) {
+      const [[across, down], radius] = [axes, marker.size / 2];
+      if (!across || !down) continue;
+      for (let i = this.#count; i < Math.min(count, x.length); i++) {
+        const [left, top] = [across.pixelOf(x[i]), down.pixelOf(y[i])];
+        context.fillStyle = marker.colorscale[marker.color[i]]?.[1];
+        if (radius < 1.2) {
+          context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
+          continue;
+        }
+        context.beginPath();
+        context.arc(left, top, radius, 0, 2 * Math.PI);
+        context.fill();
+      }
+    }
+    this.#count = count;
+  }
+}
