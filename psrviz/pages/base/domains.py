@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from psrviz.errors import InputError, quoted
 from psrviz.pages.base.context import Context, File, MissingFile
+from psrviz.pages.base.drawn_mazes import is_drawn_maze, read_drawn_maze
 from psrviz.systems.catalogue import built_in, read_model
 from psrviz.systems.system import System
 
@@ -50,4 +51,6 @@ def read_file(reference: str, read: Callable[[File], T], context: Context) -> T:
 
 
 def _read(file: File) -> System:
+    if is_drawn_maze(file.data):
+        return read_drawn_maze(file.data)
     return read_model(file.data, file.name)

@@ -67,8 +67,9 @@ class Page(Generic[O]):
     judges: str = ""
     """The option that names the file on which the page gives a verdict. When a file is refused,
     the last verdict is taken off, so that it is not mistaken for that file's."""
-    editor: Callable[[Request[O]], Mapping[str, str] | None] = lambda _: None
-    """The `name` and `text` of a model to edit beside the player, or a `refusal`."""
+    editor: Callable[[Request[O]], Mapping[str, object] | None] = lambda _: None
+    """The `name` and `text` of a model to edit beside the player, with the `maze` that it is if
+    it is one, or a `refusal`."""
 
     @property
     def domain_options(self) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 // The text of a model, beside the player. Each keystroke is saved as a draft until it is applied.
+// A model that is a maze is shown as a grid instead, unless the user asks for its text.
 import { button, element, save } from "../player/text.js";
 import { drafts, keepOwnDraft, listFiles, ownDraft } from "./files.js";
+import { MazeEditor } from "./maze-editor.js";
 
 /** How many lines are left in view above a line that is at fault. */
 const LINES_ABOVE = 5;
@@ -15,25 +17,42 @@ export class Editor {
   applied = null;
   /** Tabs share one draft for each model, so one that deletes it tells the others to save theirs again. */
   tabs = new BroadcastChannel("psrviz-drafts");
+  /** Whether the model is a maze, and whether the user has asked for its text all the same. */
+  isMaze = false;
+  wantsText = false;
 
-  /** @param {(message: psr.Sent) => void} send */
-  constructor(send) {
+  /**
+   * @param {(message: psr.Sent) => void} send
+   * @param {psr.Backend} backend
+   */
+  constructor(send, backend) {
     const apply = button("Apply", () => send(() => this.#edit()), { class: "primary" });
     const discard = button("Back to the last good text", () => this.#discard());
-    this.bar = element("div", { class: "row" }, apply, discard, this.state);
-    this.root = element("div", { class: "editor", hidden: true }, this.refusal, this.bar, this.box);
+    const draw = button("Draw a maze", () => (this.isMaze ? this.#arrange(false) : this.maze.open()));
+    this.textTools = [apply, discard, this.state, this.box];
+    this.maze = new MazeEditor(
+      send,
+      backend,
+      button("Edit as text", () => this.#arrange(true)),
+    );
+    const bar = element("div", { class: "row" }, apply, discard, draw, this.state);
+    this.text = element("div", { class: "text-editor" }, bar, this.refusal, this.box);
+    this.root = element("div", { class: "editor", hidden: true }, this.text, this.maze.root);
     this.box.oninput = () => this.#keep();
     this.tabs.onmessage = () => this.hasDraft && this.#keep();
   }
 
-  /** @param {psr.Screen} screen */
+  /** @param {psr.Screen & { editor?: { maze?: import("./maze.js").Maze | null } | null }} screen */
   async show({ editor, query: { domain }, state }) {
     const { applied, model } = this;
     if (applied?.reference === domain && state === "working") return; // the user may go on typing
+    if (!editor && state === "working" && this.maze.isAwaiting(domain)) return; // or drawing
     this.root.hidden = !editor;
+    this.isMaze = Boolean(editor?.maze);
+    if (editor?.maze) this.maze.show(domain, editor.maze);
     this.refusal.textContent = editor?.refusal ?? "";
-    this.bar.hidden = this.box.hidden = !editor?.text;
-    if (!editor?.text || domain === model.domain) return;
+    for (const tool of this.textTools) tool.hidden = !editor?.text;
+    if (!editor?.text || domain === model.domain) return this.#arrange(this.wantsText);
     const stored = ownDraft(domain) ?? (await drafts.get(domain));
     const isApplied = applied?.reference === domain;
     const typedSince = isApplied && this.box.value !== applied.text ? this.box.value : undefined;
@@ -43,11 +62,11 @@ export class Editor {
     this.applied = null;
     if (typedSince === undefined) this.box.value = stored ?? this.model.text;
     else await this.#keep();
-    this.#describe();
+    this.#arrange(isApplied || this.box.value !== this.model.text);
   }
 
   get hasDraft() {
-    return !this.root.hidden && !this.box.hidden && this.box.value !== this.model.text;
+    return [this.root, this.text, this.box].every(({ hidden }) => !hidden) && this.box.value !== this.model.text;
   }
 
   /**
@@ -67,6 +86,17 @@ export class Editor {
 
   saveDraft() {
     save(`${this.model.name.split(".")[0]}.pomdp`, this.box.value);
+  }
+
+  /** Show the grid or the text. @param {boolean} wantsText */
+  #arrange(wantsText) {
+    const showsGrid = this.isMaze && !wantsText;
+    const losesFocus = (showsGrid ? this.text : this.maze.root).contains(document.activeElement);
+    this.wantsText = wantsText;
+    this.text.hidden = showsGrid;
+    this.maze.root.hidden = !showsGrid;
+    if (losesFocus) (showsGrid ? this.maze.grid : this.box).focus();
+    this.#describe();
   }
 
   #discard() {

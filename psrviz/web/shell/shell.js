@@ -62,7 +62,7 @@ export class Shell {
     this.ownsPage = ownsPage;
     const send = this.send.bind(this);
     this.chrome = new Chrome(send, (path) => address.href(this.#toPage(path)), hasToolbar);
-    this.editor = backend instanceof Server ? new Editor(send) : undefined;
+    this.editor = backend instanceof Server ? new Editor(send, backend) : undefined;
     const stage = element("main", {}, this.editor?.root ?? "");
     this.root = element("div", { class: `psr-shell${ownsPage ? "" : " embedded"}` }, this.chrome.root, stage);
     backend.onConnection = (isUp) => this.chrome.showConnection(isUp);
