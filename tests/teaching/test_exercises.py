@@ -28,11 +28,11 @@ class Mark(NamedTuple):
 
 
 def mark(key, answer):
-    return Mark(*call("live/marking.js", "mark", key, answer))
+    return Mark(*call("live/marking.js", "mark", key, answer)[:2])
 
 
 def toggled(key, answer, column):
-    return call("live/marking.js", "toggled", key, answer, column)
+    return call("live/typed.js", "toggled", key, answer, column)
 
 
 def numbers(cells):

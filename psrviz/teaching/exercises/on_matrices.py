@@ -96,12 +96,16 @@ def next_rank(run: Discovery, seed: int) -> Problem:
     rank, before = at.rank, at.previous_rank or 0
     fallen = f"The last core is still in Z, so the rank cannot fall below {before}."
     above = counted(rank, "singular value is", "singular values are")
+    too_few = "That is too few: so few columns cannot be combined into all the rest."
+    too_many = "That is too many: more of these columns are combinations of others."
+    past_states = f"Z = B U, so its rank cannot pass the number of states, {states}."
+    low, high = "A rank that is too low", "A rank that is too high"
     bands = [
-        [min(before, rank), False, fallen if before else "A rank is never negative."],
-        [rank, False, "That is too few: so few columns cannot be combined into all the rest."],
+        [min(before, rank), False, fallen if before else "A rank is never negative.", low],
+        [rank, False, too_few, low],
         [rank + 1, True, f"{above} above the cutoff."],
-        [states + 1, False, "That is too many: more of these columns are combinations of others."],
-        [None, False, f"Z = B U, so its rank cannot pass the number of states, {states}."],
+        [states + 1, False, too_many, high],
+        [None, False, past_states, "A rank above the number of states"],
     ]
     values, cutoff = at.singular_values, at.cutoff
     last = f" The iteration before had rank {before}." if before else ""

@@ -1,5 +1,7 @@
 """Exercises with a numerical answer: a cutoff, and the next prediction vector."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from psrviz.arrays import Floats
@@ -12,6 +14,7 @@ from psrviz.figures.theme import rule
 from psrviz.figures.words import number, vector
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Step
+from psrviz.systems.system import System
 from psrviz.teaching.exercises.problem import Problem, Table, printed, read_back, with_every_digit
 
 TRIALS = 10_000, 1_000, 100_000
@@ -50,11 +53,13 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
     padded = np.append(np.maximum(values, 1e-12), 1e-12)
     low, high = float(padded[real]), float(padded[max(clear, 1) - 1])
     reach = f"the noise reaches {number(noise, 3)}"
+    keeps_noise = f"That keeps a value that may be noise alone, since {reach}: raise it."
+    drops_signal = "That throws away a value far above the noise, so lower it."
     bands = [
         [1e-300, None, "A cutoff is a number above 0."],
-        [low, False, f"That keeps a value that may be noise alone, since {reach}: raise it."],
+        [low, False, keeps_noise, "A cutoff that keeps noise"],
         [high, True, f"All that it keeps is real, since {reach}. The rings are the true values."],
-        [None, False, "That throws away a value far above the noise, so lower it."],
+        [None, False, drops_signal, "A cutoff that drops a real value"],
     ]
     shown = [number(round(value, 9), 3) for value in values[:MOST_VALUES]]
     extent = Extent(len(shown), -5, 2)
@@ -85,15 +90,19 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
 def next_prediction(run: Discovery, seed: int) -> Problem:
     psr, alphabet = run.psr, run.system.alphabet
     assert psr
-    updates = _updates(run, psr)
+    if not (updates := _updates(run.system, psr)):
+        reason = "needs more digits than are printed" if run.complete else "is incomplete"
+        raise InputError(f"The PSR of {run.system.name} {reason}. {run.verdict}")
     before, step = updates[seed % len(updates)]
     M, m = psr.operators[step], psr.one_step[step]
     above, below = before @ M, float(before @ m)
     after = above / below
+    undivided = "That is p M alone. Divide by the probability of the step, p · m."
+    transposed = "You used the rows of M. Use its columns."
     known = [
         [after.tolist(), True, f"It is {vector(after, psr.size)}."],
-        [above.tolist(), False, "That is p M alone. Divide by the probability of the step, p · m."],
-        [(M @ before / below).tolist(), False, "You used the rows of M. Use its columns."],
+        [above.tolist(), False, undivided, "Not dividing by p · m"],
+        [(M @ before / below).tolist(), False, transposed, "Using the rows of M"],
     ]
     codes = [alphabet.code(test) for test in psr.tests]
     cells = _printed_update(psr, before, step)
@@ -124,9 +133,10 @@ def next_prediction(run: Discovery, seed: int) -> Problem:
     )
 
 
-def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
+@lru_cache(maxsize=16)  # Homework poses this problem on one run for each student in turn.
+def _updates(system: System, psr: Psr) -> list[tuple[Floats, Step]]:
     """Different (prediction vector, step) pairs that can be worked by hand, the best first."""
-    system, rng = run.system, np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     outcomes, found = system.outcomes(psr.tests).T, {}
     for _ in range(WALKS):
         walk = system.walk(max(WALK_LENGTH, 2 * psr.size), rng)
@@ -144,9 +154,6 @@ def _updates(run: Discovery, psr: Psr) -> list[tuple[Floats, Step]]:
                 before @ psr.one_step[step] > 0.95,
             )
             found[step, *before.round(2)] = tuple(map(bool, faults)), before, step
-    if not found:
-        reason = "needs more digits than are printed" if run.complete else "is incomplete"
-        raise InputError(f"The PSR of {system.name} {reason}. {run.verdict}")
     ranked = sorted(found.values(), key=lambda each: each[0])
     best = sum(faults == ranked[0][0] for faults, _, _ in ranked)
     return [(before, step) for _, before, step in ranked[: max(best, FEWEST_UPDATES)]]

@@ -1,5 +1,6 @@
 // An exercise as it stands after the answer so far, for the app, the site and exports alike.
-import { mark, pickedColumns, toggled, typedNumber } from "./marking.js";
+import { mark } from "./marking.js";
+import { pickedColumns, toggled, typedNumber } from "./typed.js";
 import { node, number, restyled } from "./words.js";
 
 /**

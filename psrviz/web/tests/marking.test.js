@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { mark, readNumbers, toggled } from "../live/marking.js";
+import { mark } from "../live/marking.js";
+import { misreading, readNumbers, toggled } from "../live/typed.js";
 
 test("numbers are read as students type them", () => {
   for (const text of ["0.5 0.25", "[.5, .25]", "1/2;1 / 4", "50% 25 %", "(5e-1,0.25)"]) {
@@ -14,6 +15,7 @@ test("an answer that cannot be read gets no verdict", () => {
     const [correct, feedback] = mark(key, text);
     assert.equal(correct, null);
     assert.ok(feedback);
+    assert.equal(misreading({ kind: "vector", size: 2 }, text), feedback);
   }
   assert.equal(mark(key, ".505 .245")[0], true);
   assert.equal(mark(key, ".52 .25")[0], false);
