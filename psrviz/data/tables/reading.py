@@ -73,9 +73,16 @@ def _parquet(data: bytes) -> Table:
 
 
 def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
-    """The first sheet that has the expected header, or else the first sheet.
+    """It goes through text, so that its header is found by the same rule as in any other table."""
+    text, notes = workbook_text(data, is_header)
+    table = table_of_text(text, layout_of(text, is_header))
+    return replace(table, notes=(*notes, *table.notes))
 
-    It goes through CSV, so that its header is found by the same rule as in any other table.
+
+def workbook_text(data: bytes, is_header: IsHeader | None) -> tuple[bytes, list[str]]:
+    """The first sheet that has the expected header, or else the first sheet, and notes on it.
+
+    The text has a tab between cells.
     """
     with _reading("an Excel workbook"), warnings.catch_warnings(action="ignore"):
         unzipped = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -94,11 +101,8 @@ def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
         heads = ((name, text_of_sheet(name, HEAD_LINES)) for name in names if names[1:])
         named = (name for name, head in heads if head and layout_of(head, is_header).is_named)
         text = text_of_sheet(chosen := next(named, names[0]))
-    table = table_of_text(text, layout_of(text, is_header))
-    if len(names) == 1:
-        return table
     note = f"Only one of the {len(names)} sheets is read: {quoted(chosen)}."
-    return replace(table, notes=(note, *table.notes))
+    return text, [note] if names[1:] else []
 
 
 def _json_lines(data: bytes) -> Table:
