@@ -62,13 +62,15 @@ def flags(options: type[Options], *names: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def output_flag(help: str, required: bool = True) -> Callable[[Command], Command]:
-    """`--output`, for a file. Not every shell expands ~, and none does after an equals sign."""
+def output_flag(
+    help: str, required: bool = True, dir_okay: bool = False
+) -> Callable[[Command], Command]:
+    """`--output`, for a path. Not every shell expands ~, and none does after an equals sign."""
     return click.option(
         "--output",
         required=required,
-        type=click.Path(dir_okay=False, path_type=Path),
-        callback=lambda _context, _flag, path: path and _expanded(path),
+        type=click.Path(dir_okay=dir_okay, path_type=Path),
+        callback=lambda _context, _flag, path: path and expanded(path),
         help=help,
     )
 
@@ -95,7 +97,7 @@ def check_output(output: Path, *inputs: str | Path) -> None:
             output.unlink()
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror}.") from None
-    for each in map(_expanded, inputs):
+    for each in map(expanded, inputs):
         if output.exists() and each.exists() and output.samefile(each):
             raise InputError(f"The output {quoted(str(output))} is an input. Give another name.")
 
@@ -161,7 +163,7 @@ def run_json(alphabet: Alphabet, run: Run) -> dict[str, Any]:
     }
 
 
-def _expanded(path: str | Path) -> Path:
+def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on an unknown user)
 
 

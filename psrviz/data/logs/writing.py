@@ -26,10 +26,10 @@ def _pieces(episodes: Episodes) -> Iterator[bytes]:
     ].all()
     terminal = episodes.alphabet.terminal if is_cut else ()
     yield b"episode,action,observation" + (b",terminated\n" if terminal else b"\n")
-    actions = [*map(_cell, episodes.actions), ""]
+    actions = [*map(csv_cell, episodes.actions), ""]
     observations = [
         name + (f",{int(index in terminal)}" if terminal else "")
-        for index, name in enumerate([*map(_cell, episodes.observations), ""])
+        for index, name in enumerate([*map(csv_cell, episodes.observations), ""])
     ]
     numbers = np.repeat(np.arange(1, len(episodes) + 1), episodes.lengths)
     for first in range(0, episodes.steps, ROWS_AT_ONCE):
@@ -55,6 +55,7 @@ def _guarded(symbol: str) -> str:
     return f"'{symbol}" if is_formula else symbol
 
 
-def _cell(symbol: str) -> str:
+def csv_cell(symbol: str) -> str:
+    """A field that stays one text, whichever separator a spreadsheet expects."""
     text = _guarded(symbol)
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;|\t\r\n]', text) else text
