@@ -26,6 +26,8 @@ def drawing(**changes):
     ("rows", "said"),
     [
         (["...", ".#."], ["Dimension 5", "a core test for each cell"]),
+        (["G..#G..", ".#...#.", ".#.#.#.", "...#..."], ["Dimension 20", "a1 from e1.", "Wall off"]),
+        (["G..#G..", ".#.#.#.", ".#.#.#.", "...#..."], ["Dimension 10", "or 7 more."]),
         (["S.#.."], ["Dimension 2", "never reaches d1 or e1."]),
         (["..#.."], ["Dimension 2", "No test tells a1 from d1 or b1 from e1."]),
         (["..", ".."], ["Dimension 3", "saves 1 core test."]),

@@ -15,6 +15,7 @@ from psrviz.web.scene import Frame, Scene
 from psrviz.web.text import Node, button, node, paragraph, row, span, strong
 
 RANKS = "The rank of Z, as the sequences get longer"
+SUGGESTION = "Wall off two rooms that look alike, and watch the dimension fall."
 MOST_NAMED = 4
 """The most cells, or groups of cells, that a sentence names."""
 
@@ -44,7 +45,7 @@ def _headline(pomdp: Pomdp, spans: Spans) -> Node:
     return node(
         "div",
         "maze-dimension",
-        paragraph(span("Dimension "), strong(str(spans.dimension)), style="figure"),
+        paragraph(span("Dimension "), strong(str(spans.dimension)), style="headline"),
         paragraph(sizes, style="sizes muted"),
         paragraph(" ".join(_reasons(pomdp, spans)), style="reasons"),
         role="status",
@@ -54,10 +55,7 @@ def _headline(pomdp: Pomdp, spans: Spans) -> Node:
 def _reasons(pomdp: Pomdp, spans: Spans) -> list[str]:
     """Why the dimension is less than the number of cells, if it is."""
     if spans.dimension == pomdp.size:
-        return [
-            "A PSR needs a core test for each cell. "
-            "Wall off two rooms that look alike, and it needs fewer."
-        ]
+        return ["A PSR needs a core test for each cell.", SUGGESTION]
     is_reached = spans.beliefs.any(axis=0)
     # The outcome vectors span every test, so two states with equal columns agree on all tests.
     by_outcomes = defaultdict(list)
@@ -72,7 +70,7 @@ def _reasons(pomdp: Pomdp, spans: Spans) -> list[str]:
     if saved := len(by_outcomes) - spans.dimension:
         tests = counted(saved, "more core test" if reasons else "core test")
         reasons.append(f"Linear dependence between cells saves {tests}.")
-    return reasons
+    return [*reasons, SUGGESTION] if spans.dimension == pomdp.size - 1 else reasons
 
 
 def _either(names: list[str]) -> str:

@@ -16,13 +16,15 @@ from psrviz.systems.system import System
 MAX_CHARACTERS = 2_000_000
 MOST_ROWS, MOST_COLUMNS = 10, 14
 """The largest maze that the grid of web/shell/maze-editor.js shows."""
+QUICK_CELLS = 40
+"""Up to this many cells, measuring a maze is too quick to need a worker."""
 
 _maze_behind = lru_cache(maxsize=16)(Maze.behind)
 
 
 def _view(request: Request[DiscoveryOptions], context: Context) -> View:
     if maze := _maze(request.system):
-        return context.compute("Measuring", maze_view, maze, light=is_light(request.system))
+        return context.compute("Measuring", maze_view, maze, light=len(maze.floor) <= QUICK_CELLS)
     run = discovered(request.system, request.options, context)
     return context.compute("Drawing", summary_view, run, light=is_light(request.system))
 
