@@ -3,6 +3,8 @@
 import contextlib
 import io
 import runpy
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -32,8 +34,13 @@ EXAMPLES = {
 
 
 def photograph(page: Page) -> Image.Image:
-    """The finished view, in few enough colours to keep its file small."""
+    """The explorer's view, once it is finished."""
     page.wait_for_selector(harness.SETTLED, state="attached", timeout=120_000)
+    return screenshot(page)
+
+
+def screenshot(page: Page) -> Image.Image:
+    """The window, in few enough colours to keep its file small."""
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     return picture.quantize(128, Image.Quantize.FASTOCTREE)
 
@@ -50,6 +57,30 @@ def t_maze(browser: Browser, url: str) -> Image.Image:
         page.keyboard.press(key)
     page.get_by_text("episode 3").wait_for()
     return photograph(page)
+
+
+def maze(browser: Browser, url: str) -> Image.Image:
+    """The first maze of the editor, with its door walled up."""
+    page = harness.opened(browser, f"{url}/edit")
+    page.get_by_role("button", name="Draw a maze").click()
+    page.get_by_role("button", name="d2, floor").click()
+    page.get_by_text("20 cells").wait_for()
+    page.mouse.move(0, 0)
+    return photograph(page)
+
+
+def homework(browser: Browser) -> Image.Image:
+    """A student's page, which is written in the current folder, partly filled in."""
+    Path("names.csv").write_text("Name\nStudent A\n")
+    command = "sheet tiger --roster names.csv --output week-3 --seed 1"
+    subprocess.run([sys.executable, "-m", "psrviz", *command.split()], check=True)
+    address = Path("week-3/students/001-Student-A.html").resolve().as_uri()
+    page = harness.opened(browser, address, "article")
+    page.get_by_label("Answer 1").fill("2")
+    for column in "Lhl", "Lhr":
+        page.get_by_role("button", name=column, exact=True).click()
+    page.locator("article").nth(1).evaluate("(problem) => problem.scrollIntoView()")
+    return screenshot(page)
 
 
 def main() -> None:
@@ -69,6 +100,8 @@ def main() -> None:
             page.close()
         runpy.run_path(str(DOCS.parent / "examples" / "t_maze.py"), run_name="__main__")
         t_maze(browser, server.url).save(DOCS / "images" / "t_maze.png", optimize=True)
+        maze(browser, server.url).save(DOCS / "images" / "maze.png", optimize=True)
+        homework(browser).save(DOCS / "images" / "homework.png", optimize=True)
         with harness.streamlit_run(DOCS.parent / "examples" / "streamlit_app.py") as example:
             page = harness.opened(browser, example.url, ".canvas")
             page.locator(".heading").first.click()
