@@ -95,6 +95,7 @@ export class Editor {
     this.wantsText = wantsText;
     this.text.hidden = showsGrid;
     this.maze.root.hidden = !showsGrid;
+    if (losesFocus && !showsGrid) this.box.setSelectionRange(0, 0); // or the focus would scroll to the end
     if (losesFocus) (showsGrid ? this.maze.grid : this.box).focus();
     this.#describe();
   }
