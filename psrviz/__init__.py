@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from psrviz.systems.from_arrays import from_arrays
     from psrviz.systems.from_operators import from_operators
     from psrviz.systems.function import from_function
+    from psrviz.systems.mazes import from_maze
     from psrviz.systems.psr import Psr, load_psr
     from psrviz.systems.system import System
     from psrviz.ui.component import st_show
@@ -57,6 +58,7 @@ __all__ = [
     "from_function",
     "from_gymnasium",
     "from_hmm",
+    "from_maze",
     "from_operators",
     "learn",
     "load",
@@ -104,6 +106,7 @@ _MODULES = {
     "systems.from_arrays": ("from_arrays",),
     "systems.from_operators": ("from_operators",),
     "systems.function": ("from_function",),
+    "systems.mazes": ("from_maze",),
     "systems.psr": ("Psr", "load_psr"),
     "systems.system": ("System",),
     "ui.component": ("st_show",),
