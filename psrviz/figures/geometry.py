@@ -57,6 +57,7 @@ class Geometry:
     psr: Psr
     states: Floats
     predictions: Floats
+    counts: list[int]
 
     @classmethod
     def of(cls, system: System, psr: Psr, points: int = POINTS) -> Self:
@@ -103,16 +104,16 @@ class Geometry:
         takers = np.array([[same[i % len(same)] for same in members] for i in range(count)], int)
         return self.planes[0].matrix[takers.reshape(count, self.system.size)]
 
-    @cached_property
-    def colouring(self) -> dict[str, Any]:
-        """How a prediction vector's place becomes an index into PALETTE, for the browser too."""
-        low, reach = self.points[1].min(axis=0), np.ptp(self.points[1], axis=0).clip(1e-9)
-        return {"low": low.tolist(), "reach": reach.tolist(), "shades": SHADES}
+    @property
+    def growth(self) -> list[dict[str, float]]:
+        """By time: the `shown` of a figure that has only the points that can be reached by then."""
+        return [{"count": count, "size": _dot_size(count)} for count in self.counts]
 
     def figure(self, sides: Sequence[int] = (0, 1)) -> Figure:
         """The states (side 0) and the prediction vectors (side 1), or only one of them."""
         sides = (1,) if self.system is self.psr else sides
-        shares = (self.points[1] - self.colouring["low"]) / self.colouring["reach"]
+        images = self.points[1]
+        shares = (images - images.min(axis=0)) / np.ptp(images, axis=0).clip(1e-9)
         colours = (shares * SHADES).astype(int).clip(0, SHADES - 1) @ [1, SHADES]
         dots = {"color": colours.tolist(), "colorscale": PALETTE, "cmin": 0, "cmax": SHADES**2 - 1}
         dots["size"] = _dot_size(len(colours))

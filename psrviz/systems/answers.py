@@ -75,16 +75,24 @@ class Answers:
                 self._spend = unlimited
 
     def _ask(self, histories: list[Seq]) -> Floats:
+        try:
+            array = self._array(histories, self._call(histories))
+        except InputError as error:
+            refusal = error
+        else:
+            return self._distributions(histories, array)
+        # Asking one by one finds the history to blame. If none fails alone, the batch is blamed.
+        for history in histories if len(histories) > 1 else ():
+            self._ask([history])
+        raise refusal
+
+    def _call(self, histories: list[Seq]) -> Any:
         named = list(map(self.named, histories))
         try:
-            given = self._predict(named if self._batch else named[0])
+            return self._predict(named if self._batch else named[0])
         except Exception as error:
-            # Asking one by one finds the history to blame. Failing that, the batch is.
-            for history in histories if len(histories) > 1 else ():
-                self._ask([history])
             fault = f"raised {type(error).__name__}: {str(error)[:300].rstrip('.')}."
             raise self._refusal(histories, fault) from error
-        return self._distributions(histories, self._array(histories, given))
 
     def _array(self, histories: list[Seq], given: Any) -> Floats:
         """[history, a, o], if the answer has the right shape."""

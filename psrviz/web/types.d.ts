@@ -24,10 +24,16 @@ declare namespace psr {
     data: any[];
     layout: any;
     cursor?: number;
-    /** How many points of each cloud are drawn. By default, all are. */
-    shown?: number;
+    /** By default, every point of a cloud is drawn. */
+    shown?: Shown;
     least_size?: [number, number];
     controls?: Tree;
+  }
+
+  /** The first `count` points of a cloud, as dots of this diameter. */
+  interface Shown {
+    count: number;
+    size: number;
   }
 
   /** One variant of a panel or a caption for each stop of a slider (`varied` in scene.py). */

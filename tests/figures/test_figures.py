@@ -26,7 +26,7 @@ def test_figures_are_valid_plotly_and_hold_no_markup_from_names(name):
     ]
     latest = {panel: each for frame in frames for panel, each in frame["panels"].items() if each}
     for figure in (variants(content)[0] for content in latest.values()):
-        if isinstance(figure, dict):
+        if "layout" in figure:
             layout = dict(figure["layout"])
             longer = layout.pop("meta", {}).get("longer")
             drawn = json.dumps([json.loads(go.Figure(figure["data"], layout).to_json()), longer])

@@ -58,10 +58,11 @@ def test_every_run_has_a_sound_scene(name, options):
     check_scene(comparison_view(run_of(name), run_of(name, **options)))
 
 
-def test_it_opens_at_the_first_step_and_the_verdict_waits_for_the_end():
+def test_it_opens_on_the_first_filled_z_and_the_verdict_waits_for_the_end():
     scene = unpack(discovery_view(run_of("tiger")).packed)
-    assert scene["opening"] == 0
-    assert "predictive state representation" in words(scene["frames"][0]["banner"])
+    assert scene["opening"] == 1
+    assert "predictive state representation" in words(scene["frames"][1]["banner"])
+    assert np.isfinite(scene["frames"][1]["panels"]["Matrix Z"]["data"][0]["z"]).all()
     feet = [words(frame["panels"]["_foot"]) for frame in scene["frames"][:12]]
     assert ["Complete" in foot for foot in feet] == [False] * 11 + [True]
 
@@ -83,16 +84,38 @@ def test_frames_tell_this_runs_numbers():
 @pytest.mark.parametrize("name", EVERY)
 def test_the_close_up_holds_both_cores_and_keeps_the_last_in_its_order(name):
     system, last = SYSTEMS[name], {"rows": [], "columns": []}
-    for at, frame in zip(run_of(name).iterations, frames(name, "compare"), strict=True):
+    steps = frames(name, "fill"), frames(name, "compare")
+    for at, filled, frame in zip(run_of(name).iterations, *steps, strict=True):
         figure = frame["panels"]["Matrix Z"]
         np.testing.assert_allclose(figure["data"][0]["z"], true_values(system, figure), atol=1e-6)
         for side, core in ("rows", at.core_histories), ("columns", at.core_tests):
             shown, spelled = names(figure, side), set(map(system.alphabet.spell, core))
-            assert shown[: len(last[side])] == last[side]
-            assert spelled <= set(shown)
+            assert names(filled["panels"]["Matrix Z"], side)[: len(last[side])] == last[side]
+            assert set(shown[: len(spelled)]) == spelled  # so the core is one block
             last[side] = [each for each in shown if each in spelled]
         listed = words(frame["panels"]["Core tests"])
         assert all(system.alphabet.spell(test) in listed for test in at.core_tests)
+
+
+@pytest.mark.parametrize("name", ["tiger", "float-reset", "rrxor"])
+def test_a_column_can_be_built_unless_it_adds_to_the_rank(name):
+    system = SYSTEMS[name]
+    for at, frame in zip(run_of(name).iterations, frames(name, "fill"), strict=True):
+        panel = variants(frame["panels"]["Build a column"])[0]
+        core = np.array([each["values"] for each in panel["core"]]).T
+        remainders = []
+        for column in panel["columns"]:
+            true = [system.predict(column["name"], history) for history in panel["rows"]["names"]]
+            assert column["values"] == pytest.approx(true)
+            remainders.append(np.abs(core @ column["weights"] - true).max())
+        assert (max(remainders) > 1e-9) == (at.number > 1 and at.grew)
+
+
+@pytest.mark.parametrize("name", ["tiger", "network", "shuttle"])
+def test_the_first_weights_that_are_solved_for_are_not_trivial(name):
+    panel = frames(name, "predict")[0]["panels"]["Weights"]
+    m = np.array(panel["variants"][panel["opening"]]["data"][0]["z"], float)[:, 0]
+    assert np.count_nonzero(np.abs(m) > 1e-6) > 1
 
 
 def test_each_cutoff_leaves_what_a_truncated_svd_does():

@@ -68,7 +68,7 @@ def test_a_card_chooses_panels_highlights_and_steps(tmp_path):
         (CARD % "/?domain=tigr", "card 1: .*Did you mean 'tiger'"),
         (CARD % "/?tolerence=1", "card 1: .*Did you mean 'tolerance'"),
         (CARD % "/track?seed=x", "card 1: .*seed"),
-        ("version = 3\n" + CARD % "/", "newer psrviz"),
+        ("version = 4\n" + CARD % "/", "newer psrviz"),
         ("version = 2\n" + CARD % "/" + "shwo = []", "Card 1: .*Did you mean 'show'"),
         ("version = 2\n" + CARD % "/" + 'show = "Rank"', "Card 1: show must be a list"),
     ],
@@ -137,12 +137,12 @@ def test_every_built_in_card_has_its_numbers_and_its_panels(name):
         assert not re.search(r"[{}]|Lemma|\de-1\d", words(reply.note))
         drawn = {
             panel.removeprefix("_")
-            for frame in frames_of(reply.view, **reply.request.query())
+            for frame in frames_of(reply.view, **reply.request.query() | {"walk": 2})
             for panel, content in frame["panels"].items()
             if content
         }
         explaining = {"Cell", "Why", "Factors", "Sums"} if "cell" in card.query else set()
-        assert set(card.show) <= drawn | explaining | {"Caption"}
+        assert {*card.show, *card.then} <= drawn | explaining | {"Caption"}
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -179,3 +179,17 @@ def test_ctrl_c_stops_a_site_and_writes_no_page(tmp_path):
         said = building.stderr.read().decode()
     assert (building.returncode, list(tmp_path.iterdir())) == (130, [])
     assert "Traceback" not in said
+
+
+def test_a_guess_is_checked_with_its_card(tmp_path):
+    def mistakes(keys):
+        (tmp_path / "own.toml").write_text("version = 3\n" + CARD % "/" + keys)
+        lessons = {"own": read_lesson(tmp_path / "own.toml")}
+        return " ".join(mistakes_in("own", Immediate(Launch(lessons=lessons))))
+
+    assert not mistakes('answer = "{rank}"\nchoices = ["1", "2"]\nthen = ["World"]')
+    assert "none of its choices" in mistakes('answer = "{rank}"\nchoices = ["1", "3"]')
+    assert "'rnak'" in mistakes('answer = "{rnak}"')
+    assert "'Wrold'" in mistakes('answer = "2"\nthen = ["Wrold"]')
+    with pytest.raises(InputError, match="choices needs an answer"):
+        mistakes('choices = ["1"]')

@@ -1,6 +1,7 @@
 """What the browser works out for Tracking, against the library."""
 
 import re
+from collections import Counter
 
 import gymnasium
 import numpy as np
@@ -199,3 +200,38 @@ def test_random_text_is_read_and_written_as_the_library_does(alphabet):
         zip(texts, expected, strict=True)
     )
     assert 100 < expected.count(None) + 100 < 450
+
+
+def test_true_states_are_drawn_with_their_probability_given_the_whole_history():
+    system = SYSTEMS["float-reset"]
+    view = tracking_view(system, run_of("float-reset").psr)
+    drawing = """
+        const { Histories } = await load("live/tracking/histories.js");
+        const { trueStates } = await load("live/tracking/hidden.js");
+        const { follow } = await load("live/operators.js");
+        return Array.from({ length: 600 }, (_, seed) => {
+            const histories = new Histories({ ...template.live.data }, { history: argument, seed });
+            const history = histories.history();
+            return trueStates(histories, history, follow(histories.data.system, history)).join("");
+        });"""
+    paths = Counter(on_scene(view, drawing, "F0 F0 F0 R0"))
+    # Of the eight equally likely ways to float three times, these end away from home.
+    assert set(paths) == {"00010", "00120", "01010", "01210", "01230"}
+    assert all(abs(count - 120) < 40 for count in paths.values())
+
+
+def test_acting_goes_on_from_the_true_state_on_show():
+    view = tracking_view(SYSTEMS["tiger"], run_of("tiger").psr)
+    listening = """
+        const query = { history: "" };
+        const truths = [];
+        for (let time = 0; time < 200; time++) {
+            const { frames } = builder.scene(template, query);
+            truths.push(frames[time].panels.World.variants[1].truth);
+            const message = { do: "act", action: 0, observation: "any" };
+            query.history = builder.respond(template, query, message, { time }).set.history;
+        }
+        return [truths, query.history];"""
+    truths, history = on_scene(view, listening, None)
+    assert len(set(truths)) == 1
+    assert history.count(SYSTEMS["tiger"].observations[truths[0]]) == pytest.approx(170, abs=18)

@@ -7,7 +7,6 @@ resets the environment and shows that.
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,9 @@ Episode = tuple[tuple[int, ...], tuple[int, ...]]
 
 RANDOM_LENGTH = 10
 """The steps in an episode of random actions."""
+
+TURNS = 16
+"""The plans of a batch take so many turns each, so that Ctrl-C leaves none of them untried."""
 
 REPORT_EVERY = 1_000
 """Episodes between two looks at the clock."""
@@ -80,9 +82,11 @@ class SteppedEnvironment:
         """Run `episodes[i]` episodes with the actions `plans[i]`, and count every prefix."""
         batch = Counter[Episode]()
         try:
-            for plan, count in zip(map(tuple, plans.tolist()), episodes.tolist(), strict=True):
-                for _ in range(count):
-                    batch[self._episode(plan)] += 1
+            for turn in range(TURNS):
+                shares = ((episodes + turn) // TURNS).tolist()
+                for plan, count in zip(map(tuple, plans.tolist()), shares, strict=True):
+                    for _ in range(count):
+                        batch[self._episode(plan)] += 1
         finally:  # also after Ctrl-C
             self._episodes.update(batch)
         if batch and (longest := max(len(actions) for actions, _ in batch)) < plans.shape[1]:
@@ -137,11 +141,16 @@ class SteppedEnvironment:
         from psrviz.data.logs.symbols import Symbols  # loads pandas
 
         first = set(map(self._number, sorted(self._first))) if len(self._first) > 1 else set()
-        symbols = Symbols(list(self._numbers), np.arange(len(self._numbers))).sorted()
-        terminal = sorted(symbols.codes[list(self._ending - self._continuing - first)].tolist())
-        alphabet = Alphabet(tuple(map(str, self._actions)), tuple(symbols.names))
-        alphabet = replace(alphabet, terminal=tuple(terminal))
-        return alphabet.with_reset() if first else alphabet, symbols.codes
+        names = list(self._numbers)
+        stepped = [names[number] for number in self._ending | self._continuing]
+        # As in `record`, an observation that only `reset` shows comes after the others.
+        natural = Symbols(stepped, np.arange(len(stepped))).sorted().names
+        ordered = (*natural, *sorted(set(names) - set(stepped)))
+        places = {name: index for index, name in enumerate(ordered)}
+        indices = np.array([places[name] for name in names])
+        terminal = sorted(indices[list(self._ending - self._continuing - first)].tolist())
+        alphabet = Alphabet(tuple(map(str, self._actions)), ordered, tuple(terminal))
+        return alphabet.with_reset() if first else alphabet, indices
 
     def _tallies(self, episodes: Counter[Episode]) -> list[Tally]:
         """Count each episode under every one of its prefixes."""

@@ -66,6 +66,7 @@ def _unknown_names(card: Card, view: View) -> Iterator[str]:
     parts = orjson.loads(view.packed)
     tables = [part for part in parts if isinstance(part, dict)]
     sliders = {table["slider"] for table in tables if "variants" in table}
+    sliders |= {parts[table["slides"]["$"]][0] for table in tables if "slides" in table}
     labelled = (table for table in tables if table.keys() >= {"kind", "names"})
     labels = {name for table in labelled for name in parts[table["names"]["$"]]}
     labels |= {name.removeprefix("_") for name in view.places.get("tabs", ())}

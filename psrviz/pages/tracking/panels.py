@@ -22,7 +22,7 @@ from psrviz.systems.system import System
 from psrviz.systems.tracking import Track
 from psrviz.web.scene import Content
 
-LINK, GEOMETRY, TRAIL = "× U(Q) =", "Geometry", "The walk so far"
+LINK, GEOMETRY, SO_FAR = "× U(Q) =", "Geometry", "Reachable so far"
 
 MOST_SHOWN = 120
 """The most states or tests drawn in U(Q), and the most bars among the next observations."""

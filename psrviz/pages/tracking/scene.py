@@ -10,7 +10,7 @@ from psrviz.figures.words import is_probability, number, probability, vector
 from psrviz.pages.base.view import View
 from psrviz.pages.shared.pictures import WORLD, key_of_codes
 from psrviz.pages.tracking.models import fits_browser, model_data, track_data
-from psrviz.pages.tracking.panels import GEOMETRY, LINK, TRAIL, TrackingPanels
+from psrviz.pages.tracking.panels import GEOMETRY, LINK, SO_FAR, TrackingPanels
 from psrviz.systems.function import FunctionSystem
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Seq
@@ -45,7 +45,7 @@ def tracking_view(
     panels = TrackingPanels(system, psr, title or VECTOR)
     is_fixed = isinstance(system, FunctionSystem)  # a browser cannot ask it about another history
     start = panels.at_start() | {"_controls": _controls(system) if not is_fixed else None}
-    shapes = [GEOMETRY, TRAIL, "Over time", "Updates", "Parameters"]
+    shapes = [GEOMETRY, SO_FAR, "Over time", "Updates", "Parameters"]
     areas = {
         "asked": ["_asked"],
         "controls": ["_controls"],
@@ -134,7 +134,7 @@ def _live(panels: TrackingPanels, history: Seq, test: Seq) -> Live:
         "vectorName": panels.vector_name,
         "outcomes": geometry.outcomes if geometry.system is system else None,
         "planes": [plane.matrix for plane in geometry.planes],
-        "colouring": geometry.colouring,
+        "growth": geometry.growth,
         "twins": list(geometry.twins),
         "truthControl": chooser("truth", "True state", ("hidden", "revealed"), 1),
         "likelySteps": panels.likely_steps.tolist(),

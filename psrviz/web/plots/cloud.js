@@ -18,8 +18,8 @@ export function withoutClouds(copy) {
 
 export class Cloud {
   canvas = document.createElement("canvas");
-  /** How many points of each cloud are painted. */
-  #count = 0;
+  /** @type {psr.Shown | undefined | null} What is painted. At first nothing is. */
+  #shown = null;
 
   /**
    * @param {Points[]} clouds
@@ -37,17 +37,16 @@ export class Cloud {
     }));
   }
 
-  /** Show the first `count` points. Going on paints only the new ones. */
-  paint(count = Infinity) {
+  /** @param {psr.Shown} [shown] By default, every point is. */
+  paint(shown) {
+    if (shown === this.#shown) return;
+    this.#shown = shown;
     const { context, canvas } = this;
-    if (count < this.#count) {
-      context.clearRect(0, 0, canvas.width, canvas.height);
-      this.#count = 0;
-    }
+    context.clearRect(0, 0, canvas.width, canvas.height);
     for (const { x, y, marker, axes } of this.clouds) {
-      const [[across, down], radius] = [axes, marker.size / 2];
+      const [[across, down], radius] = [axes, (shown?.size ?? marker.size) / 2];
       if (!across || !down) continue;
-      for (let i = this.#count; i < Math.min(count, x.length); i++) {
+      for (let i = 0; i < (shown?.count ?? x.length); i++) {
         const [left, top] = [across.pixelOf(x[i]), down.pixelOf(y[i])];
         context.fillStyle = marker.colorscale[marker.color[i]]?.[1];
         if (radius < 1.2) {
@@ -59,6 +58,5 @@ export class Cloud {
         context.fill();
       }
     }
-    this.#count = count;
   }
 }

@@ -3,7 +3,13 @@
 import { createInterface } from "node:readline";
 
 const load = (path) => import(`../${path}`);
-const plain = (_, value) => (ArrayBuffer.isView(value) ? [...value] : value);
+
+/** Every frame shares one cloud of points and one drawing, and JSON would write them out for each. */
+function plain(key, value) {
+  if (key === "drawing") return undefined;
+  if (value?.type === "scattergl") return { ...value, x: [], y: [], marker: {} };
+  return ArrayBuffer.isView(value) ? [...value] : value;
+}
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [source, argument] = JSON.parse(line);

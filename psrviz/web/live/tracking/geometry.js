@@ -1,9 +1,6 @@
-// Tracking's two pictures of the states: among all that can be reached, and among those walked so far.
+// Tracking's two pictures of the states: among all that can be reached, and among those reached by now.
 import { times } from "../operators.js";
 import { restyled, widened, withGaps } from "../words.js";
-
-/** The diameter of a point of the walk, in pixels. */
-const DOT = 4.5;
 
 /**
  * A function that gives both panels at one time. Each keeps one layout for the whole history, so
@@ -13,7 +10,7 @@ const DOT = 4.5;
  * @param {psr.Figure} start Its last three traces are the twins, the state and the prediction vector.
  * @returns {(t: number) => psr.Panels}
  */
-export function geometryOf({ planes, twins, colouring, outcomes }, { beliefs, predictions }, start) {
+export function geometryOf({ planes, twins, growth, outcomes }, { beliefs, predictions }, start) {
   const vectors = predictions.map((vector) => times(vector, planes[1]));
   const isAlone = !start.layout.xaxis2;
   const states = isAlone ? vectors : beliefs.map((belief) => times(belief, planes[0]));
@@ -21,35 +18,15 @@ export function geometryOf({ planes, twins, colouring, outcomes }, { beliefs, pr
   const sides = isAlone ? [images] : [states, images];
   const whole = { ...start, layout: holding(start.layout, sides) };
 
-  const color = images.map((point) => shadeOf(point, colouring));
-  const clouds = start.data.filter(({ type }) => type === "scattergl");
-  const walked = start.data.map((trace) => {
-    const points = sides[clouds.indexOf(trace)];
-    return points ? { ...trace, ...coordinates(points), marker: { ...trace.marker, color, size: DOT } } : trace;
-  });
-  const trail = { data: walked, layout: { ...whole.layout, meta: undefined } };
-
   return (t) => {
     const marks = [twins.map((twin) => times(beliefs[t], twin)), [states[t]], [vectors[t]]].map(coordinates);
-    const marked = (/** @type {psr.Figure} */ base) =>
-      restyled(base, ...Array(base.data.length - marks.length), ...marks);
-    return { Geometry: marked(whole), "The walk so far": { ...marked(trail), shown: t + 1 } };
+    const marked = restyled(whole, ...Array(whole.data.length - marks.length), ...marks);
+    return { Geometry: marked, "Reachable so far": { ...marked, shown: growth[Math.min(t, growth.length - 1)] } };
   };
 }
 
 /** @param {number[][]} points */
 const coordinates = (points) => ({ x: withGaps(points.map(([x]) => x)), y: withGaps(points.map(([, y]) => y)) });
-
-/**
- * A point's index into the palette, as figures/geometry.py gives it to the others.
- * @type {(point: number[], colouring: TrackingData["colouring"]) => number}
- */
-function shadeOf(point, { low, reach, shades }) {
-  const [across, up] = point.map((value, i) =>
-    Math.max(0, Math.min(shades - 1, Math.floor((shades * (value - low[i])) / reach[i]))),
-  );
-  return across + shades * up;
-}
 
 /**
  * The layout with the axes of each picture widened to include its points.

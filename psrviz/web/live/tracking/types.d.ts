@@ -59,8 +59,8 @@ interface TrackingData {
   outcomes: number[][] | null;
   /** The maps from a belief, and from a prediction vector, to the Geometry panel. */
   planes: number[][][];
-  /** The corner and the size of the prediction vectors' plane, and the steps of colour along each side. */
-  colouring: { low: number[]; reach: number[]; shades: number };
+  /** By time, for as long as it changes: the part of Geometry that can be reached by then. */
+  growth: psr.Shown[];
   /** Reveals the true state in the World panel, or hides it. */
   truthControl: psr.Tree;
   /** Maps from a belief to the places of others with the same prediction vector. */
