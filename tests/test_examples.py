@@ -10,6 +10,7 @@ SAYS = {
     "debug_your_own": "It is right if the observation comes from the state left.",
     "frozen_lake": "AD found 13 of 14 core tests",
     "fitted_hmm": "4 states, of which",
+    "trained_network": "The PSR has rank 3",
     "t_maze": "wins 100% of episodes",
 }
 

@@ -61,8 +61,6 @@ class CloseUp:
     whole: Matrix
     rows: MatrixAxis
     columns: MatrixAxis
-    room: tuple[int, int]
-    """The most rows and columns in any iteration. Space is left for them, so Z is seen to grow."""
     impossible: int = 0
     """How many tests cannot succeed after any of the histories."""
 
@@ -104,8 +102,8 @@ class CloseUp:
         layout = drawn["layout"]
         if (self.whole.scale.low, self.whole.scale.high) == (0, 1):  # the numbers say it all
             drawn["data"][0]["showscale"], layout["margin"]["r"] = False, 4
-        _make_room(layout, "yaxis", self.room[0], more_rows)
-        _make_room(layout, "xaxis", self.room[1], more_columns)
+        _count_the_rest(layout, "yaxis", more_rows)
+        _count_the_rest(layout, "xaxis", more_columns)
         bottom, right = height - (more_rows <= 0), width - (more_columns <= 0)
         layout["shapes"] = [
             _backdrop(bottom, right, GRID),
@@ -136,18 +134,12 @@ def _parents(side: MatrixAxis) -> list[str]:
     return [candidates.alphabet.spell(candidates.stems[i]) for i in candidates.stem[side.shown]]
 
 
-def _make_room(layout: dict[str, Any], key: str, room: int, more: int) -> None:
-    """Give an axis space for `room` cells and one more, which stands for those not shown."""
-    axis = layout[key]
-    room = min(room, len(axis["tickvals"]) * 4 // 3)  # so that an early Z is not drawn tiny
-    # It ends with its cells, so that its title stays beside them.
-    used = len(axis["tickvals"]) + (more > 0)
-    span, share = [-0.5, used - 0.5], used / (room + 1)
-    axis["range"], axis["domain"] = (
-        (span, [0, share]) if key == "xaxis" else (span[::-1], [1 - share, 1])
-    )
+def _count_the_rest(layout: dict[str, Any], key: str, more: int) -> None:
+    """Give an axis one more cell, which stands for those that are not shown."""
     if more > 0:
-        axis["tickvals"].append(len(axis["tickvals"]))
+        axis, shown = layout[key], len(layout[key]["tickvals"])
+        axis["range"] = [-0.5, shown + 0.5] if key == "xaxis" else [shown + 0.5, -0.5]
+        axis["tickvals"].append(shown)
         axis["ticktext"].append(f"+{more:,}")
         layout["meta"]["longer"][key].append(f"{more:,} more")
 

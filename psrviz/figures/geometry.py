@@ -30,6 +30,9 @@ MOST_TWINS = 5
 DECIMALS = 4
 """Of a point's place. More would be finer than a pixel, and would only make the scene larger."""
 
+LINE_WIDTH = 10
+"""Pixels. Points that lie on one line are drawn this large, so that their colours can be seen."""
+
 SHADES = 12
 """Each axis of the prediction vectors' plane is cut into so many steps of colour."""
 
@@ -116,13 +119,13 @@ class Geometry:
         shares = (images - images.min(axis=0)) / np.ptp(images, axis=0).clip(1e-9)
         colours = (shares * SHADES).astype(int).clip(0, SHADES - 1) @ [1, SHADES]
         dots = {"color": colours.tolist(), "colorscale": PALETTE, "cmin": 0, "cmax": SHADES**2 - 1}
-        dots["size"] = _dot_size(len(colours))
         traces, axes = list[dict[str, Any]](), dict[str, Any]()
         named = list(self.planes[0].corners)
         names = [self.system.states[i] for i in named]
         for place, side in enumerate(sides):
             on, (x, y) = _on_axes(place), self.points[side].round(DECIMALS).T
-            traces.append(on | {"type": "scattergl", "x": x, "y": y, "marker": dots})
+            size = {"size": _dot_size(len(x)) if np.ptp(y) else LINE_WIDTH}
+            traces.append(on | {"type": "scattergl", "x": x, "y": y, "marker": dots | size})
             corners = (self.planes[0].matrix, self.outcomes @ self.planes[1].matrix)[side][named]
             traces += [on | part for part in _simplex(corners, names)] if named else []
             extent = np.vstack([self.points[side], corners])

@@ -129,8 +129,11 @@ class Explorer:
             self.page.get_by_role("button", name=name).first.click()
         return saved.value.path()
 
+    def panel(self, name):
+        return self.player.get_by_role("group", name=name, exact=True)
+
     def plot(self, panel):
-        return self.player.get_by_role("group", name=panel, exact=True).locator(".canvas")
+        return self.panel(panel).locator(".canvas")
 
     def cell(self, panel, row, column):
         """Where a cell is on the screen."""

@@ -4,6 +4,7 @@
   const SLACK = 1; // pixels
   const root = document.querySelector(".psr-player");
   const faults = [];
+  for (const motion of document.getAnimations()) if (motion.effect.getTiming().iterations === 1) motion.finish();
   const pieces = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {

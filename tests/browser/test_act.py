@@ -34,7 +34,7 @@ def test_a_psr_from_a_log_is_judged_on_its_domain_or_gives_its_own_estimate(show
     app.says("the return of 1.933 is the PSR's own estimate")
     app.choose("Domain", "tiger")
     expect(app.player.locator("tr", has_text="your PSR")).to_contain_text("1.933")
-    expect(app.plot("Belief agent")).to_be_visible()
+    expect(app.panel("Belief agent").locator("svg")).to_be_visible()
 
 
 def test_an_episode_ends_and_the_next_starts_with_its_cue(show):

@@ -27,7 +27,7 @@ def test_a_remote_walks_back_through_steps_and_out_of_an_exercise(show):
 def test_going_back_opens_a_card_at_its_last_step_and_says_where_that_is(show):
     app = show("/lessons?lesson=predictions&card=5")
     app.press("PageUp")
-    app.url_has("card=4.*time=3$")
+    app.url_has("card=4.*time=3&slide=truth%3A0$")
     expect(app.caption).to_have_text("After …, listen hear-left, listen hear-right")
     app.jump("/lessons?lesson=rank&card=8").press("PageUp")
     expect(app.player.locator("output")).to_have_text("0.5")
@@ -38,8 +38,8 @@ def test_on_a_phone_a_card_and_its_two_figures_fit_one_screen(visit):
     app.plot("Forecast").evaluate("(plot) => plot.scrollIntoView({ block: 'end' })")
     for part in app.note, app.plot("Forecast"):
         expect(part).to_be_in_viewport(ratio=0.99)
-    note, belief = app.note.bounding_box(), app.plot("Belief b(h)").bounding_box()
-    assert note["y"] + note["height"] <= belief["y"]
+    note, world = app.note.bounding_box(), app.panel("World").locator("svg").bounding_box()
+    assert note["y"] + note["height"] <= world["y"]
 
 
 def test_a_remote_crosses_between_lessons_both_ways(show):

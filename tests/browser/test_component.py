@@ -75,7 +75,7 @@ def test_the_examples_widgets_drive_both_players_and_its_text_follows_the_cell(v
         app = visit(server.url, ready=False)
         discovery, tracking = players(app, 2)
         tracking.at("Step 3 of 3")
-        app.page.mouse.click(*discovery.cell("Matrix Z", 1, 0))
+        app.page.mouse.click(*discovery.cell("Matrix Z", 0, 0))
         expect(app.page.get_by_text(re.compile("After listen hear-left, .* 0.745"))).to_be_visible()
         for label, player, heading in (
             ("Iteration", discovery, "Iteration 2 of 2"),

@@ -16,11 +16,14 @@ def test_a_first_visit_says_what_a_psr_is_and_offers_the_first_lesson(visit):
     app.says("A tiger waits")
     expect(app.player).not_to_contain_text("Complete")
     expect(app.plot("Matrix Z")).to_contain_text("listen hear-left")
+    expect(app.plot("Matrix Z")).to_contain_text(".745")
+    expect(app.panel("World")).to_contain_text("50%")
+    app.click("Graph")
     expect(app.plot("Graph")).to_contain_text("hear-left: .85")
     app.player.get_by_label("Action").select_option("open-left")
     expect(app.plot("Graph")).to_contain_text("hear-left: .5")
     app.click("Start the first lesson")
-    expect(app.note).to_contain_text("1/10 Listen, and guess.")
+    expect(app.note).to_contain_text("1/10 A tiger is behind")
 
 
 def test_stepping_needs_no_click_and_no_server(show):
@@ -50,11 +53,11 @@ def test_stepping_needs_no_click_and_no_server(show):
 
 def test_a_cell_is_spelled_out_explained_and_tracked(show):
     app = show("/?iteration=1")
-    app.page.mouse.move(*app.cell("Matrix Z", 1, 0))
+    app.page.mouse.move(*app.cell("Matrix Z", 0, 0))
     expect(app.line.locator(".spelled")).to_have_text(
         "P(listen hear-left | listen hear-left) = 0.745"
     )
-    app.page.mouse.click(*app.cell("Matrix Z", 1, 2))
+    app.page.mouse.click(*app.cell("Matrix Z", 0, 2))
     app.says("= 0.5 × [listen hear-left] + 0.5 × [listen hear-right]")
     expect(app.plot("Factors")).to_contain_text(".425")
     app.click("Why")
@@ -181,7 +184,7 @@ SAVED = """(svg) => [...svg.querySelectorAll("text")].map((text) => {
 
 
 def test_a_saved_figure_stands_alone_in_any_font(show):
-    app = show("/track?domain=tiger&history=listen+hear-left")
+    app = show("/track?domain=tiger&history=listen+hear-left&tabs=× U(Q) =")
     saved = {}
     for panel in "× U(Q) =", "Prediction vector p(Q|h)":
         app.plot(panel).hover()

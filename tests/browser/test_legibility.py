@@ -32,7 +32,7 @@ ONCE = [
 ]
 
 PAINTED = "new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))"
-TABS = "[...document.querySelectorAll('.tabs [aria-pressed=false]')]"
+TABS = "[...document.querySelectorAll(':is(.tabs, .folds) [aria-pressed=false]')]"
 SEEK = """(index) => {
     const scrub = document.querySelector('[aria-label=Position]');
     scrub.value = index;
@@ -152,10 +152,14 @@ def faults_in_lesson(app, name, present):
         opening = f"{number}/{len(cards)} {card.text.split('{')[0]}".strip()
         expect(app.note).to_contain_text(opening)
         assert app.problem.count() == 0
+        if card.answer:  # the remote's first press shows the answer
+            faults += faults_of(app, f"{name}, card {number}, before its answer")
+            app.press("PageDown")
+            expect(app.player.locator(".guess .answer")).to_be_visible()
         if card.show:
-            wanted = set(card.show) - {"Caption"}
+            wanted = set(card.then or card.show) - {"Caption"}
             for panel in wanted:  # the answer about a cell comes after the screen
-                expect(app.player.get_by_role("group", name=panel, exact=True)).to_be_visible()
+                expect(app.panel(panel)).to_be_visible()
             expect(app.player.get_by_role("group")).to_have_count(len(wanted))
         seen = set()
         for _ in range(abs(card.steps) + 1):

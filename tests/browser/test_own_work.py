@@ -141,7 +141,7 @@ def test_work_outlives_the_connection_and_the_server(visit):
         )
         assert psrviz.load_psr(app.download("as JSON")).size == 3
         app.page.keyboard.press("d")
-        expect(app.plot("Factors")).to_be_visible()
+        expect(app.panel("Cell")).to_contain_text("P(")
         app.url_has(r"/\?domain=yours-.*extend=back&iteration=2")
         app.page.reload()
         expect(box_of(app.settled().go("Edit a model"))).to_have_value(draft)

@@ -51,7 +51,8 @@ def test_z_is_seen_to_grow_unless_motion_is_reduced(show):
     app = show("/?domain=float-reset&iteration=2&step=compare")
     step = """() => {
         document.querySelector(".psr-player .forward").click();
-        return [document.querySelectorAll(".growing").length, document.querySelector(".heading").textContent];
+        const { textContent } = document.querySelector(".heading");
+        return [document.querySelectorAll(".growing").length, textContent];
     }"""
     assert app.page.evaluate(step) == [1, "Iteration 3 of 5"]
     assert app.page.evaluate(step) == [0, "Iteration 3 of 5"]  # the next key does not wait for it

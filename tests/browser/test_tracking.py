@@ -52,7 +52,7 @@ def test_playback_ends_on_the_figures_that_a_link_draws(show):
 
 
 def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(show):
-    app = show("/track?domain=network&walk=40&time=0")
+    app = show("/track?domain=network&walk=40&time=0&tabs=Graph")
     app.page.get_by_label("Steps a second").select_option("60")
     app.click("Play")
     app.at("Step 40 of 40")
@@ -64,7 +64,7 @@ def test_fast_playback_shows_one_graph_and_then_puts_the_others_away(show):
 
 
 def test_keys_and_the_pointer_reach_u_and_light_the_bars(show):
-    app = show("/track?domain=tiger")
+    app = show("/track?domain=tiger&tabs=× U(Q) =")
     app.press("d", "s")
     expect(app.line).to_contain_text(
         "From tiger-right, the test listen hear-left has probability 0.15"
@@ -96,7 +96,7 @@ LABELLED = """(plot) => {
 
 
 def test_among_crowded_bars_the_tall_ones_have_their_labels(show):
-    app = show("/track?domain=cheese&walk=30")
+    app = show("/track?domain=bridge-repair&walk=30&tabs=Next observation")
     for _ in range(5):
         is_crowded, labelled = app.plot("Next observation").evaluate(LABELLED)
         assert is_crowded

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import psrviz
-from tests.functions import hidden
+from benchmarks.boxes import hidden
 
 MESS3 = psrviz.load("mess3")
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import psrviz
+from benchmarks.boxes import NETWORKS, hidden, network, urn
 from psrviz.systems.catalogue import EXAMPLES
-from tests.functions import hidden, needs_networks, network, urn
 from tests.support import sweeping
 
 
@@ -38,7 +38,7 @@ def divergence_on_fresh_walks(function, psr, walks):
     return np.mean(bits)
 
 
-@needs_networks
+@pytest.mark.skipif(not NETWORKS.is_dir(), reason="the networks are not here")
 @pytest.mark.parametrize(("name", "rank", "most"), [("mess3", 3, 0.00015), ("rrxor", 5, 0.017)])
 def test_a_trained_network_has_the_rank_of_its_process(name, rank, most):
     run = psrviz.discover(function := network(name))

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import psrviz
+from benchmarks.boxes import Wrapped
 from psrviz.learning.evaluation.error import prediction_error
-from tests.environments import Wrapped
 from tests.support import sweeping
 
 
@@ -37,9 +37,10 @@ def test_ctrl_c_leaves_a_psr():
                 raise KeyboardInterrupt
             return super().step(action)
 
-    run = psrviz.learn(Interrupted("tiger"), 1000, estimator="weighted")
+    run = psrviz.learn(Interrupted("tiger"), 1000)
     assert "interrupted" in run.stopped
     assert run.psr.size == 2
+    assert run.psr.predict("0 0", history="0 0") == pytest.approx(0.745, abs=0.05)
 
 
 class Corridor(gymnasium.Env):
@@ -76,7 +77,7 @@ def test_first_observations_and_ends_are_those_of_record():
 
 def test_an_observation_that_turns_up_late_joins_the_alphabet():
     run = psrviz.learn(Corridor(rare=2e-4), 2000, steps=60_000, estimator="weighted")
-    assert run.psr.observations == ("0", "1", "2", "3")
+    assert run.psr.observations == ("1", "2", "3", "0")  # only `reset` shows the last
 
 
 def test_a_time_limit_stops_the_run_and_says_so():

@@ -1,4 +1,4 @@
-"""What all drawings of a world share. web/world/world.js brings one to life."""
+"""What all drawings of a world share. web/widgets/world.js brings one to life."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -45,11 +45,12 @@ export class Card {
 
   /**
    * The card's panels side by side. As in the view's own grid, a strip of text keeps a row to
-   * itself, and the main picture, which is the first, is the widest.
+   * itself, and the main picture, which is the first, is the widest, unless a folded one is beside it.
    * @param {psr.Scene["areas"]} areas
    * @param {string} grid
+   * @param {string[]} folded The names of the folded areas.
    */
-  layoutOf(areas, grid) {
+  layoutOf(areas, grid, folded) {
     const rows = rowsOf(grid);
     const homes = (/** @type {string} */ name) => Object.keys(areas).filter((area) => areas[area].includes(name));
     const isStrip = (/** @type {string} */ name) =>
@@ -64,7 +65,9 @@ export class Card {
         .join(" ")}" auto`;
     const middle = `"${panels.map(areaOf).join(" ") || "."}" 1fr`;
     const lines = shown.flatMap((name) => (isStrip(name) ? [strip(name)] : name === panels[0] ? [middle] : []));
-    const widths = panels.map((name) => (homes(name).includes(main) ? "1.5fr" : "1fr"));
+    const isMain = (/** @type {string} */ name) => homes(name).includes(main);
+    const unfolded = panels.some(isMain) && panels.find((name) => homes(name).some((area) => folded.includes(area)));
+    const widths = panels.map((name) => (name === unfolded ? "2.2fr" : isMain(name) && !unfolded ? "1.5fr" : "1fr"));
     return {
       grid: `${(panels.length ? lines : [...lines, middle]).join(" ")} / ${widths.join(" ") || "1fr"}`,
       areas: Object.fromEntries(shown.map((name) => [areaOf(name), [name]])),

@@ -99,7 +99,7 @@ export class Stage {
     const { card, scene, enlarged } = this.player;
     const own = { areas: scene.areas, grid: frame.grid || scene.grid };
     if (!card.choosesPanels) own.grid = this.folds.gridFor(frame) ?? own.grid;
-    const { grid, areas } = card.choosesPanels ? card.layoutOf(own.areas, own.grid) : own;
+    const { grid, areas } = card.choosesPanels ? card.layoutOf(own.areas, own.grid, this.folds.areas) : own;
     const names = [...new Set(rowsOf(grid).flatMap((row) => row.names))];
     const [template, wanted] = enlarged && names.includes(enlarged) ? [`"${enlarged}" 1fr`, [enlarged]] : [grid, names];
     const shown = wanted.filter((name) => areas[name]).map((name) => this.areaFor(name, areas[name]));

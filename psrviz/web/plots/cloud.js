@@ -44,7 +44,7 @@ export class Cloud {
     const { context, canvas } = this;
     context.clearRect(0, 0, canvas.width, canvas.height);
     for (const { x, y, marker, axes } of this.clouds) {
-      const [[across, down], radius] = [axes, (shown?.size ?? marker.size) / 2];
+      const [[across, down], radius] = [axes, Math.max(shown?.size ?? 0, marker.size) / 2];
       if (!across || !down) continue;
       for (let i = 0; i < (shown?.count ?? x.length); i++) {
         const [left, top] = [across.pixelOf(x[i]), down.pixelOf(y[i])];

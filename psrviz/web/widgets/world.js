@@ -77,9 +77,9 @@ export class World {
 
   /** @type {(name: string, isShown: (indices: number[]) => boolean) => void} */
   #switch(name, isShown) {
-    for (const [{ style }, indices] of this.#switched[name]) {
-      const display = isShown(indices) ? "" : "none";
-      if (style.display !== display) style.display = display;
+    for (const [each, indices] of this.#switched[name]) {
+      const display = isShown(indices) ? "inline" : "none";
+      if (each.getAttribute("display") !== display) each.setAttribute("display", display);
     }
   }
 }

@@ -173,11 +173,10 @@ class Stepping(ABC):
                 close_up_order(whole.columns, before[1], FEWEST_COLUMNS, possible)
             )
             impossible = 0 if possible is None else int(np.sum(~possible))
-            found.append(CloseUp(whole, rows, columns, (0, 0), impossible))
+            found.append(CloseUp(whole, rows, columns, impossible))
             sides = found[-1].selected.rows, found[-1].selected.columns
             before = tuple(list(side.candidates.subset(side.shown)) for side in sides)
-        room = max(len(c.rows.shown) for c in found), max(len(c.columns.shown) for c in found)
-        return [replace(close_up, room=room) for close_up in found]
+        return found
 
     def _frames(
         self, at: Iteration, close_up: CloseUp, tabs: tuple[str, ...], about: dict[str, Content]
