@@ -6,19 +6,24 @@ import runpy
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
+import psrviz
 from benchmarks import harness
 
 DOCS = Path(__file__).resolve().parent
 
+MOTION = 500
+"""The milliseconds within which any motion ends."""
+
 ADDRESSES = {
-    "lesson": "/lessons?lesson=weights&card=4&present=1",
     "discovery": "/?domain=float-reset&iteration=2&step=cut",
-    "tracking": "/track?domain=paint&history=inspect+clean+inspect+blemish",
+    "tracking": "/track?domain=tiger&history=listen+hear-left+listen+hear-left",
+    "geometry": "/track?domain=mess3&walk=6&tabs=Geometry",
     "theory": "/factors?domain=paint",
     "learning": "/learn?domain=network",
     "log": "/sample?domain=tiger&steps=3000&iteration=fit&step=rank",
@@ -29,6 +34,7 @@ EXAMPLES = {
     "debug_your_own": "",
     "frozen_lake": "?iteration=6&tabs=Map",
     "fitted_hmm": "?iteration=2",
+    "trained_network": "",
 }
 """Each example writes a page, and this is the place to open it at."""
 
@@ -36,6 +42,7 @@ EXAMPLES = {
 def photograph(page: Page) -> Image.Image:
     """The explorer's view, once it is finished."""
     page.wait_for_selector(harness.SETTLED, state="attached", timeout=120_000)
+    page.wait_for_timeout(MOTION)
     return screenshot(page)
 
 
@@ -43,6 +50,20 @@ def screenshot(page: Page) -> Image.Image:
     """The window, in few enough colours to keep its file small."""
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     return picture.quantize(128, Image.Quantize.FASTOCTREE)
+
+
+def lesson(browser: Browser, url: str) -> Image.Image:
+    """The lecture's first card, after a guess."""
+    page = harness.opened(browser, f"{url}/lessons?lesson=lecture&present=1")
+    page.get_by_label("Your guess").fill("0.85")
+    page.keyboard.press("Enter")
+    return photograph(page)
+
+
+def fractals(browser: Browser) -> Image.Image:
+    """The figure that examples/trained_network.py saved in the current folder."""
+    page = harness.opened(browser, Path("fractals.html").resolve().as_uri(), ".main-svg")
+    return screenshot(page)
 
 
 def t_maze(browser: Browser, url: str) -> Image.Image:
@@ -83,6 +104,34 @@ def homework(browser: Browser) -> Image.Image:
     return screenshot(page)
 
 
+def streamlit_app(browser: Browser) -> Image.Image:
+    """examples/streamlit_app.py, with a cell selected."""
+    with harness.streamlit_run(DOCS.parent / "examples" / "streamlit_app.py") as example:
+        page = harness.opened(browser, example.url, ".canvas")
+        page.locator(".heading").first.click()
+        page.keyboard.press("d")
+        page.get_by_text("has probability 0.745").wait_for()
+        return photograph(page)
+
+
+def pictures(browser: Browser, url: str) -> Iterator[tuple[str, Image.Image]]:
+    """By name. The examples write their files in the current folder."""
+    urls = {name: url + address for name, address in ADDRESSES.items()}
+    results = {
+        name: runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"), run_name="__main__")
+        for name in (*EXAMPLES, "t_maze")
+    }
+    report = psrviz.check("mess3", results["trained_network"]["network"])
+    psrviz.show(report).save("departures.html")
+    for name, place in (EXAMPLES | {"departures": ""}).items():
+        urls[name] = Path(f"{name}.html").resolve().as_uri() + place
+    for name, address in urls.items():
+        yield name, photograph(page := harness.opened(browser, address))
+        page.close()
+    yield from ((take.__name__, take(browser, url)) for take in (lesson, t_maze, maze))
+    yield from ((take.__name__, take(browser)) for take in (fractals, homework, streamlit_app))
+
+
 def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -90,25 +139,8 @@ def main() -> None:
         harness.chromium() as browser,
         contextlib.chdir(folder),
     ):
-        urls = {name: server.url + address for name, address in ADDRESSES.items()}
-        for name, place in EXAMPLES.items():
-            runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"))
-            urls[name] = Path(f"{name}.html").resolve().as_uri() + place
-        for name, url in urls.items():
-            page = harness.opened(browser, url)
-            photograph(page).save(DOCS / "images" / f"{name}.png", optimize=True)
-            page.close()
-        runpy.run_path(str(DOCS.parent / "examples" / "t_maze.py"), run_name="__main__")
-        t_maze(browser, server.url).save(DOCS / "images" / "t_maze.png", optimize=True)
-        maze(browser, server.url).save(DOCS / "images" / "maze.png", optimize=True)
-        homework(browser).save(DOCS / "images" / "homework.png", optimize=True)
-        with harness.streamlit_run(DOCS.parent / "examples" / "streamlit_app.py") as example:
-            page = harness.opened(browser, example.url, ".canvas")
-            page.locator(".heading").first.click()
-            for key in "ds":  # these select a cell
-                page.keyboard.press(key)
-            page.get_by_text("has probability 0.745").wait_for()
-            photograph(page).save(DOCS / "images" / "streamlit_app.png", optimize=True)
+        for name, picture in pictures(browser, server.url):
+            picture.save(DOCS / "images" / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from psrviz.discovery.function.fits import Fits
 from psrviz.discovery.function.submatrix import FunctionZ
 from psrviz.discovery.loop import Iteration, Rules, iterate
 from psrviz.discovery.selection import SLACK
-from psrviz.discovery.threads import single_threaded_blas
 from psrviz.discovery.verdict import Verdict
 from psrviz.discovery.witness import Witness
 from psrviz.errors import InputError, OverBudget
@@ -69,15 +68,15 @@ def discover_function(
     if options.extend != "front":
         raise InputError("On a function, tests grow at the front. Leave out the option extend.")
     search = _Search(system, options, calls)
-    with single_threaded_blas():
-        try:
-            with system.answers.limited(calls, f"Discovering {system.name}"):
-                search.run()
-        except OverBudget as reason:
-            return search.concluded(str(reason))
-        except KeyboardInterrupt:
-            return search.concluded("It was interrupted.")
-        return search.concluded()
+    # Threads are not limited here as they are in AD, since the function may be a large network.
+    try:
+        with system.answers.limited(calls, f"Discovering {system.name}"):
+            search.run()
+    except OverBudget as reason:
+        return search.concluded(str(reason))
+    except KeyboardInterrupt:
+        return search.concluded("It was interrupted.")
+    return search.concluded()
 
 
 class _Search:

@@ -81,7 +81,13 @@ class OfFunction(Stepping):
         )
 
     def comparing(self, at: Iteration) -> str:
-        if at is self.iterations[-1] and self.run.verdict and self.run.verdict.ending == "gap":
+        ending = self.run.verdict.ending if self.run.verdict and at is self.iterations[-1] else ""
+        if ending == "growing" and not at.grew:
+            return (
+                f"Only {at.rank} singular values stand above rounding, so discovery ends. They "
+                "show no gap, so with more precise answers the rank would probably go on growing."
+            )
+        if ending == "gap":
             return (
                 f"Z is now large enough to show a floor of small singular values, with a gap above "
                 f"it. {at.rank} stand above the gap, so discovery ends with that many core tests."
