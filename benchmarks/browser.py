@@ -56,7 +56,7 @@ def scene_sizes() -> None:
     print("\n| MB as sent (unpacked) | Discovery | Tracking 200 steps | Tracking 1,200 steps |")
     print("|---|---|---|---|")
     mit = MODELS / "files" / "mit.POMDP"
-    for domain in "tiger", "bridge-repair", *([str(mit)] if mit.exists() else []):
+    for domain in "tiger", "bridge-repair", "mess3", *([str(mit)] if mit.exists() else []):
         run = psrviz.discover(domain)
         assert run.psr
         walk = run.system.walk(1_200, np.random.default_rng(1))
@@ -77,7 +77,7 @@ def main() -> None:
             print("| On bridge-repair | Fragment | Seen before | New | New, with no pause |")
             print("|---|---|---|---|---|")
             for (tab, by), baseline in zip(CASES, baselines, strict=True):
-                address = f"{server.url}/?domain=bridge-repair&tabs={tab}"
+                address = f"{server.url}/?domain=bridge-repair&iteration=1&step=extend&tabs={tab}"
                 (new, _), (hurried, seen) = (
                     milliseconds(opened(browser, address), by, pause, SCRUB, "true")
                     for pause in (PAUSE, 0)
@@ -87,7 +87,7 @@ def main() -> None:
                 print(f"| {name} | {baseline:.0f} | {ours} |")
             print()
             print("| Tracking 200 steps | Steps a second, with none skipped |\n|---|---|")
-            for domain in EXAMPLES:
+            for domain in *EXAMPLES, "mess3&tabs=Geometry":
                 page = opened(browser, f"{server.url}/track?domain={domain}&walk=200&time=0")
                 print(f"| {domain} | {page.evaluate(PLAYBACK):.0f} |")
                 page.close()

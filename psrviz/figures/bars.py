@@ -88,7 +88,8 @@ def with_names(base: Figure, labels: Labels) -> Figure:
     """`base` with full names for where they fit, and linked to heatmaps with the same labels."""
     across = base["data"][0].get("orientation") == "h"
     key, side = ("yaxis", "rows") if across else ("xaxis", "columns")
-    names = [label(labels.names[i], 60) for i in base["layout"][key]["tickvals"]]
+    longer = labels.longer
+    names = [longer[i] for i in base["layout"][key]["tickvals"]]
     meta = {side: {"kind": labels.kind, "names": list(labels.names)}, "longer": {key: names}}
     return with_layout(base, meta=meta)
 

@@ -41,6 +41,8 @@ class Labels:
     lengths: Sequence[int] = ()
     """For sequences. Their names replace the codes where they fit; many are grouped by length."""
     title: str = ""
+    captions: Sequence[str] = ()
+    """What replaces the codes where there is room. By default, the names do."""
 
     @classmethod
     def of(
@@ -48,7 +50,13 @@ class Labels:
     ) -> "Labels":
         """The labels of some histories or tests."""
         codes, names = map(alphabet.code, sequences), map(alphabet.spell, sequences)
-        return cls(kind, list(codes), list(names), [len(s) for s in sequences], title)
+        captions = list(map(alphabet.caption, sequences)) if len(alphabet.actions) == 1 else ()
+        return cls(kind, list(codes), list(names), [len(s) for s in sequences], title, captions)
+
+    @property
+    def longer(self) -> list[str]:
+        """The labels to use where there is room."""
+        return [label(text, 60) for text in self.captions or self.names]
 
 
 @dataclass(frozen=True)
@@ -113,7 +121,7 @@ def heatmap(values: Floats, rows: Labels, columns: Labels, scale: Scale = PROBAB
             "rows": {"kind": rows.kind, "names": list(rows.names)},
             "columns": {"kind": columns.kind, "names": list(columns.names)},
             "longer": {
-                key: [label(name, 60) for name in labels.names]
+                key: labels.longer
                 for key, labels, most in (
                     ("yaxis", rows, MOST_ROWS),
                     ("xaxis", columns, MOST_COLUMNS),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,14 +26,18 @@ class Answers:
     """What a function has said of the next observation after each history."""
 
     def __init__(
-        self, predict: Callable[[Any], Any], alphabet: Alphabet, has_actions: bool, batch: bool
+        self,
+        predict: Callable[[Any], Any],
+        alphabet: Alphabet,
+        actions: Sequence[object] | None,
+        observations: Sequence[object],
+        batch: bool,
     ) -> None:
+        """`actions` and `observations` are the user's own objects, which the function is given."""
         self._predict, self._alphabet = predict, alphabet
-        self._has_actions, self._batch = has_actions, batch
-        pairs = map(tuple, alphabet.pairs(alphabet.steps))
-        self._named = dict(
-            zip(alphabet.steps, pairs if has_actions else alphabet.observations, strict=True)
-        )
+        self._has_actions, self._batch = actions is not None, batch
+        named = observations if actions is None else product(actions, observations)
+        self._named = dict(zip(alphabet.steps, named, strict=True))
         self._known: dict[Seq, Floats] = {}
         self._spend: Callable[[int, int], None] = lambda _now, _in_all: None
         self.is_single = False
@@ -86,12 +91,21 @@ class Answers:
             self._ask([history])
         raise refusal
 
+    @property
+    def _hint(self) -> str:
+        """A function that fails on its very first call may take the other form of argument."""
+        if self._known:
+            return ""
+        if self._batch:
+            return " With batch=True it is given a list of histories."
+        return " If it takes a list of histories, give batch=True."
+
     def _call(self, histories: list[Seq]) -> Any:
         named = list(map(self.named, histories))
         try:
             return self._predict(named if self._batch else named[0])
         except Exception as error:
-            fault = f"raised {type(error).__name__}: {str(error)[:300].rstrip('.')}."
+            fault = f"raised {type(error).__name__}: {str(error)[:300].rstrip('.')}.{self._hint}"
             raise self._refusal(histories, fault) from error
 
     def _array(self, histories: list[Seq], given: Any) -> Floats:
@@ -99,7 +113,7 @@ class Answers:
         actions, observations = self._alphabet.shape
         shape = (len(histories),) * self._batch + (actions,) * self._has_actions + (observations,)
         axes = ["history"] * self._batch + ["action"] * self._has_actions + ["observation"]
-        wanted = f"It must give probabilities as [{', '.join(axes)}], of shape {shape}."
+        wanted = f"It must give probabilities as [{', '.join(axes)}], of shape {shape}.{self._hint}"
         try:
             array = np.asarray(given)
             self.is_single |= array.dtype.kind == "f" and array.itemsize < 8
@@ -114,7 +128,8 @@ class Answers:
     def _distributions(self, histories: list[Seq], array: Floats) -> Floats:
         with np.errstate(all="ignore"):
             sums = array.sum(axis=2)
-            valid = (np.abs(sums - 1) <= SUM_TOLERANCE) & (array.min(axis=2) >= -ROUNDED_ZERO)
+            valid = np.abs(sums - 1).round(9) <= SUM_TOLERANCE
+            valid &= array.min(axis=2) >= -ROUNDED_ZERO
         if not valid.all():
             i, action = np.argwhere(~valid)[0]
             where = f" for {quoted(self._alphabet.actions[action])}" * self._has_actions
@@ -140,4 +155,7 @@ def _why_not(answer: Floats) -> str:
         return "it holds a number that is not finite"
     if answer.min() < -ROUNDED_ZERO:
         return "it has a negative entry. If these are logits or logarithms, apply a softmax"
-    return f"it sums to {answer.sum():.6g}. If it leaves out some symbols, divide it by its sum"
+    return (
+        f"it sums to {answer.sum():.6g}. If these are logits, apply a softmax. If they leave out "
+        "some symbols, divide them by their sum"
+    )

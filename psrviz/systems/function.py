@@ -12,7 +12,7 @@ from psrviz.arrays import Floats
 from psrviz.errors import InputError, counted, quoted
 from psrviz.systems.answers import Answers
 from psrviz.systems.filtering import Filter
-from psrviz.systems.names import checked_names
+from psrviz.systems.names import checked_names, listed_names
 from psrviz.systems.sequences import TICK, Alphabet, Seq, Step, Written
 from psrviz.systems.system import System
 
@@ -39,7 +39,7 @@ def from_function(
         From a history to the next observation's probabilities: [o] or, with actions, [a, o].
         A history is a tuple of observation names or, with actions, of (action, observation).
     observations : iterable
-        The names. Whatever they are, the function is given them as text.
+        The names. The function is given them as they are, so numbers stay numbers.
     actions : iterable, optional
     batch : bool
         Whether `predict` takes a list of histories, and gives an array with an answer for each.
@@ -59,16 +59,15 @@ def from_function(
     """
     if not callable(predict):
         raise InputError(f"predict must be a function of a history, not {quoted(repr(predict))}.")
-    alphabet = Alphabet(
-        (TICK,) if actions is None else checked_names("actions", actions),
-        checked_names("observations", observations),
-    )
+    seen = listed_names("observations", observations)
+    taken = [TICK] if actions is None else listed_names("actions", actions)
+    alphabet = Alphabet(checked_names("actions", taken), checked_names("observations", seen))
     if (steps := len(alphabet.actions) * len(alphabet.observations)) > MAX_STEPS:
         raise InputError(
             f"Actions × observations is {steps:,}, past the limit of {MAX_STEPS:,} for a function. "
             "Keep a few symbols, and scale their probabilities to sum to 1."
         )
-    answers = Answers(predict, alphabet, actions is not None, bool(batch))
+    answers = Answers(predict, alphabet, None if actions is None else taken, seen, bool(batch))
     return FunctionSystem(alphabet, answers, str(name))
 
 

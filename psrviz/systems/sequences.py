@@ -144,6 +144,12 @@ class Alphabet:
         steps = [self._write_step(step).removeprefix(self._unsaid) for step in sequence]
         return _runs(steps, ", ", "({}) ×{}")
 
+    def caption(self, sequence: Seq) -> str:
+        """As `spell`, for a label that is never parsed. So a lone action always goes unsaid."""
+        if len(self.actions) > 1:
+            return self.spell(sequence)
+        return _runs([self._write_name(self.observations[o]) for _, o in sequence], ", ", "{} ×{}")
+
     def code(self, sequence: Seq, width: int = 18) -> str:
         """A label short enough for an axis. `legend` explains it."""
         actions, observations = self._codes

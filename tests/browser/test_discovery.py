@@ -199,7 +199,7 @@ def test_a_saved_figure_stands_alone_in_any_font(show):
         texts = dict(elsewhere.locator("svg").first.evaluate(SAVED))
         assert all(inside for text, inside in texts.items() if text)
         assert {f"{panel} · Step 1 of 1", "tiger · the PSR from AD"} <= texts.keys()
-        assert texts.keys() & {"tiger-left", "ticks: from the belief"}
+        assert texts.keys() & {"tiger-left", "worked out from the belief"}
 
 
 COUNT_DRAWINGS = """() => {

@@ -95,8 +95,9 @@ LABELLED = """(plot) => {
 }"""  # noqa: E501
 
 
-def test_among_crowded_bars_the_tall_ones_have_their_labels(show):
-    app = show("/track?domain=bridge-repair&walk=30&tabs=Next observation")
+def test_among_crowded_bars_the_tall_ones_have_their_labels(visit):
+    address = "/track?domain=cheese&walk=30&tabs=Over time,Next observation"
+    app = visit(address, viewport={"width": 900, "height": 720})
     for _ in range(5):
         is_crowded, labelled = app.plot("Next observation").evaluate(LABELLED)
         assert is_crowded

@@ -145,3 +145,21 @@ def test_showing_a_run_asks_the_function_about_nothing_but_the_history():
     assert len(asked) == before
     assert "Tracking" in psrviz.show(run, history="Lhl×30").title
     assert len(asked) <= before + 30
+
+
+def test_the_function_is_given_its_own_observations_so_numbers_stay_numbers():
+    def golden_mean(history):
+        return [0, 1] if history[-1:] == (0,) else [0.5, 0.5]
+
+    assert psrviz.discover(psrviz.from_function(golden_mean, range(2))).psr.size == 2
+
+
+def test_answers_may_miss_their_sum_by_a_thousandth():
+    system = psrviz.from_function(lambda history: [0.039, 0.141, 0.819], "xyz")
+    assert system.predict("z") == pytest.approx(0.819 / 0.999)
+
+
+@pytest.mark.parametrize("name", ["tiger", "mess3", "paint"])
+def test_half_precision_leaves_the_rank_to_be_found(name):
+    run = psrviz.discover(hidden(name, dtype=np.float16))
+    assert (run.verdict.ending, run.psr.size) == ("gap", psrviz.discover(name).dimension)

@@ -94,7 +94,7 @@ def test_the_close_up_holds_both_cores_and_keeps_the_last_in_its_order(name):
             assert set(shown[: len(spelled)]) == spelled  # so the core is one block
             last[side] = [each for each in shown if each in spelled]
         listed = words(frame["panels"]["Core tests"])
-        assert all(system.alphabet.spell(test) in listed for test in at.core_tests)
+        assert all(system.alphabet.caption(test) in listed for test in at.core_tests)
 
 
 @pytest.mark.parametrize("name", ["tiger", "float-reset", "rrxor"])

@@ -11,6 +11,7 @@ import psrviz
 from psrviz.pages.exercises.page import exercise_view
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.teaching.exercises import TASKS, pose
+from psrviz.teaching.exercises.problem import read_back
 from psrviz.teaching.sheet import sheet_html
 from psrviz.theory.dynamics import rank
 from tests.pages.scenes import frames_of, words
@@ -176,3 +177,14 @@ def test_a_forgotten_division_is_named():
 
 def test_each_seed_gives_float_reset_another_vector():
     assert len({pose(solved("float-reset"), "update", seed).question for seed in range(6)}) == 6
+
+
+@pytest.mark.parametrize("task", ["rank", "columns"])
+def test_a_matrix_whose_printed_digits_have_another_rank_says_that_it_is_rounded(task):
+    run, raised = psrviz.discover("tiger"), 0
+    for seed in range(8):
+        problem = pose(run, task, seed)
+        if np.linalg.matrix_rank(read_back(problem.table.cells)) > 2:
+            raised += 1
+            assert "rounded" in problem.question
+    assert raised

@@ -101,7 +101,7 @@ def _on_gaps(key: Key, before: Ints, after: Ints) -> Iterator[str]:
         first, last = f"{low + usual:.12g}", f"{low + count * usual:.12g}"
         return first if count == 1 else f"{first} {'and' if count == 2 else 'to'} {last}"
 
-    more = "; …" if len(gaps) > MOST_NAMED else ""
+    more = f"; … ({absent[gaps].sum():,} in all)" if len(gaps) > MOST_NAMED else ""
     yield (
         f"Some values of {quoted(key.column.name)} are absent: "
         f"{'; '.join(map(spelled, gaps[:MOST_NAMED]))}{more}. The rows on either side are read as "

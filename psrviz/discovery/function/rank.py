@@ -8,6 +8,9 @@ FLOOR = 16
 """A gap counts only above this many singular values that are not rounding. With fewer, Z may be
 too small to show where they end, and an exact function's smallest would be taken for a floor."""
 
+SHORT_FLOOR = 4
+"""As many are enough once Z has stopped growing, as it does on coarsely rounded answers."""
+
 GAP = 3.0
 """A gap is a fall from one singular value to the next that is this many times the floor's usual."""
 
@@ -18,14 +21,14 @@ NEGLIGIBLE = 1e-3
 """Bits a step. A divergence below this confirms a gap, however little memory the function has."""
 
 
-def confirmed_gap(fits: Fits) -> int | None:
+def confirmed_gap(fits: Fits, floor: int = FLOOR) -> int | None:
     """The rank at the widest gap whose PSR predicts the function well, if there is one."""
     z = fits.z
     values = z.singular_values[: z.visible]
     falls = values[:-1] / values[1:]
     widths = {
         rank: falls[rank - 1] / np.median(falls[rank : rank + FLOOR - 1])
-        for rank in range(1, min(z.highest_rank, z.visible - FLOOR) + 1)
+        for rank in range(1, min(z.highest_rank, z.visible - floor) + 1)
     }
     for rank in sorted(widths, key=widths.__getitem__, reverse=True):
         if widths[rank] < GAP:

@@ -125,6 +125,8 @@ class _Search:
         if not stop and last.rank < z.visible:
             rank = min(last.rank, z.highest_rank)
             describe = verdicts.at_gap if self.options.tolerance is None else verdicts.at_cutoff
+        elif not stop and (gap := ranking.confirmed_gap(fits, ranking.SHORT_FLOOR)):
+            rank, describe = gap, verdicts.at_gap
         else:
             enough = ABOUT_EQUAL * min(table.values()) + ROUNDING_BITS
             rank = next(rank for rank in ranks if table[rank] <= enough)

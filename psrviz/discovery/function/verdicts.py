@@ -52,6 +52,8 @@ def growing(
     bought = ", ".join(f"{bits:.2g} at rank {size}" for size, bits in listed)
     ranks = ", ".join(str(at.rank) for at in run)
     findings = f"The divergence in bits a step is {bought}. {_cost(rank, divergence, tested)}"
+    if rank == max(tested.divergences) < run[-1].rank:
+        findings += " No higher rank was fitted."
     if not stop:
         sinking = "and the singular values sink to rounding with no gap"
         return Verdict("growing", f"Z had ranks {ranks}, {sinking}. {findings}")

@@ -81,18 +81,22 @@ class OfFunction(Stepping):
         )
 
     def comparing(self, at: Iteration) -> str:
-        ending = self.run.verdict.ending if self.run.verdict and at is self.iterations[-1] else ""
-        if ending == "growing" and not at.grew:
+        """The last Z's rank need not be the PSR's, which is fitted afterwards."""
+        psr, verdict = self.run.psr, self.run.verdict
+        if at is not self.iterations[-1] or not (psr and verdict) or verdict.ending == "matches":
+            return super().comparing(at)
+        if verdict.ending == "gap":
             return (
-                f"Only {at.rank} singular values stand above rounding, so discovery ends. They "
-                "show no gap, so with more precise answers the rank would probably go on growing."
+                "Z is now large enough to show a floor of small singular values, with a gap above "
+                f"it. So discovery ends with {counted(psr.size, 'core test')}."
             )
-        if ending == "gap":
-            return (
-                f"Z is now large enough to show a floor of small singular values, with a gap above "
-                f"it. {at.rank} stand above the gap, so discovery ends with that many core tests."
-            )
-        return super().comparing(at)
+        above = counted(at.rank, "singular value is", "singular values are")
+        if verdict.ending == "cutoff":
+            return f"{above} above your cutoff. Discovery ends with a PSR of rank {psr.size}."
+        return (
+            f"{above} above the cutoff, and no gap says where to stop. So the PSR's rank, "
+            f"{psr.size}, is chosen by what each rank buys."
+        )
 
     def outcome(self) -> dict[str, Content]:
         psr, divergences = self.run.psr, self.run.divergences

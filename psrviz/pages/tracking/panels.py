@@ -110,7 +110,8 @@ class TrackingPanels:
         """Empty bars for the observation that follows an action."""
         names, acting = self.system.observations, self.system.actions[action]
         drawn = bars.vector(names, np.zeros(len(names)), BLUE)
-        title = label(f"chance of each observation, if the action is {acting}", 90)
+        condition = f", if the action is {acting}" if len(self.system.actions) > 1 else ""
+        title = label(f"chance of each observation{condition}", 90)
         drawn["layout"]["xaxis"]["title"]["text"], drawn["layout"]["margin"]["b"] = title, 50
         return bars.with_names(drawn, Labels("observation", names, names))
 
@@ -128,7 +129,7 @@ class TrackingPanels:
         psr = self.psr
         labels = Labels.of("core test", psr.alphabet, psr.tests)
         has_ticks = self.truth in ("belief", "system")
-        ticks = (f"ticks: from the {self.system.state_noun}", psr.start) if has_ticks else None
+        ticks = (f"worked out from the {self.system.state_noun}", psr.start) if has_ticks else None
         return bars.with_names(bars.vector(labels.codes, psr.start, BLUE, ticks), labels)
 
     def _next_bars(self) -> Figure:

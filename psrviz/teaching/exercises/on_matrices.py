@@ -69,6 +69,13 @@ class _Part:
                 return cells
         return []
 
+    @property
+    def rounding(self) -> str:
+        """A warning if the entries are rounded, since rounding can raise a matrix's rank."""
+        if np.allclose(read_back(self.cells), self.values, rtol=0, atol=1e-9):
+            return ""
+        return " The entries are rounded, so ignore differences in the last digit."
+
     def figure(self) -> Figure:
         rows = Labels.of("history", self.alphabet, self.histories, "histories")
         drawn = heatmap(self.values, rows, Labels.of("test", self.alphabet, self.tests, "tests"))
@@ -111,7 +118,7 @@ def next_rank(run: Discovery, seed: int) -> Problem:
     last = f" The iteration before had rank {before}." if before else ""
     return Problem(
         f"This is part of iteration {at.number}'s Z, with the core in it.{last} What is the rank "
-        "of this matrix?",
+        f"of this matrix?{part.rounding}",
         (
             "Equal rows count once, and so do columns that are multiples of each other.",
             "One action's one-step tests sum to 1. The rank is at most the number of states, "
@@ -143,7 +150,7 @@ def independent_columns(run: Discovery, seed: int) -> Problem:
     core = [names[part.tests.index(test)] for test in at.core_tests]
     return Problem(
         "Pick core tests: columns that are independent of each other, and enough to make all the "
-        "rest.",
+        f"rest.{part.rounding}",
         (
             "Start with any column. Then add one that is not a combination of those you have.",
             f"The rank is {at.rank}, so you need just that many.",

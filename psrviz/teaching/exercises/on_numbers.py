@@ -19,7 +19,7 @@ from psrviz.teaching.exercises.problem import Problem, Table, printed, read_back
 
 TRIALS = 10_000, 1_000, 100_000
 """The trials for each cell of a noisy Z. The seed picks one."""
-MOST_VALUES, VALUES_IN_A_ROW = 20, 10
+MOST_VALUES, VALUES_IN_A_ROW = 20, 5
 """How many singular values are shown, and how many a row of the printed table holds."""
 FLOOR = 3
 """Z is chosen to have at least this many singular values past its rank, if one has."""
@@ -77,8 +77,8 @@ def place_cutoff(run: Discovery, seed: int) -> Problem:
         {"Singular values": spectrum(values, extent)},
         Table(
             "Singular values, largest first",
-            [f"{start} +" if start else "" for start in starts],
-            [str(i + 1) for i in range(min(len(shown), VALUES_IN_A_ROW))],
+            [f"From σ{start + 1}" for start in starts],
+            [""] * min(len(shown), VALUES_IN_A_ROW),
             [shown[start : start + VALUES_IN_A_ROW] for start in starts],
         ),
         f"Any cutoff between {number(low, 3)} and {number(high, 3)} will do.",

@@ -84,8 +84,16 @@ export class World {
   }
 }
 
-/** A chance in whole percent, which cannot be mistaken for an observation. Only certainty reads 100. @param {number} chance */
-const percent = (chance) => `${chance > 1 - 1e-6 ? 100 : Math.min(99, Math.round(100 * chance))}%`;
+/**
+ * A chance in percent, which cannot be mistaken for an observation. Only certainty reads 100, and an
+ * exact half is kept, since rounding it would make equal chances differ.
+ * @param {number} chance
+ */
+function percent(chance) {
+  const halves = Math.round(200 * chance);
+  const isExact = Math.abs(200 * chance - halves) < 1e-4;
+  return `${isExact ? halves / 2 : Math.min(99, Math.round(100 * chance))}%`;
+}
 
 /** @type {(drawing: psr.Drawing, state: number) => string} */
 const at = ({ places }, state) => `translate(${places[state][0]}px, ${places[state][1]}px)`;

@@ -140,7 +140,8 @@ def prepared_answers(
         return {}
 
     def described(part: Part, sequence: Seq) -> dict[str, object]:
-        labels = {"code": label(system.alphabet.code(sequence)), "label": label(part.name, 60)}
+        code, caption = system.alphabet.code(sequence), system.alphabet.caption(sequence)
+        labels = {"code": label(code), "label": label(caption, 60)}
         return {**vars(part), "vector": part.vector.tolist(), **labels}
 
     def sides(at: Iteration) -> dict[str, object]:

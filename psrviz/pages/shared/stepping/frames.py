@@ -232,12 +232,13 @@ class Stepping(ABC):
 
     def _core_tests(self, at: Iteration) -> Node:
         alphabet, tests = self.system.alphabet, at.core_tests
+        needs_codes = len(tests) > 2 and len(alphabet.actions) > 1
         items = (
             node(
                 "li",
                 "",
-                alphabet.spell(test),
-                span(alphabet.code(test), "muted") if len(tests) > 2 else None,
+                alphabet.caption(test),
+                span(alphabet.code(test), "muted") if needs_codes else None,
                 points={"test": alphabet.spell(test)},
             )
             for test in tests[:MOST_LISTED]
