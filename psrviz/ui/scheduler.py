@@ -87,6 +87,7 @@ class Scheduler:
     def _admit(self) -> None:
         """Hand out the free places: to light jobs, then to other new ones, then to long ones.
 
+        One new job that is not light may always run, or a rush of light ones would starve it.
         The latest new job goes first. When a whole room arrives at once, a few then wait long
         whatever the order, and this way those who come after the rush do not wait behind it.
         """
@@ -96,8 +97,10 @@ class Scheduler:
             waiting, key=lambda each: (each.is_long, not each.light, -each.arrived)
         ):
             long = [each for each in running if each.is_long]
-            if not ticket.is_long and len(running) - len(long) >= NEW_JOBS:
-                return
+            new = [each for each in running if not each.is_long]
+            has_own_place = not ticket.light and all(each.light for each in new)
+            if len(new) >= NEW_JOBS and not (ticket.is_long or has_own_place):
+                continue
             if len(running) >= WORKERS:
                 if ticket.is_long:
                     return

@@ -4,6 +4,7 @@ Streamlit serves the page, its theme and its menu. Its script only mounts the co
 talks to `routes`, so a session holds nothing that its loss could take from the user.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable
@@ -28,6 +29,7 @@ OPTIONS = {
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
+    "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # a collection after every run is most of a crowd's waiting
     "theme.light.primaryColor": BLUE,
     "theme.light.backgroundColor": PAPER,
@@ -49,12 +51,15 @@ def app_arguments(
 ) -> dict[str, Any]:
     """For `st.App`."""
     api = Api(launch or Launch())
+    # The workers import the pages on another core while the server does, so that all are ready
+    # by the time that the port opens.
+    threading.Thread(target=api.jobs.scheduler.pool.fill, daemon=True).start()
+    menu.entries()
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         _allow_open_files()
-        menu.entries()
-        threading.Thread(target=api.jobs.scheduler.pool.fill, daemon=True).start()
+        gc.freeze()  # each full collection would walk all that is loaded, and hold up every reply
         on_start()
         yield
 

@@ -86,7 +86,7 @@ def test_a_job_stops_only_when_nobody_wants_it(jobs):
     assert jobs.peek("b", "shared").latest == 3
 
 
-def test_light_jobs_go_first_and_then_the_latest(jobs, monkeypatch):
+def test_light_jobs_and_the_latest_go_before_an_early_one(jobs, monkeypatch):
     monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
     monkeypatch.setattr(scheduler, "NEW_SECONDS", PATIENCE)
     monkeypatch.setattr(scheduler, "NEW_CPU_SECONDS", PATIENCE)
@@ -97,7 +97,19 @@ def test_light_jobs_go_first_and_then_the_latest(jobs, monkeypatch):
         while len(jobs.scheduler._tickets) <= len(queued):
             time.sleep(0.01)
     jobs.release("a")
-    assert sorted(queued, key=lambda name: ended(queued[name]).latest) == ["light", "late", "early"]
+    assert max(queued, key=lambda name: ended(queued[name]).latest) == "early"
+
+
+def test_light_jobs_cannot_starve_the_others(jobs, monkeypatch):
+    monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
+    monkeypatch.setattr(scheduler, "NEW_SECONDS", 2 * PATIENCE)
+    monkeypatch.setattr(scheduler, "NEW_CPU_SECONDS", 2 * PATIENCE)
+    worker_of(jobs.want("a", "keeps light work out of the server", for_ever(), False))
+    light = jobs.want("b", "light", for_ever(), True)
+    jobs.release("a")
+    worker_of(light)
+    assert ended(jobs.want("c", "other", calling(time.time_ns), False)).finished
+    jobs.release("b")
 
 
 def _threads():

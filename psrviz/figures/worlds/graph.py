@@ -51,7 +51,7 @@ def _layout(moves: Floats) -> Floats:
     if size == 1:
         return places * 0
     # A reset joins every state to one, so only each state's likelier moves pull on the layout.
-    network = nx.Graph(np.maximum(moves, moves.T) * (1 - np.eye(size)) >= 0.2)
+    network = nx.from_numpy_array(np.maximum(moves, moves.T) * (1 - np.eye(size)) >= 0.2)
     if size > 6 and nx.is_connected(network):
         found = nx.kamada_kawai_layout(network, pos=dict(enumerate(places)), weight=None)
         spread = np.array([found[i] for i in range(size)])
@@ -106,7 +106,7 @@ def _arrow(places: Floats, source: int, target: int, chance: float) -> Shape:
     barbs = [points[3] + 10 * back + side * back @ _RIGHT_HAND for side in (5, -5)]
     start, *curve, one, other = (f"{x:.0f} {y:.0f}" for x, y in (*points, *barbs))
     line = f"M{start}C{' '.join(curve)}M{one}L{curve[-1]}L{other}"
-    width = f"stroke-width: {1 + 2.5 * chance:.1f}px; opacity: {0.35 + 0.65 * chance:.2f}"
+    width = f"stroke-width: {1 + 2.5 * chance:.1f}px; stroke-opacity: {0.35 + 0.65 * chance:.2f}"
     number = shape(
         "text", "haloed on-demand", cell_text(chance), x=round(middle[0]), y=round(middle[1]) + 6
     )

@@ -98,7 +98,7 @@ function beside({ choices, side }, slot, { family, largest, size: { width } }) {
   const flat = (labels) => labels.map((label) => linesIn(label).join(", "));
   const fits = ({ depth, thickness, size, lines }) => depth <= room && (thickness <= slot || (size === SMALLEST && lines === 1));
   for (const labels of choices) {
-    const best = largestOf([labels, flat(labels), stacked(labels, ",")], planFor, fits, largest);
+    const best = largestOf([labels, flat(labels), stacked(labels, ","), stacked(labels, "")], planFor, fits, largest);
     if (best) return best;
   }
   return planFor(flat(choices.at(-1)).map((label) => shortened(label, room, SMALLEST, family)), SMALLEST);
