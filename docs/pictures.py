@@ -60,6 +60,21 @@ def lesson(browser: Browser, url: str) -> Image.Image:
     return photograph(page)
 
 
+def reading(browser: Browser, url: str) -> Image.Image:
+    """The page Your data, as it first shows a small table with gaps."""
+    Path("sky.csv").write_text("step,observation\n3,\n1,dry\n2,wet\n6,dry\n7,dry\n8,wet\n")
+    page = harness.opened(browser, f"{url}/data")
+    page.locator("label.upload", has_text="Log").locator("input").set_input_files("sky.csv")
+    page.get_by_text("are absent").first.wait_for()
+    return photograph(page)
+
+
+def site(browser: Browser) -> Image.Image:
+    """The first page of a static site, which is written in the current folder."""
+    subprocess.run([sys.executable, "-m", "psrviz", "site", "course"], check=True)
+    return screenshot(harness.opened(browser, Path("course/index.html").resolve().as_uri(), "h1"))
+
+
 def fractals(browser: Browser) -> Image.Image:
     """The figure that examples/trained_network.py saved in the current folder."""
     page = harness.opened(browser, Path("fractals.html").resolve().as_uri(), ".main-svg")
@@ -128,8 +143,9 @@ def pictures(browser: Browser, url: str) -> Iterator[tuple[str, Image.Image]]:
     for name, address in urls.items():
         yield name, photograph(page := harness.opened(browser, address))
         page.close()
-    yield from ((take.__name__, take(browser, url)) for take in (lesson, t_maze, maze))
-    yield from ((take.__name__, take(browser)) for take in (fractals, homework, streamlit_app))
+    yield from ((take.__name__, take(browser, url)) for take in (lesson, t_maze, maze, reading))
+    for take in fractals, homework, site, streamlit_app:
+        yield take.__name__, take(browser)
 
 
 def main() -> None:

@@ -145,7 +145,7 @@ class Alphabet:
         return _runs(steps, ", ", "({}) ×{}")
 
     def caption(self, sequence: Seq) -> str:
-        """As `spell`, for a label that is never parsed. So a lone action always goes unsaid."""
+        """As `spell`, but a lone action always goes unsaid. `parse` may misread the result."""
         if len(self.actions) > 1:
             return self.spell(sequence)
         return _runs([self._write_name(self.observations[o]) for _, o in sequence], ", ", "{} ×{}")

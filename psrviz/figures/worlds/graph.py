@@ -16,7 +16,7 @@ RADIUS = 25
 SPACING = 128
 """The distance between the two nearest states, which leaves room for a name between them."""
 
-MARGINS = np.array([(84, 56), (84, 56)])
+MARGINS = np.array([(96, 72), (96, 62)])
 """Room for loops and names: to the left and above, and to the right and below."""
 
 LONGEST_NAME = 12

@@ -173,6 +173,7 @@ def _spellings(alphabet: Alphabet, tests: list[Seq]) -> dict[str, int]:
         for form in (
             alphabet.write(test),
             alphabet.spell(test),
+            alphabet.caption(test),
             " ".join(alphabet.code((step,)) for step in test),
             alphabet.code(test, 1000),
         )
