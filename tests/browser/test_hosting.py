@@ -82,6 +82,6 @@ def test_the_app_leaves_the_browsers_functions_alone_and_needs_none_of_streamlit
     assert app.page.evaluate("Object.getOwnPropertyNames(history)") == []
     app.page.locator("[data-testid]").evaluate_all("(e) => e.map((x) => delete x.dataset.testid)")
     app.go("Discovery").click("Forward")
-    app.url_has(r"/\?domain=tiger&iteration=1&step=fill")
+    app.url_has(r"/\?domain=tiger&iteration=1&step=singular")
     app.page.go_back()
     app.at("Step 0 of 0")

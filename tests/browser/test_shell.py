@@ -61,11 +61,11 @@ def test_the_domain_stays_and_back_and_forward_walk_through_the_views(visit):
     app.choose("Domain", "cheese")
     app.url_has("domain=cheese")
     app.settled().jump("/?domain=cheese&iteration=2&step=cut&cell=1,1&zoom=0,8,0,8&embed=true")
-    views = [app.page.url]
+    views = [app.link()]  # the address bar itself is written only a few times a second
     app.choose("Grow tests at the", "back")
     app.url_has("extend=back")
-    views.append(app.settled().page.url)
-    views.append(app.go("Tracking").page.url)
+    views.append(app.settled().link())
+    views.append(app.go("Tracking").link())
     assert views[-1].endswith("/track?domain=cheese&time=0&embed=true")
     for url in reversed(views[:-1]):
         app.page.go_back()
