@@ -30,7 +30,7 @@ MOST_TWINS = 5
 DECIMALS = 4
 """Of a point's place. More would be finer than a pixel, and would only make the scene larger."""
 
-LINE_WIDTH = 10
+DOT_SIZE_ON_A_LINE = 10
 """Pixels. Points that lie on one line are drawn this large, so that their colours can be seen."""
 
 SHADES = 12
@@ -124,7 +124,7 @@ class Geometry:
         names = [self.system.states[i] for i in named]
         for place, side in enumerate(sides):
             on, (x, y) = _on_axes(place), self.points[side].round(DECIMALS).T
-            size = {"size": _dot_size(len(x)) if np.ptp(y) else LINE_WIDTH}
+            size = {"size": _dot_size(len(x)) if np.ptp(y) else DOT_SIZE_ON_A_LINE}
             traces.append(on | {"type": "scattergl", "x": x, "y": y, "marker": dots | size})
             corners = (self.planes[0].matrix, self.outcomes @ self.planes[1].matrix)[side][named]
             traces += [on | part for part in _simplex(corners, names)] if named else []

@@ -51,8 +51,8 @@ def app_arguments(
 ) -> dict[str, Any]:
     """For `st.App`."""
     api = Api(launch or Launch())
-    # The workers import the pages on another core while the server does, so that all are ready
-    # by the time that the port opens.
+    # The workers and the server both import every page. Starting the workers first lets the two
+    # do that at the same time, instead of during the first requests.
     threading.Thread(target=api.jobs.scheduler.pool.fill, daemon=True).start()
     menu.entries()
 

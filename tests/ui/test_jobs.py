@@ -100,6 +100,14 @@ def test_light_jobs_and_the_latest_go_before_an_early_one(jobs, monkeypatch):
     assert max(queued, key=lambda name: ended(queued[name]).latest) == "early"
 
 
+def test_a_light_job_is_admitted_before_later_ones_and_one_other_beside_it(monkeypatch):
+    monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
+    queue = scheduler.Scheduler()
+    queue._tickets = [scheduler._Ticket(light=time == 0, arrived=time) for time in range(3)]
+    queue._admit()
+    assert [ticket.admitted.is_set() for ticket in queue._tickets] == [True, False, True]
+
+
 def test_light_jobs_cannot_starve_the_others(jobs, monkeypatch):
     monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
     monkeypatch.setattr(scheduler, "NEW_SECONDS", 2 * PATIENCE)

@@ -9,7 +9,8 @@ FLOOR = 16
 too small to show where they end, and an exact function's smallest would be taken for a floor."""
 
 SHORT_FLOOR = 4
-"""As many are enough once Z has stopped growing, as it does on coarsely rounded answers."""
+"""The number that replaces FLOOR once Z has stopped growing. Coarsely rounded answers take few
+distinct values, so their Z may never have FLOOR singular values below the gap."""
 
 GAP = 3.0
 """A gap is a fall from one singular value to the next that is this many times the floor's usual."""
