@@ -93,8 +93,10 @@ class OfFunction(Stepping):
         above = counted(at.rank, "singular value is", "singular values are")
         if verdict.ending == "cutoff":
             return f"{above} above your cutoff. Discovery ends with a PSR of rank {psr.size}."
+        is_stopped = verdict.ending == "stopped"
+        reason = "discovery was stopped" if is_stopped else "no gap says where to stop"
         return (
-            f"{above} above the cutoff, and no gap says where to stop. So the PSR's rank, "
+            f"{above} above the cutoff, and {reason}. So the PSR's rank, "
             f"{psr.size}, is chosen by what each rank buys."
         )
 
