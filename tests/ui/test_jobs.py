@@ -86,18 +86,19 @@ def test_a_job_stops_only_when_nobody_wants_it(jobs):
     assert jobs.peek("b", "shared").latest == 3
 
 
-def test_light_jobs_and_the_latest_go_before_an_early_one(jobs, monkeypatch):
+def test_the_latest_job_goes_first(jobs, monkeypatch):
     monkeypatch.setattr(scheduler, "NEW_JOBS", 1)
     monkeypatch.setattr(scheduler, "NEW_SECONDS", PATIENCE)
     monkeypatch.setattr(scheduler, "NEW_CPU_SECONDS", PATIENCE)
     worker_of(jobs.want("a", "in the way", for_ever(), False))
     queued = {}
-    for name in "early", "light", "late":
-        queued[name] = jobs.want("b", name, calling(time.time_ns), name == "light")
+    for name in "early", "middle", "late":
+        queued[name] = jobs.want("b", name, calling(time.time_ns), False)
         while len(jobs.scheduler._tickets) <= len(queued):
             time.sleep(0.01)
     jobs.release("a")
-    assert max(queued, key=lambda name: ended(queued[name]).latest) == "early"
+    order = sorted(queued, key=lambda name: ended(queued[name]).latest)
+    assert order == ["late", "middle", "early"]
 
 
 def test_a_light_job_is_admitted_before_later_ones_and_one_other_beside_it(monkeypatch):
