@@ -108,7 +108,6 @@ class Matrix:
     columns: MatrixAxis
     scale: Scale = PROBABILITY
     most: int = MOST_LINES
-    selectable: bool = True
 
     def window(self, top: int, bottom: int, left: int, right: int) -> "Matrix":
         """The part that a zoom asks for."""
@@ -127,9 +126,8 @@ class Matrix:
         layout = drawn["layout"]
         layout["xaxis"]["fixedrange"] = layout["yaxis"]["fixedrange"] = False
         layout["dragmode"] = "zoom"
-        if self.selectable:
-            layout["meta"]["rows"]["ids"] = rows.shown.tolist()
-            layout["meta"]["columns"]["ids"] = columns.shown.tolist()
+        layout["meta"]["rows"]["ids"] = rows.shown.tolist()
+        layout["meta"]["columns"]["ids"] = columns.shown.tolist()
         return drawn
 
     @cached_property

@@ -86,11 +86,14 @@ def spectrum(
             ("singular values" if cutoff is None else "dropped", ~kept, GREY),
         )
     ]
+    sentences = [f"σ{place} = {value:.4g}" for place, value in zip(places, shown, strict=True)]
     if truth is not None:
         marker = {"color": TEXT, "symbol": "circle-open", "size": 10, "line": {"width": 2}}
         true = truth[: len(shown)]
         points = {"x": places[: len(true)], "y": np.maximum(true, floor / 10), "marker": marker}
         traces.append({"type": "scatter", "mode": "markers", "name": "true", **points})
+        for i, value in enumerate(true):
+            sentences[i] += f"; the true value is {value:.4g}"
     shapes = []
     if other:
         shapes.append(rule(other[1], other[0], MUTED, "dot", "middle"))
@@ -105,4 +108,5 @@ def spectrum(
         shapes=shapes,
         legend=LEGEND,
         barmode="overlay",
+        meta={"singular_values": sentences},  # what the player says of the bar under the pointer
     )

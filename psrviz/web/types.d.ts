@@ -297,6 +297,15 @@ declare namespace psr {
     height: number;
   }
 
+  /** An axis of a drawn figure, in pixels from the figure's corner. On a log axis, values are powers of ten. */
+  interface Axis {
+    start: number;
+    length: number;
+    range: number[];
+    pixelOf(value: number): number;
+    valueAt(pixel: number): number;
+  }
+
   /** The page's colours and type size. `key` changes whenever figures must be drawn again. */
   interface Look {
     scale: number;

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import harness
-from tests.browser.driver import PATIENCE, Explorer, new_user
+from tests.browser.driver import IMPORTER, PATIENCE, Explorer, new_user
 from tests.support import program
 
 expect.set_options(timeout=PATIENCE)
@@ -48,6 +48,16 @@ def visit(browser, server):
             faults += page.get_by_test_id("stException").all_inner_texts()
         context.close()
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def modules(browser, server):
+    """An empty page, in which `load(path)` imports one of the explorer's modules."""
+    page = browser.new_page()
+    page.goto(f"{server}/_stcore/health")
+    page.evaluate(IMPORTER, f"{server}/psrviz/assets/")
+    yield page
+    page.close()
 
 
 @pytest.fixture(scope="module")

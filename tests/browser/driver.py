@@ -135,13 +135,16 @@ class Explorer:
     def plot(self, panel):
         return self.panel(panel).locator(".canvas")
 
+    def cells(self, panel):
+        """A matrix's canvas, which has one pixel for each cell."""
+        return self.plot(panel).locator(".cells")
+
     def cell(self, panel, row, column):
         """Where a cell is on the screen."""
-        return self.plot(panel).evaluate(
-            """(plot, [row, column]) => {
-                const [{ xaxis, yaxis }, box] = [plot._fullLayout, plot.getBoundingClientRect()];
-                const x = box.left + xaxis._offset + xaxis.l2p(column);
-                return [x, box.top + yaxis._offset + yaxis.l2p(row)];
-            }""",
+        return self.cells(panel).evaluate(
+            """(cells, [row, column]) => {
+                const { x, y, width, height } = cells.getBoundingClientRect();
+                return [x + width * (column + 0.5) / cells.width, y + height * (row + 0.5) / cells.height];
+            }""",  # noqa: E501
             [row, column],
         )

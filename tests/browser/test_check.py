@@ -67,7 +67,7 @@ def test_the_player_works_in_an_executed_notebook(visit, tmp_path):
     page = tmp_path / "notebook.html"
     page.write_text(f"<!doctype html><meta charset=utf-8>{output.data['text/html']}", "utf-8")
     frame = visit(page.as_uri(), ready=False).page.frame_locator("iframe")
-    expect(frame.locator(".canvas .main-svg").first).to_be_visible()
+    expect(frame.locator(".canvas .cells").first).to_be_visible()
     frame.locator(".caption").click()
     frame.locator("body").press("Shift+ArrowLeft")
     expect(frame.locator(".heading")).to_contain_text("Iteration 3 of 4")

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+import psrviz
 from benchmarks import harness
 from tests.support import needs_models
 
@@ -71,13 +72,15 @@ def test_a_cell_is_spelled_out_explained_and_tracked(show):
 def test_the_whole_z_zooms_to_values_and_a_link_restores_it(show):
     app = show("/?domain=bridge-repair&iteration=2")
     app.click("Whole Z")
-    values = app.plot("Whole Z").locator(".heatmap-label")
+    values = app.plot("Whole Z").locator(".numbers text")
     expect(values).to_have_count(0)
     app.page.mouse.move(*app.cell("Whole Z", 20, 30))
     app.page.mouse.down()
     app.page.mouse.move(*app.cell("Whole Z", 32, 42), steps=3)
     app.page.mouse.up()
     expect(values.first).to_be_visible()
+    app.url_has("zoom=20%2C32%2C30%2C42")
+    assert "cell=" not in app.page.url  # the end of a drag is no click
     app.press("d")
     app.url_has("cell=.*zoom=")
     app.says("From the core tests")
@@ -85,7 +88,7 @@ def test_the_whole_z_zooms_to_values_and_a_link_restores_it(show):
     app.press("Escape")
     expect(values).to_have_count(0)
     app.click("Core only")
-    expect(app.plot("Core only").locator(".heatmap-label")).to_have_count(25)
+    expect(app.plot("Core only").locator(".numbers text")).to_have_count(25)
     app.jump("/?domain=tiger").jump(link)
     expect(values).to_have_count(count)
     expect(app.line).to_have_text(sentence, use_inner_text=True)
@@ -101,11 +104,12 @@ def test_zooming_a_large_z_keeps_the_selected_cell(visit):
         sentence = spelled.inner_text()
         app.page.mouse.move(0, 0)
         for _ in range(5):
-            before = app.plot("Whole Z").element_handle()
+            before = app.cells("Whole Z").get_attribute("width")
             app.press("+")
-            app.page.wait_for_function("(canvas) => !canvas.isConnected", arg=before)
+            if int(before) > 7:  # the smallest window
+                expect(app.cells("Whole Z")).not_to_have_attribute("width", before)
             expect(spelled).to_have_text(sentence)
-        expect(app.plot("Whole Z").locator(".heatmap-label").first).to_be_visible()
+        expect(app.plot("Whole Z").locator(".numbers text").first).to_be_visible()
 
 
 def test_the_cutoff_follows_its_slider_and_a_drag_on_the_spectrum(show):
@@ -121,6 +125,14 @@ def test_the_cutoff_follows_its_slider_and_a_drag_on_the_spectrum(show):
     app.page.mouse.down()
     app.page.mouse.move(box["x"] + 200, box["y"] + 5, steps=2)
     app.says("leave all of Z unexplained")
+
+
+def test_a_singular_value_is_spelled_out_under_the_pointer(show):
+    app = show("/?domain=tiger&iteration=1&step=select")
+    second = psrviz.discover("tiger").iterations[0].singular_values[1]
+    tick = app.plot("Singular values").get_by_text("2", exact=True).bounding_box()
+    app.page.mouse.move(tick["x"] + tick["width"] / 2, tick["y"] - 30)
+    expect(app.line.locator(".spelled")).to_have_text(f"σ2 = {second:.4g}")
 
 
 def test_dragging_tigers_accuracy_needs_no_server(show):
@@ -169,12 +181,12 @@ def test_compare_zooms_both_matrices(show):
     zoom = parse_qs(urlsplit(app.page.url).query)["zoom"][0].split(",")
     columns = int(zoom[3]) - int(zoom[2]) + 1
     app.page.wait_for_function(
-        "(columns) => document.querySelector('.canvas').layout.xaxis.range[1] < columns",
+        "(columns) => document.querySelector('.cells').width <= columns",
         arg=columns,
     )
     app.press("+")
     for side in "AB":
-        expect(app.plot(f"Whole Z of {side}").locator(".heatmap-label").first).to_be_visible()
+        expect(app.plot(f"Whole Z of {side}").locator(".numbers text").first).to_be_visible()
 
 
 SAVED = """(svg) => [...svg.querySelectorAll("text")].map((text) => {
@@ -202,15 +214,29 @@ def test_a_saved_figure_stands_alone_in_any_font(show):
         assert texts.keys() & {"tiger-left", "worked out from the belief"}
 
 
+def test_a_saved_matrix_has_its_cells_and_their_numbers(show):
+    app = show("/?domain=tiger&iteration=1&step=select")
+    app.plot("Matrix Z").hover()
+    elsewhere = app.page.context.new_page()
+    elsewhere.set_content(app.download("SVG").read_text(encoding="utf-8"))
+    texts = dict(elsewhere.locator("svg").first.evaluate(SAVED))
+    assert all(texts.values())
+    assert {".745", ".255", "core", "histories: the past"} <= texts.keys()
+    cells = elsewhere.locator("image").bounding_box()
+    number = elsewhere.get_by_text(".745").first.bounding_box()
+    assert all(0 < number[along] - cells[along] < 60 for along in "xy")
+
+
 COUNT_DRAWINGS = """() => {
     window.drawings = 0;
-    const isNew = (node) => node.classList?.contains("canvas") && !node.counted && (node.counted = true);
+    const isNew = (node) => node.matches?.(".canvas:not(.direct)") && !node.counted && (node.counted = true);
     document.querySelectorAll(".canvas").forEach(isNew);
     window.count = (changes) => (drawings += changes.flatMap((c) => [...c.addedNodes]).filter(isNew).length);
     window.observer = new MutationObserver(count);
     observer.observe(document.body, { childList: true, subtree: true });
 }"""
 DRAWN_IN_A_STEP = """async () => {
+    await new Promise((go) => setTimeout(go, 100)); // the player waits for a pause before it draws ahead
     for (let quiet = 0, last; quiet < 12; last = drawings) {
         await new Promise(requestIdleCallback);
         quiet = last === drawings ? quiet + 1 : 0;
@@ -223,13 +249,13 @@ DRAWN_IN_A_STEP = """async () => {
 
 
 @pytest.mark.parametrize("width", [1280, pytest.param(390, marks=pytest.mark.sweep)])
-def test_every_step_finds_its_figures_already_drawn(visit, width):
+def test_every_step_finds_plotlys_figures_already_drawn(visit, width):
     app = visit("/your-turn", draws_ahead=True, viewport={"width": width, "height": 720})
     app.page.evaluate(COUNT_DRAWINGS)
-    app.jump("/?domain=bridge-repair")
-    steps = 7 if width == 1280 else int(app.control("Position").get_attribute("max"))
+    app.jump("/?domain=cheese&iteration=2&step=select&tabs=Rank")
+    steps = 8
     assert [app.page.evaluate(DRAWN_IN_A_STEP) for _ in range(steps)] == [0] * steps
-    assert app.page.evaluate("drawings") > steps
+    assert app.page.evaluate("drawings") > 2
 
 
 def test_a_slow_answer_is_never_taken_for_the_next_cells(visit):

@@ -41,8 +41,8 @@ def test_the_keyboard_reaches_other_columns(show):
 
 
 NUMBERS = """(plot) => [
-    plot.data[0].z.length,
-    [...plot.querySelectorAll(".heatmap-label")].map((label) => label.textContent),
+    plot.querySelector(".cells").height,
+    [...plot.querySelectorAll(".numbers text")].map((label) => label.textContent),
     [...plot.querySelectorAll(".xtick")].map((tick) => [...tick.querySelectorAll(".line")].map((l) => l.textContent).join(" ") || tick.textContent),
 ]"""  # noqa: E501
 

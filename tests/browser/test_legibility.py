@@ -103,9 +103,9 @@ def test_every_built_in_can_be_read(show, path):
 
 COUNTS = """(canvas) => {
     const count = (selector) => canvas.querySelectorAll(selector).length;
-    const { z } = canvas.data[0];
-    const hasNumbers = count(".heatmap-label") > 0;
-    return [count(".ytick") >= z.length, count(".xtick") >= z[0].length, hasNumbers];
+    const { width, height } = canvas.querySelector(".cells");
+    const hasNumbers = count(".numbers text") > 0;
+    return [count(".ytick") >= height, count(".xtick") >= width, hasNumbers];
 }"""
 
 

@@ -54,10 +54,12 @@ def test_z_is_seen_to_grow_unless_motion_is_reduced(show):
         const { textContent } = document.querySelector(".heading");
         return [document.querySelectorAll(".growing").length, textContent];
     }"""
+    app.page.wait_for_timeout(200)  # steps that come faster than this have no motion
     assert app.page.evaluate(step) == [1, "Iteration 3 of 5"]
     assert app.page.evaluate(step) == [0, "Iteration 3 of 5"]  # the next key does not wait for it
     app.page.emulate_media(reduced_motion="reduce")
     app.press("ArrowLeft", "ArrowLeft")
+    app.page.wait_for_timeout(200)
     assert app.page.evaluate(step)[0] == 0
     app.page.emulate_media(reduced_motion="no-preference")
 

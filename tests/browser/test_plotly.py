@@ -1,14 +1,12 @@
-"""Each assumption that plotly-internals.js makes about Plotly, and what it does if one fails."""
+"""Each assumption that plotly/internals.js makes about Plotly, and what it does if one fails."""
 
 # ruff: noqa: E501  (the JavaScript is laid out as in the player)
 
 import pytest
 
-from tests.browser.driver import IMPORTER
-
 SETUP = """async () => {
     document.body.innerHTML = "";
-    window.internals = await load("plots/plotly-internals.js");
+    window.internals = await load("plots/plotly/internals.js");
     window.draw = (data, layout = {}) => {
         const canvas = document.body.appendChild(document.createElement("div"));
         const margin = { l: 50, r: 50, t: 50, b: 50, autoexpand: false };
@@ -29,13 +27,9 @@ AXES = {
 
 
 @pytest.fixture(scope="module")
-def page(browser, server):
-    opened = browser.new_page()
-    opened.goto(f"{server}/_stcore/health")
-    opened.evaluate(IMPORTER, f"{server}/psrviz/assets/")
-    opened.evaluate(SETUP)
-    yield opened
-    opened.close()
+def page(modules):
+    modules.evaluate(SETUP)
+    return modules
 
 
 def test_a_figure_is_drawn_at_once_and_its_axes_convert_pixels(page):
@@ -66,20 +60,18 @@ def test_labels_are_told_apart_by_their_classes(page):
     assert found == [["inside", "note", "point", "shape"], ["Aa", "legend", "tick", "title"]]
 
 
-def test_retouching_finds_cell_numbers_images_and_labels(page):
+def test_retouching_finds_cell_numbers_and_labels(page):
     found = page.evaluate("""() => {
         const cells = { type: "heatmap", z: [[0]], text: [["0"]], texttemplate: "%{text}" };
-        const source = document.createElement("canvas").toDataURL();
         const canvas = draw([{ ...cells, colorscale: [[0, "#fff"], [1, "#eee"]] }], {
-            images: [{ source, xref: "x", yref: "y", sizex: 1, sizey: 1, layer: "below" }],
             shapes: [{ type: "line", x0: 0, x1: 1, y0: 0, y1: 0, label: { text: "shape" } }],
         });
         internals.retouch(canvas, "red");
-        const [number, image, label] = [".heatmap-label text", ".imagelayer image", ".shape-label-text"]
+        const [number, label] = [".heatmap-label text", ".shape-label-text"]
             .map((selector) => canvas.querySelector(selector));
-        return [number.style.fill, image.style.imageRendering, label.style.stroke, label.closest("[clip-path]")];
+        return [number.style.fill, label.style.stroke, label.closest("[clip-path]")];
     }""")
-    assert found == ["rgb(0, 0, 0)", "pixelated", "red", None]
+    assert found == ["rgb(0, 0, 0)", "red", None]
 
 
 def test_a_snapshot_is_one_svg_whose_lines_can_be_found(page):
@@ -132,7 +124,7 @@ def test_marks_moved_in_place_are_where_plotly_draws_them(page, trace, change):
 
 
 WITHOUT_INTERNALS = """async () => {
-    const { Plots, lookOf } = await load("plots/plots.js");
+    const [{ Plots }, { lookOf }] = [await load("plots/plots.js"), await load("plots/look.js")];
     // This Plotly has renamed all that the explorer leans on.
     const changed = {
         ...Plotly,
@@ -146,7 +138,7 @@ WITHOUT_INTERNALS = """async () => {
     };
     const margin = { l: 50, r: 50, t: 50, b: 50, autoexpand: false };
     const layout = { margin, font: { size: 16 }, xaxis: { range: [-0.5, 1.5] }, yaxis: { range: [0, 2] } };
-    const plots = new Plots(document.body.appendChild(document.createElement("div")), changed, () => {});
+    const plots = new Plots(document.body.appendChild(document.createElement("div")), changed);
     for (const y of [[1, 2], [2, 1]]) {
         plots.show({ data: [{ type: "bar", y, marker: {} }], layout }, lookOf(false, 1), { width: 400, height: 300 });
     }

@@ -160,7 +160,8 @@ def test_another_problem_has_its_own_matrix_and_there_is_always_one_more(app):
         app.click("Another")
         problem = pose(run, "rank", seed)
         expect(app.note).to_contain_text(problem.question)
-        assert app.plot("Matrix Z").evaluate("(plot) => plot.data[0].text") == problem.table.cells
+        numbers = app.plot("Matrix Z").locator(".numbers text")
+        expect(numbers).to_have_text([cell for row in problem.table.cells for cell in row])
         app.type("Your answer", problem.solution)
         expect(app.note).to_contain_text("✓ Right")
 

@@ -10,6 +10,7 @@ import numpy as np
 import psrviz
 from psrviz.systems.catalogue import EXAMPLES
 from psrviz.systems.reader import read_pomdp
+from tests.pages.direct_keys import check_direct_keys
 from tests.support import AWKWARD
 from tests.web.node import on_scene
 
@@ -82,5 +83,7 @@ def check_scene(view, **query):
         assert {panel for panel, content in frame["panels"].items() if content} <= placed
         assert all(variants(frame["caption"]))
         for content in frame["caption"], *frame["panels"].values():
+            for each in variants(content):
+                check_direct_keys(each)
             texts |= {id(each): each for each in variants(content) if isinstance(each, str | list)}
     assert [text for text in map(words, texts.values()) if NOT_A_NUMBER.search(text)] == []

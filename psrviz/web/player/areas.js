@@ -45,7 +45,7 @@ export class Area {
     this.player = player;
     this.controls = new RichText("controls", player);
     this.text = new RichText("text", player);
-    this.plots = new Plots(this.picture, player.Plotly, (plot) => player.pointer.dragged(this, plot));
+    this.plots = new Plots(this.picture, player.Plotly);
     const tools = [
       button("⤢", () => player.enlarge(this), { title: "Enlarge this panel, or put it back" }),
       button("SVG", () => player.save(this, "svg"), { title: "Save this figure as SVG" }),
@@ -87,8 +87,8 @@ export class Area {
     this.root.classList.toggle("figure", this.isPicture);
     this.root.classList.toggle("unsaved", this.drawn?.widget === "combination");
     this.root.classList.toggle("draggable", Boolean(this.content?.heights));
+    this.root.classList.toggle("zoomable", figure?.layout.dragmode === "zoom");
     this.root.classList.toggle("scrolls", Boolean(figure?.least_size));
-    this.root.style.setProperty("--rows", figure?.layout.meta?.rows?.names.length ?? 0);
     this.text.write(this.isPicture ? null : variant);
     // What may scroll must be reachable by the keyboard.
     this.text.root.tabIndex = this.head.hidden || this.isPicture ? -1 : 0;

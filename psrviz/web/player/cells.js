@@ -10,7 +10,7 @@ export function offsetOf(plot, event) {
   return [event.clientX - left, event.clientY - top];
 }
 
-/** The [row, column] under the pointer, worked out here because Plotly's is often one off. */
+/** The [row, column] under the pointer. */
 export function cellAt(plot, event) {
   const { rows, columns } = metaOf(plot) ?? {};
   if (!rows && !columns) return null;

@@ -1,9 +1,11 @@
-// While nothing happens, draw the figures that one key or one notch of a slider would show. Their
-// sizes depend on the words around them, so each frame is laid out on a second stage, unseen.
+// While nothing happens, have Plotly draw the figures that one key or one notch of a slider would show.
+// Their sizes depend on the words around them, so each frame is laid out on a second stage, unseen.
 import { Stage } from "./stage.js";
 
 /** How many frames ahead are drawn. That is one iteration, so that a held key finds its figures too. */
 const AHEAD = 6;
+/** Milliseconds after a step before any is drawn, so that a quick run of steps is not held up. */
+const QUIET = 80;
 
 /** @type {(task: () => void) => void} Safari has no requestIdleCallback. */
 const whenIdle = window.requestIdleCallback?.bind(window) ?? ((task) => setTimeout(task, 50));
@@ -27,7 +29,7 @@ export class LookAhead {
       if (work === this.#work && root.isConnected && !transport.isFast && !this.#advance(work)) whenIdle(next);
     };
     this.#work = work;
-    whenIdle(next);
+    setTimeout(() => whenIdle(next), QUIET);
   }
 
   /**

@@ -9,11 +9,12 @@ const NEAR = 14; // pixels from a point, within which the pointer is on it
  * The marks for what is pointed at. That may have:
  * - a name for each kind of row or column, such as {test: "listen hear-left"};
  * - `regions`, each [figure's name, top, bottom, left, right];
- * - a `group` of points in a picture of the geometry.
+ * - a `group` of points in a picture of the geometry;
+ * - the number of a spectrum's `bar`.
  * `named` are the rows and columns that a lesson's card highlights.
  */
 export function marksFor(plot, pointed, selected, named) {
-  const { rows, columns, name, points, groups } = metaOf(plot) ?? {};
+  const { rows, columns, name, points, groups, singular_values: bars } = metaOf(plot) ?? {};
   const lit = (labels, side) =>
     [...(labels?.names.entries() ?? [])]
       .filter(([, each]) => each === pointed[labels.kind] || named.includes(each) || named.includes(`${side} ${each}`))
@@ -23,12 +24,20 @@ export function marksFor(plot, pointed, selected, named) {
   const members = [...(groups?.keys() ?? [])].filter((i) => groups[i] === pointed.group);
   return [
     ...cursors(plot),
+    ...(pointed.bar <= bars?.length ? [cells("band", plot, null, [pointed.bar, pointed.bar])] : []),
     ...lit(rows, "row").map((down) => cells("band", plot, down, all(columns))),
     ...lit(columns, "column").map((across) => cells("band", plot, all(rows), across)),
     ...regions.map(([, ...sides]) => cells("source", plot, sides.slice(0, 2), sides.slice(2))),
     ...(selected ? [cells("ring", plot, ...selected.map((place) => [place, place]))] : []),
     ...members.flatMap((i) => [0, 1].map((side) => dot(pixelsOf(plot, side, points[side][i])))),
   ];
+}
+
+/** Return the number and the sentence of the singular value under the pointer, if there is one. */
+export function barAt(plot, event) {
+  const sentences = metaOf(plot)?.singular_values;
+  const bar = sentences && Math.round(plot.axis("xaxis").valueAt(offsetOf(plot, event)[0]));
+  return sentences?.[bar - 1] && { bar, sentence: sentences[bar - 1] };
 }
 
 /** The group of the point under the pointer, in either picture of the geometry. */

@@ -1,5 +1,5 @@
 // The player. It steps through a scene's frames on its own, and turns to its host for the rest.
-import { lookOf } from "../plots/plots.js";
+import { lookOf } from "../plots/look.js";
 import { saveFigure } from "../plots/saving.js";
 import { standalone } from "../widgets/svg.js";
 import { Card } from "./card.js";

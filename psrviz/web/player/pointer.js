@@ -1,7 +1,8 @@
 // @ts-nocheck
 // Pointing, selecting and zooming: what is under the pointer is lit in every figure that has it.
 import { cellAt, clamped, idsOf, isHeatmap, metaOf, offsetOf, placesOf, sentenceFor, windowAround, windowOf } from "./cells.js";
-import { groupAt, marksFor } from "./marks.js";
+import { barAt, groupAt, marksFor } from "./marks.js";
+import { followDrag } from "./zoom-box.js";
 
 export class Pointer {
   constructor(player) {
@@ -39,7 +40,11 @@ export class Pointer {
     picture.onpointermove = picture.onpointerdown = (event) => {
       if (!area.plot) return;
       if (area.content.heights && event.buttons) this.slide(area, event);
-      this.draw({ plot: area.plot, cell: cellAt(area.plot, event), group: groupAt(area.plot, event) });
+      const { plot } = area;
+      const cell = cellAt(plot, event);
+      const beginsZoom = event.type === "pointerdown" && !event.button && cell && plot.figure.layout.dragmode === "zoom";
+      if (beginsZoom) followDrag(plot, event, (...corners) => this.zoomTo(area, corners));
+      this.draw({ plot, cell, group: groupAt(plot, event), pointed: barAt(plot, event) });
     };
     picture.onpointerleave = () => this.draw();
     picture.ondblclick = () => {
@@ -54,20 +59,16 @@ export class Pointer {
 
   /** Dragging on a spectrum takes its slider to the stop that is nearest in height. */
   slide({ plot, picture, content: { heights, slider } }, event) {
-    event.preventDefault(); // or Plotly would begin a drag of its own
     picture.setPointerCapture(event.pointerId);
     const power = plot.axis("yaxis").valueAt(offsetOf(plot, event)[1]);
     const distances = heights.map((height) => Math.abs(Math.log10(height) - power));
     this.player.slide(slider, distances.indexOf(Math.min(...distances)));
   }
 
-  /** Plotly has zoomed to a rectangle that was dragged. */
-  dragged(area, plot) {
-    plot.key = null; // only a redraw undoes that
+  /** Zoom to the rectangle between two corners, which was dragged. */
+  zoomTo(area, corners) {
     this.clicked = area;
-    if (area !== this.area || !this.canAsk) return;
-    const [[left, right], [bottom, top]] = ["xaxis", "yaxis"].map((key) => plot.axis(key).range);
-    this.player.inspect({ zoom: windowOf(metaOf(plot), [top, left], [bottom, right]) });
+    if (area === this.area && this.canAsk) this.player.inspect({ zoom: windowOf(metaOf(area.plot), ...corners) });
   }
 
   moveCell(down, across) {
@@ -88,7 +89,7 @@ export class Pointer {
     const { player, area, selected } = this;
     if (!cell && !pointed && group === undefined) [plot, cell] = [area?.plot, selected];
     pointed ??= cell ? pointedAt(plot, cell) : { group };
-    player.say(cell && isHeatmap(plot) ? sentenceFor(plot, cell) : groupSentence(plot, group));
+    player.say(pointed.sentence ?? (cell && isHeatmap(plot) ? sentenceFor(plot, cell) : groupSentence(plot, group)));
     for (const each of player.areas) {
       const marks = each.plot ? marksFor(each.plot, pointed, each === area && selected, player.card.highlight) : [];
       if (marks.length || each.overlay.firstChild) each.overlay.replaceChildren(...marks);

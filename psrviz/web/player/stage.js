@@ -56,7 +56,7 @@ export class Stage {
       frame,
       this.areas.map(({ open }) => open),
     );
-    this.grid.style.setProperty("--figures", String(this.areas.filter(({ isPicture }) => isPicture).length));
+    if (card.choosesPanels) this.#shareHeight();
     sliders.draw(this.root);
     // Measuring makes the browser lay the page out twice in a step, which fast playback has no time for.
     const isKnown = (/** @type {Area} */ area) => isSameLayout && transport.isFast && area.size.width > 0;
@@ -74,6 +74,17 @@ export class Stage {
     const area = new Area(name, panels, this.player);
     this.made.set(name, area);
     return area;
+  }
+
+  /**
+   * On a phone, the style sheet shares the screen among a card's figures by these two numbers. Changing
+   * one makes the browser style every figure again, so they are set only for a card.
+   */
+  #shareHeight() {
+    this.grid.style.setProperty("--figures", String(this.areas.filter(({ isPicture }) => isPicture).length));
+    for (const { root, figure } of this.areas) {
+      root.style.setProperty("--rows", figure?.layout.meta?.rows?.names.length ?? 0);
+    }
   }
 
   /** @type {(frame: psr.Frame, notches: number) => void} */

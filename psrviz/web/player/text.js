@@ -54,8 +54,8 @@ export function render(parent, trees, send = () => {}) {
   while (parent.childNodes.length > trees.length) parent.lastChild?.remove();
 }
 
-/** @type {(text: string, old?: Node) => Node} */
-const textFor = (text, old) => (old instanceof Text && old.data === text ? old : new Text(text));
+/** Return a text node, which is the old one if that has this text. @type {(text: string, old: Node | null) => Text} */
+export const textFor = (text, old) => (old instanceof Text && old.data === text ? old : new Text(text));
 
 /** @type {(tree: psr.Tree, old: (Node & Rendered) | undefined, send: Send) => Node} */
 function elementFor(

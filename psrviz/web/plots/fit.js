@@ -2,7 +2,7 @@
 // Fitting a figure's text to the space that it gets. Python cannot know that space, so it offers
 // every label, with longer ones under `meta.longer`, and the choice among them is made here.
 import { LINE, SMALLEST, linesIn, shortened, sizesFrom, widest, widthOf, wrapped } from "./measure.js";
-import { labelsOf } from "./plotly-internals.js";
+import { labelsOf } from "./plotly/internals.js";
 
 const ROW = 1.15; // the least height of a row of labels, in font sizes
 const GAP = 5;
@@ -68,7 +68,7 @@ function plan(axis, figure) {
     ticktext: kept.map((i) => labels[i]),
     // For bar-labels.js, which chooses by the bars' heights if some labels must go.
     crowded: kept.length < values.length && { values, labels, least: (thickness * axis.span) / length },
-    depth: depth + 2 * GAP + title.depth, // for lighten.js
+    depth: depth + 2 * GAP + title.depth, // for placing the title
     tickangle: angle,
     tickfont: { ...axis.settings.tickfont, size },
   };

@@ -1,9 +1,10 @@
 // @ts-nocheck
 // A figure as a file that stands alone: with its title, its source, and the key to its codes.
 import { COLOURS } from "../constants.js";
+import { DirectPlot, canBeDirect } from "./direct/plot.js";
 import { LINE, wrapped } from "./measure.js";
-import { linesOf, snapshot } from "./plotly-internals.js";
-import { Plot } from "./plots.js";
+import { linesOf } from "./plotly/internals.js";
+import { PlotlyPlot } from "./plotly/plot.js";
 import { shape } from "../widgets/svg.js";
 import { element, save } from "../player/text.js";
 
@@ -52,16 +53,15 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   return svg;
 }
 
-/** The SVG of a Plotly figure, after an image of its cloud of points if it has one. */
+/** Draw a figure afresh, and return its layers as SVG elements. */
 async function plotted(figure, bench, Plotly, look) {
-  const plot = new Plot(Plotly);
+  const plot = canBeDirect(figure) ? new DirectPlot() : new PlotlyPlot(Plotly);
   bench.append(plot.canvas);
   const font = { ...figure.layout.font, family: FAMILY };
   plot.draw({ ...figure, layout: { ...figure.layout, font } }, look, SIZE);
-  const under = plot.cloud ? [shape("image", { ...SIZE, href: plot.cloud.canvas.toDataURL() })] : [];
-  const drawn = new DOMParser().parseFromString(await snapshot(Plotly, plot.canvas), "image/svg+xml");
+  const layers = await plot.snapshot();
   plot.remove();
-  return [...under, drawn.documentElement];
+  return layers;
 }
 
 async function pngOf(svg) {

@@ -1,4 +1,5 @@
 // SVG elements, made from trees as text.js makes HTML. Nothing here parses markup.
+import { textFor } from "../player/text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -17,6 +18,42 @@ export function shape(tag, attributes = {}, ...children) {
 /** @type {(tree: psr.Tree) => SVGGraphicsElement} */
 export const shapeOf = ([tag, attributes, ...children]) =>
   shape(tag, attributes, ...children.map((child) => (typeof child === "string" ? child : shapeOf(child))));
+
+/** @type {WeakMap<Node, psr.Tree>} The tree that each element was last given. */
+const given = new WeakMap();
+
+/**
+ * Make `parent` hold these trees. An element with the right tag is kept, and only changed where it differs.
+ * @type {(parent: Element, trees: psr.Child[]) => void}
+ */
+export function renderShapes(parent, trees) {
+  let old = parent.firstChild;
+  for (const tree of trees) {
+    const made = typeof tree === "string" ? textFor(tree, old) : shapeFor(tree, old);
+    if (!old) parent.append(made);
+    else if (made !== old) old.replaceWith(made);
+    old = made.nextSibling;
+  }
+  while (parent.childNodes.length > trees.length) parent.lastChild?.remove();
+}
+
+/** @type {(tree: psr.Tree, old: Node | null) => Element} */
+function shapeFor(tree, old) {
+  const [tag, attributes, ...children] = tree;
+  const last = old && given.get(old);
+  const isKept = last?.[0] === tag;
+  const made = isKept ? /** @type {Element} */ (old) : shape(tag);
+  const before = isKept ? last[1] : {};
+  for (const name of Object.keys({ ...before, ...attributes })) {
+    const value = attributes[name] ?? "";
+    if (value === (before[name] ?? "")) continue;
+    if (value === "") made.removeAttribute(name);
+    else made.setAttribute(name, value);
+  }
+  given.set(made, tree);
+  renderShapes(made, children);
+  return made;
+}
 
 const STYLES = [
   "fill",

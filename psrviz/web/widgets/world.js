@@ -21,6 +21,8 @@ export class World {
   #figure = shape("g");
   /** @type {Record<string, [SVGElement, number[]][]>} By attribute: the shapes that it shows, and for which indices. */
   #switched = {};
+  /** @type {Map<SVGElement, Node[]>} The contents of shapes that have not been shown yet. */
+  #withheld = new Map();
 
   /**
    * @param {psr.World} world
@@ -73,13 +75,18 @@ export class World {
       const found = /** @type {NodeListOf<SVGElement>} */ (this.svg.querySelectorAll(`[${name}]`));
       this.#switched[name] = [...found].map((each) => [each, indicesOf(each, name)]);
     }
+    // The browser styles even a hidden shape, and a graph has arrows for every action.
+    this.#withheld = new Map(this.#switched["data-action"].map(([each]) => [each, [...each.childNodes]]));
+    for (const each of this.#withheld.keys()) each.replaceChildren();
   }
 
   /** @type {(name: string, isShown: (indices: number[]) => boolean) => void} */
   #switch(name, isShown) {
     for (const [each, indices] of this.#switched[name]) {
       const display = isShown(indices) ? "inline" : "none";
-      if (each.getAttribute("display") !== display) each.setAttribute("display", display);
+      if (each.getAttribute("display") === display) continue;
+      each.setAttribute("display", display);
+      if (display === "inline" && !each.firstChild) each.append(...(this.#withheld.get(each) ?? []));
     }
   }
 }

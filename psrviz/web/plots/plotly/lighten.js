@@ -1,11 +1,7 @@
-// Sparing Plotly work that fit.js has done already, or that draws nothing. This is about a third of
-// the time that a matrix takes.
+// Sparing Plotly the measuring that fit.js has done already.
 
-/**
- * @param {psr.Figure} fitted A copy of a figure, after fit.js. It is changed in place.
- */
-export function lighten(fitted) {
-  const { data, layout } = fitted;
+/** @param {any} layout Of a figure's copy, after fit.js. It is changed in place. */
+export function lighten(layout) {
   // Plotly measures every label of an axis to see whether it overflows, and again to place the title.
   for (const [key, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(key) || !axis.depth) continue;
@@ -14,8 +10,6 @@ export function lighten(fitted) {
     layout.annotations = [...(layout.annotations ?? []), titleAsNote(key[0] === "x", axis)];
     axis.title = undefined;
   }
-  // A figure whose marks may be moved in place has to keep its traces in order, but no matrix is moved.
-  if (data[0]?.type === "heatmap") fitted.data = data.filter(({ type, x }) => type !== "scatter" || x?.length !== 0);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Clouds of many points. Plotly would need WebGL for them, which a lecture room's computer may
 // lack, so they are painted on a canvas under the figure. A step then moves only the marks above.
+import { keyOfAxis } from "../axis.js";
 
 /** @typedef {{ x: number[], y: number[], xaxis: string, yaxis: string, marker: any }} Points */
 
@@ -23,7 +24,7 @@ export class Cloud {
 
   /**
    * @param {Points[]} clouds
-   * @param {import("./plots.js").Plot} plot
+   * @param {import("./plot.js").PlotlyPlot} plot
    * @param {psr.Size} size
    */
   constructor(clouds, plot, { width, height }) {
@@ -33,7 +34,7 @@ export class Cloud {
     this.context.scale(density, density);
     this.clouds = clouds.map((points) => ({
       ...points,
-      axes: [points.xaxis, points.yaxis].map((name) => plot.axis(`${name[0]}axis${name.slice(1)}`)),
+      axes: [points.xaxis, points.yaxis].map((name) => plot.axis(keyOfAxis(name))),
     }));
   }
 

@@ -1,6 +1,7 @@
 // All that leans on Plotly's internals: its axis objects, and the classes and shape of its SVG.
 // Each function checks that what it needs is there. If not, it falls back on Plotly's public API,
 // or leaves the figure as Plotly drew it. tests/browser/test_plotly.py tests both ways.
+import { axisIn, keyOfAxis } from "../axis.js";
 
 /**
  * Where an axis of a drawn figure lies, in pixels from the figure's corner.
@@ -8,23 +9,9 @@
  * @param {string} key Such as "xaxis2".
  */
 export function axisOf(canvas, key) {
-  const { range, domain = [0, 1] } = canvas.layout[key] ?? {};
-  if (!range) return null;
-  const { width, height, margin } = canvas.layout;
-  const isAcross = key[0] === "x";
-  const room = isAcross ? width - margin.l - margin.r : height - margin.t - margin.b;
   // Plotly shrinks an axis to keep a map's cells square, and only its internals tell by how much.
   const own = canvas._fullLayout?.[key];
-  const start = own?._offset ?? (isAcross ? margin.l + room * domain[0] : margin.t + room * (1 - domain[1]));
-  const length = own?._length ?? room * (domain[1] - domain[0]);
-  const [first, last] = isAcross ? range : [range[1], range[0]];
-  return {
-    start,
-    length,
-    range,
-    pixelOf: (/** @type {number} */ value) => start + (length * (value - first)) / (last - first),
-    valueAt: (/** @type {number} */ pixel) => first + ((last - first) * (pixel - start)) / length,
-  };
+  return axisIn(canvas.layout, key, { start: own?._offset, length: own?._length });
 }
 
 /**
@@ -46,14 +33,13 @@ export const tickLabelsOf = (canvas, letter) =>
   /** @type {SVGElement[]} */ ([...canvas.querySelectorAll(`.${letter}tick`)]);
 
 /**
- * Do what Plotly has no option for: crisp pixels, black cell numbers, and a halo behind labels.
+ * Do what Plotly has no option for: black cell numbers, and a halo behind labels.
  * @param {Element} canvas
  * @param {string} paper The colour of the halo.
  */
 export function retouch(canvas, paper) {
   /** @param {string} selector */
   const each = (selector) => /** @type {NodeListOf<SVGElement>} */ (canvas.querySelectorAll(selector));
-  for (const { style } of each(".imagelayer image")) style.imageRendering = "pixelated";
   for (const group of each(".shape-group")) group.removeAttribute("clip-path");
   for (const { style } of each(".heatmap-label text")) if (style.fill === "rgb(68, 68, 68)") style.fill = "#000";
   for (const { style } of each(".shape-label-text, .textpoint text")) {
@@ -98,9 +84,7 @@ export function moverOf(canvas, drawn, next, look) {
     const hasGaps = [trace, drawn.data[i]].some(({ x, y }) => x?.includes(null) || y?.includes(null));
     if (!values || hasGaps || trace.mode?.includes("lines") || changed.some((key) => !MOVABLE.includes(key)))
       return null;
-    const [across, down] = ["x", "y"].map((letter) =>
-      linearAxis(canvas, `${letter}axis${trace[`${letter}axis`]?.slice(1) ?? ""}`),
-    );
+    const [across, down] = ["x", "y"].map((letter) => linearAxis(canvas, keyOfAxis(trace[`${letter}axis`] ?? letter)));
     const points = pointsOf(canvas, trace, i);
     if (!across || !down || points.length !== values.length) return null;
     moves.push(...points.map((point, j) => () => move(point, trace, j, across, down, look)));
@@ -167,7 +151,7 @@ function change(mark, name, value) {
  * Return the colour of a value from 0 to 1.
  * @type {(scale: [number, string][], value: number, look: psr.Look) => string}
  */
-export function shade(scale, value, look) {
+function shade(scale, value, look) {
   const upper = Math.max(
     1,
     scale.findIndex(([stop]) => stop >= Math.min(value, 1)),

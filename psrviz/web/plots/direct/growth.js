@@ -1,27 +1,27 @@
 // Z is seen to grow. When its rows or columns change, those that stay slide to their new places, and
 // new ones slide out of the core member that they extend. The new figure is already drawn, under a
 // canvas that shows the motion, so nothing waits for this.
-import { COLOURS } from "../constants.js";
-import { shade, tickLabelsOf } from "./plotly-internals.js";
+import { shadedValue } from "./cells.js";
+import { asCss, colourScale, inkOn } from "./colours.js";
 
 const MILLISECONDS = 450;
 const EASING = "cubic-bezier(0.33, 1, 0.68, 1)";
 const REDUCED = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
- * @typedef {import("./plots.js").Plot} Plot
+ * @typedef {import("./plot.js").DirectPlot} Plot
  * @typedef {{ names: string[], parents: string[], middles: number[], width: number }} Side
  * @typedef {{ from: number, to: number, isNew: boolean }} Journey
  */
 
 /**
  * Where the rows and the columns of a close-up of Z lie, in pixels. Any other figure gives null.
- * @param {Plot | null} plot
+ * @param {Plot} plot
  * @returns {Side[] | null}
  */
 export function sidesOf(plot) {
-  const { rows, columns } = plot?.figure.layout.meta ?? {};
-  const axes = rows?.parents && [plot?.axis("yaxis"), plot?.axis("xaxis")];
+  const { rows, columns } = plot.figure.layout.meta ?? {};
+  const axes = rows?.parents && [plot.axis("yaxis"), plot.axis("xaxis")];
   if (!axes?.every(Boolean)) return null;
   return [rows, columns].map(({ names, parents }, i) => ({
     names,
@@ -35,10 +35,10 @@ export function sidesOf(plot) {
  * Play the motion from the sides of the figure that was on show to those of `plot`.
  * @param {Side[] | null} before
  * @param {Plot} plot
- * @param {psr.Look} look
+ * @param {string} paper The page's colour.
  * @returns {(() => void) | null} Ends the motion at once. Null if there is none.
  */
-export function grow(before, plot, look) {
+export function grow(before, plot, paper) {
   const after = sidesOf(plot);
   if (!before || !after || REDUCED.matches) return null;
   if (after.every(({ names }, i) => names.join() === before[i].names.join())) return null;
@@ -46,13 +46,13 @@ export function grow(before, plot, look) {
   if ([rows, columns].some((side) => side.every(({ isNew }) => isNew))) return null; // it is another run's Z
 
   const canvas = Object.assign(document.createElement("canvas"), { className: "growing" });
-  const { width, height } = plot.canvas.layout;
+  const { width, height } = plot.fitted.layout;
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   plot.canvas.append(canvas);
-  const paint = painter(canvas, plot, look, [before, after], [rows, columns]);
+  const paint = painter(canvas, plot, paper, [before, after], [rows, columns]);
   const labels = [
-    ...slide(tickLabelsOf(plot.canvas, "y"), rows, "Y"),
-    ...slide(tickLabelsOf(plot.canvas, "x"), columns, "X"),
+    ...slide(plot.over.querySelectorAll(".ytick"), rows, "Y"),
+    ...slide(plot.over.querySelectorAll(".xtick"), columns, "X"),
   ];
   const began = performance.now();
   let timer = 0;
@@ -79,7 +79,7 @@ function journeys(before, { names, parents, middles }) {
   });
 }
 
-/** @type {(labels: SVGElement[], journeys: Journey[], letter: string) => Animation[]} */
+/** @type {(labels: NodeListOf<Element>, journeys: Journey[], letter: string) => Animation[]} */
 function slide(labels, journeys, letter) {
   if (labels.length < journeys.length) return []; // some were left out, so which is which is not known
   return journeys.map(({ from, to, isNew }, i) => {
@@ -90,18 +90,18 @@ function slide(labels, journeys, letter) {
 
 /**
  * A function that paints the cells a share of the way through their journeys.
- * @type {(canvas: HTMLCanvasElement, plot: Plot, look: psr.Look, sides: Side[][], journeys: Journey[][]) => (share: number) => void}
+ * @type {(canvas: HTMLCanvasElement, plot: Plot, paper: string, sides: Side[][], journeys: Journey[][]) => (share: number) => void}
  */
-function painter(canvas, plot, look, [before, after], [rows, columns]) {
+function painter(canvas, plot, paper, [before, after], [rows, columns]) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const { z, zmin, zmax, colorscale, text } = plot.figure.data[0];
-  const { textfont, texttemplate } = plot.canvas.data[0];
+  const [matrix] = plot.fitted.data;
+  const { text, textfont, texttemplate } = matrix;
+  const colourOf = colourScale(matrix);
   const cells = rows.flatMap((row, i) =>
     columns.map((column, j) => {
-      const level = ((z[i][j] || 0) - zmin) / (zmax - zmin);
-      const fill = shade(colorscale, Math.max(0, level), look);
-      const ink = look.colour(level > 0.7 ? COLOURS.paper : COLOURS.text);
-      return { row, column, fill, ink, words: texttemplate ? text?.[i][j] : "", isNew: row.isNew || column.isNew };
+      const colour = colourOf(shadedValue(matrix, i, j) || 0);
+      const [fill, ink] = [asCss(colour), inkOn(colour)];
+      return { row, column, fill, ink, words: texttemplate ? text[i][j] : "", isNew: row.isNew || column.isNew };
     }),
   );
   cells.sort((a, b) => Number(b.isNew) - Number(a.isNew)); // the new ones come out from under the old
@@ -117,7 +117,7 @@ function painter(canvas, plot, look, [before, after], [rows, columns]) {
     const between = (/** @type {number} */ from, /** @type {number} */ to) => from + share * (to - from);
     const [height, width] = after.map((side, i) => between(before[i].width, side.width));
     context.clearRect(0, 0, canvas.width, canvas.height);
-    Object.assign(context, { globalAlpha: 1, fillStyle: look.colour(COLOURS.paper) });
+    Object.assign(context, { globalAlpha: 1, fillStyle: paper });
     context.fillRect(left - 2, top - 2, wide + 4, tall + 4);
     for (const { row, column, fill, ink, words, isNew } of cells) {
       const [x, y] = [between(column.from, column.to), between(row.from, row.to)];

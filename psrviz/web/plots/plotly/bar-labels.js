@@ -1,6 +1,6 @@
 // Where bars are too many for each to have its label, the tallest have theirs first. Plotly draws
 // every label, and those that would collide are hidden, so the choice can follow bars that move.
-import { tickLabelsOf } from "./plotly-internals.js";
+import { tickLabelsOf } from "./internals.js";
 
 /**
  * @typedef {object} Crowded An axis of bars, as fit.js found it.
