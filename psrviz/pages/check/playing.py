@@ -12,7 +12,7 @@ from psrviz.checking.search import EXACT
 from psrviz.errors import RoundingWarning, told_apart
 from psrviz.figures import bars, timeline
 from psrviz.figures.heatmap import Labels, Scale, heatmap
-from psrviz.figures.theme import BLUE, GREEN, Figure, label, restyled, with_layout
+from psrviz.figures.theme import BLUE, GREEN, Figure, restyled, with_layout
 from psrviz.figures.words import after, number
 from psrviz.pages.check import screens
 from psrviz.pages.check.screens import LARGEST, Screen, finding_panel, marked
@@ -118,7 +118,7 @@ def _weights(psr: Psr, entries: Labels, step: Step, solved: tuple[str, ...]) -> 
     values = np.column_stack([psr.one_step[step][:k], psr.operators[step][:k, :k]])
     values = np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST).round(12)
     values[:, [("update" if j else "predict") in solved for j in range(k + 1)]] = np.nan
-    title = f"ao = {label(psr.alphabet.spell((step,)))}"
+    title = f"ao = {psr.alphabet.spell((step,))}"
     title += f" (the first {k} of {psr.size})" if k < psr.size else ""
     heads = ["m_ao", *(str(j + 1) for j in range(k))]
     columns = Labels("weights", heads, ["m_ao", *(f"M_ao {j}" for j in heads[1:])], title=title)
