@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 import psrviz
 from benchmarks.harness import MODELS, chromium, explorer, opened, streamlit_run
@@ -17,7 +17,10 @@ CASES = ("Matrix Z", 1), ("Whole Z", 1), ("Whole Z", ITERATION)
 """The tab on show, and the frames in one step."""
 
 PAUSE = 500
-"""Milliseconds between steps, as from a quick hand. The player draws the next frame in them."""
+"""Milliseconds between steps, as from a quick hand. The player may draw ahead in them."""
+
+ROUNDS = 5
+"""The fragment and the player take turns, since a shared machine's speed keeps changing."""
 
 # From the input to the first frame that is painted after the figures have changed.
 TIMED = """async ([act, done]) => {
@@ -66,31 +69,44 @@ def scene_sizes() -> None:
         print(f"| {run.system.name} | {' | '.join(sizes)} |")
 
 
+def one_round(browser: Browser, fragment: str, ours: str, tab: str, by: int) -> list[float]:
+    """Milliseconds for the fragment, and for our frames: seen before, new, and with no pause."""
+    page = opened(browser, f"{fragment}/?by={by}&tab={tab}", ".xtick")
+    _, baseline = milliseconds(page, by, PAUSE, CLICK, SHOWN)
+    address = f"{ours}/?domain=bridge-repair&iteration=1&step=extend&tabs={tab}"
+    (new, _), (hurried, seen) = (
+        milliseconds(opened(browser, address), by, pause, SCRUB, "true") for pause in (PAUSE, 0)
+    )
+    return [baseline, seen, new, hurried]
+
+
+def stepping(browser: Browser, fragment: str, ours: str) -> None:
+    print("| On bridge-repair | Fragment | Seen before | New | New, with no pause | Its range |")
+    print("|---|---|---|---|---|---|")
+    for tab, by in CASES:
+        times = np.array([one_round(browser, fragment, ours, tab, by) for _ in range(ROUNDS)])
+        ratios = times[:, :1] / times[:, 1:]
+        baseline, *medians = np.median(times, axis=0)
+        pairs = zip(medians, np.median(ratios, axis=0), strict=True)
+        cells = " | ".join(f"{ms:.0f} ({ratio:.1f})" for ms, ratio in pairs)
+        name = f"{tab}, {'one step' if by == 1 else 'a whole iteration'}"
+        span = f"{ratios[:, -1].min():.1f} to {ratios[:, -1].max():.1f}"
+        print(f"| {name} | {baseline:.0f} | {cells} | {span} |", flush=True)
+
+
+def playback(browser: Browser, ours: str) -> None:
+    print("\n| Tracking 200 steps | Steps a second, with none skipped |\n|---|---|")
+    for domain in *EXAMPLES, "mess3&tabs=Geometry":
+        page = opened(browser, f"{ours}/track?domain={domain}&walk=200&time=0")
+        print(f"| {domain} | {page.evaluate(PLAYBACK):.0f} |")
+        page.close()
+
+
 def main() -> None:
-    with chromium() as browser:
-        with streamlit_run(Path(__file__).parent / "fragment_app.py") as server:
-            baselines = []
-            for tab, by in CASES:
-                page = opened(browser, f"{server.url}/?by={by}&tab={tab}", ".xtick")
-                baselines.append(milliseconds(page, by, PAUSE, CLICK, SHOWN)[1])
-        with explorer() as server:
-            print("| On bridge-repair | Fragment | Seen before | New | New, with no pause |")
-            print("|---|---|---|---|---|")
-            for (tab, by), baseline in zip(CASES, baselines, strict=True):
-                address = f"{server.url}/?domain=bridge-repair&iteration=1&step=extend&tabs={tab}"
-                (new, _), (hurried, seen) = (
-                    milliseconds(opened(browser, address), by, pause, SCRUB, "true")
-                    for pause in (PAUSE, 0)
-                )
-                name = f"{tab}, {'one step' if by == 1 else 'a whole iteration'}"
-                ours = " | ".join(f"{ms:.0f} ({baseline / ms:.1f})" for ms in (seen, new, hurried))
-                print(f"| {name} | {baseline:.0f} | {ours} |")
-            print()
-            print("| Tracking 200 steps | Steps a second, with none skipped |\n|---|---|")
-            for domain in *EXAMPLES, "mess3&tabs=Geometry":
-                page = opened(browser, f"{server.url}/track?domain={domain}&walk=200&time=0")
-                print(f"| {domain} | {page.evaluate(PLAYBACK):.0f} |")
-                page.close()
+    with chromium() as browser, explorer() as server:
+        with streamlit_run(Path(__file__).parent / "fragment_app.py") as fragment:
+            stepping(browser, fragment.url, server.url)
+        playback(browser, server.url)
     scene_sizes()
 
 
