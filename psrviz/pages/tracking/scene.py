@@ -136,7 +136,10 @@ def _live(panels: TrackingPanels, history: Seq, test: Seq) -> Live:
         "planes": [plane.matrix for plane in geometry.planes],
         "growth": geometry.growth,
         "twins": list(geometry.twins),
-        "truthControl": chooser("truth", "True state", ("hidden", "revealed"), 1),
+        "truthControl": row(
+            chooser("truth", "True state", ("hidden", "revealed"), 1),
+            span("Green is the belief.", "system"),
+        ),
         "likelySteps": panels.likely_steps.tolist(),
         "graphs": panels.graphs,
         "forecasts": {str(action): panels.forecast(action) for action in forecast_actions},
