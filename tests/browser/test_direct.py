@@ -2,11 +2,13 @@
 
 # ruff: noqa: E501  (the JavaScript is laid out as in the player)
 
+import io
 import json
 from itertools import permutations
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from psrviz.figures.heatmap import Labels, Scale, add_colour_bar, heatmap
 from psrviz.figures.parameters import parameters
@@ -148,3 +150,18 @@ AS_IF_FRESH = """(names) => {
 
 def test_a_figure_keeps_nothing_of_the_one_before(page):
     assert [pair for pair in permutations(FIGURES, 2) if not page.evaluate(AS_IF_FRESH, pair)] == []
+
+
+@pytest.mark.parametrize("scale", [1, 1.25, 2])
+def test_no_cell_leaks_past_the_gap_beside_it(visit, scale):
+    app = visit("/?domain=cheese&iteration=2&step=fill", device_scale_factor=scale)
+    app.page.add_style_tag(content=".numbers, .marks { display: none }")
+    cells = app.cells("Matrix Z")
+    pixels = np.array(Image.open(io.BytesIO(cells.screenshot())).convert("RGB"))[3:-3, 3:-3]
+    is_gap = (pixels == 255).all(axis=2)
+    for axis, side in enumerate(("height", "width")):
+        # Two neighbouring pixels may differ only if one of them is in a gap.
+        differs = np.diff(pixels, axis=axis).any(axis=2)
+        assert not (differs & ~np.diff(is_gap, axis=axis)).any()
+        gaps = np.diff(is_gap.all(axis=1 - axis).astype(int)) == 1
+        assert gaps.sum() == int(cells.get_attribute(side)) - 1

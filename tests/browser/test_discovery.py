@@ -132,7 +132,42 @@ def test_a_singular_value_is_spelled_out_under_the_pointer(show):
     second = psrviz.discover("tiger").iterations[0].singular_values[1]
     tick = app.plot("Singular values").get_by_text("2", exact=True).bounding_box()
     app.page.mouse.move(tick["x"] + tick["width"] / 2, tick["y"] - 30)
-    expect(app.line.locator(".spelled")).to_have_text(f"σ2 = {second:.4g}")
+    expect(app.player.locator(".tip")).to_have_text(f"σ2 = {second:.4g}")
+    app.page.mouse.move(tick["x"], tick["y"] + 20)
+    expect(app.player.locator(".tip")).to_have_count(0)
+
+
+def test_a_tapped_singular_value_stays_on_a_phone(visit):
+    app = visit("/?iteration=1&step=select", viewport={"width": 390, "height": 720}, has_touch=True)
+    app.plot("Singular values").scroll_into_view_if_needed()
+    tick = app.plot("Singular values").get_by_text("2", exact=True).bounding_box()
+    app.page.touchscreen.tap(tick["x"] + tick["width"] / 2, tick["y"] - 30)
+    expect(app.player.locator(".tip")).to_contain_text("σ2 = ")
+
+
+def test_a_drag_can_be_given_up_and_can_begin_beyond_the_cells(show):
+    app = show("/?domain=cheese&iteration=2&step=select")
+    mouse, box = app.page.mouse, app.player.locator(".zoom-box")
+    start, end = app.cell("Matrix Z", 1, 1), app.cell("Matrix Z", 4, 4)
+    for give_up in (
+        lambda: app.press("Escape"),
+        lambda: mouse.move(*start),
+        lambda: app.press("ArrowLeft"),
+    ):
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end, steps=2)
+        expect(box).to_be_visible()
+        give_up()
+        mouse.up()
+        expect(box).to_have_count(0)
+        assert not re.search("zoom=|cell=", app.link())
+    columns = int(app.cells("Matrix Z").get_attribute("width"))
+    mouse.move(*app.cell("Matrix Z", 1, columns))  # the strip that counts the other columns
+    mouse.down()
+    mouse.move(*end, steps=2)
+    mouse.up()
+    app.url_has("zoom=")
 
 
 def test_dragging_tigers_accuracy_needs_no_server(show):

@@ -19,6 +19,12 @@ export function cellAt(plot, event) {
   return cell.includes(-1) ? null : cell;
 }
 
+/** Whether the pointer is inside a figure's first two axes. */
+export function isOnAxes(plot, event) {
+  const axes = [plot.axis("xaxis"), plot.axis("yaxis")];
+  return offsetOf(plot, event).every((pixel, i) => pixel >= axes[i].start && pixel <= axes[i].start + axes[i].length);
+}
+
 /** Bars have labels on one axis only, and the other gives null. */
 function placeOn(axis, pixel, labels) {
   if (!labels) return null;

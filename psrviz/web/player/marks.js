@@ -1,6 +1,6 @@
 // @ts-nocheck
 // Marks laid over a figure, so that pointing needs no redraw.
-import { metaOf, offsetOf } from "./cells.js";
+import { isOnAxes, metaOf, offsetOf } from "./cells.js";
 import { element } from "./text.js";
 
 const NEAR = 14; // pixels from a point, within which the pointer is on it
@@ -14,7 +14,7 @@ const NEAR = 14; // pixels from a point, within which the pointer is on it
  * `named` are the rows and columns that a lesson's card highlights.
  */
 export function marksFor(plot, pointed, selected, named) {
-  const { rows, columns, name, points, groups, singular_values: bars } = metaOf(plot) ?? {};
+  const { rows, columns, name, points, groups } = metaOf(plot) ?? {};
   const lit = (labels, side) =>
     [...(labels?.names.entries() ?? [])]
       .filter(([, each]) => each === pointed[labels.kind] || named.includes(each) || named.includes(`${side} ${each}`))
@@ -24,7 +24,7 @@ export function marksFor(plot, pointed, selected, named) {
   const members = [...(groups?.keys() ?? [])].filter((i) => groups[i] === pointed.group);
   return [
     ...cursors(plot),
-    ...(pointed.bar <= bars?.length ? [cells("band", plot, null, [pointed.bar, pointed.bar])] : []),
+    ...singularValue(plot, pointed.bar),
     ...lit(rows, "row").map((down) => cells("band", plot, down, all(columns))),
     ...lit(columns, "column").map((across) => cells("band", plot, all(rows), across)),
     ...regions.map(([, ...sides]) => cells("source", plot, sides.slice(0, 2), sides.slice(2))),
@@ -33,11 +33,19 @@ export function marksFor(plot, pointed, selected, named) {
   ];
 }
 
-/** Return the number and the sentence of the singular value under the pointer, if there is one. */
+/** Return the number of the singular value under the pointer, as {bar}, if there is one. */
 export function barAt(plot, event) {
-  const sentences = metaOf(plot)?.singular_values;
-  const bar = sentences && Math.round(plot.axis("xaxis").valueAt(offsetOf(plot, event)[0]));
-  return sentences?.[bar - 1] && { bar, sentence: sentences[bar - 1] };
+  if (!metaOf(plot)?.singular_values || !isOnAxes(plot, event)) return undefined;
+  return { bar: Math.round(plot.axis("xaxis").valueAt(offsetOf(plot, event)[0])) };
+}
+
+/** Return a band around a spectrum's bar, and its value on the side that has more room. */
+function singularValue(plot, bar) {
+  const sentence = metaOf(plot)?.singular_values?.[bar - 1];
+  if (!sentence) return [];
+  const [{ start, length, pixelOf }, top] = [plot.axis("xaxis"), plot.axis("yaxis").start];
+  const place = pixelOf(bar) < start + length / 2 ? `left:${pixelOf(bar + 0.7)}px` : `right:calc(100% - ${pixelOf(bar - 0.7)}px)`;
+  return [cells("band", plot, null, [bar, bar]), element("div", { class: "tip", style: `${place}; top:${top}px` }, sentence)];
 }
 
 /** The group of the point under the pointer, in either picture of the geometry. */

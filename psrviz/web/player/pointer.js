@@ -41,12 +41,12 @@ export class Pointer {
       if (!area.plot) return;
       if (area.content.heights && event.buttons) this.slide(area, event);
       const { plot } = area;
-      const cell = cellAt(plot, event);
-      const beginsZoom = event.type === "pointerdown" && !event.button && cell && plot.figure.layout.dragmode === "zoom";
+      const beginsZoom = event.type === "pointerdown" && !event.button && plot.figure.layout.dragmode === "zoom";
       if (beginsZoom) followDrag(plot, event, (...corners) => this.zoomTo(area, corners));
-      this.draw({ plot, cell, group: groupAt(plot, event), pointed: barAt(plot, event) });
+      this.draw({ plot, cell: cellAt(plot, event), group: groupAt(plot, event), pointed: barAt(plot, event) });
     };
-    picture.onpointerleave = () => this.draw();
+    // A finger leaves as soon as it has tapped, so what it pointed at stays marked.
+    picture.onpointerleave = ({ pointerType }) => pointerType === "touch" || this.draw();
     picture.ondblclick = () => {
       if (isHeatmap(area.plot)) this.player.inspect({ zoom: null });
     };
@@ -67,7 +67,7 @@ export class Pointer {
 
   /** Zoom to the rectangle between two corners, which was dragged. */
   zoomTo(area, corners) {
-    this.clicked = area;
+    this.clicked = area; // which makes it `this.area`, unless Z takes precedence
     if (area === this.area && this.canAsk) this.player.inspect({ zoom: windowOf(metaOf(area.plot), ...corners) });
   }
 
@@ -89,7 +89,7 @@ export class Pointer {
     const { player, area, selected } = this;
     if (!cell && !pointed && group === undefined) [plot, cell] = [area?.plot, selected];
     pointed ??= cell ? pointedAt(plot, cell) : { group };
-    player.say(pointed.sentence ?? (cell && isHeatmap(plot) ? sentenceFor(plot, cell) : groupSentence(plot, group)));
+    player.say(cell && isHeatmap(plot) ? sentenceFor(plot, cell) : groupSentence(plot, group));
     for (const each of player.areas) {
       const marks = each.plot ? marksFor(each.plot, pointed, each === area && selected, player.card.highlight) : [];
       if (marks.length || each.overlay.firstChild) each.overlay.replaceChildren(...marks);

@@ -1,7 +1,8 @@
 // @ts-nocheck
 // Fitting a figure's text to the space that it gets. Python cannot know that space, so it offers
 // every label, with longer ones under `meta.longer`, and the choice among them is made here.
-import { LINE, SMALLEST, linesIn, shortened, sizesFrom, widest, widthOf, wrapped } from "./measure.js";
+import { LEAST_PLOT } from "./axis.js";
+import { LEGEND_GAP, LEGEND_SYMBOL, LINE, SMALLEST, linesIn, shortened, sizesFrom, widest, widthOf, wrapped } from "./measure.js";
 import { labelsOf } from "./plotly/internals.js";
 
 const ROW = 1.15; // the least height of a row of labels, in font sizes
@@ -45,7 +46,7 @@ function describe(key, layout, longer) {
 }
 
 function lengthOf({ across, share }, { layout: { margin }, size }) {
-  return share * Math.max(20, across ? size.width - margin.l - margin.r : size.height - margin.t - margin.b);
+  return share * Math.max(LEAST_PLOT, across ? size.width - margin.l - margin.r : size.height - margin.t - margin.b);
 }
 
 /** The changes to an axis, and how deep a margin its labels and its title then need. */
@@ -172,7 +173,7 @@ function fitLegend(data, figure) {
   const names = data.filter(({ name, showlegend }) => name && showlegend !== false).map(({ name }) => name);
   if (!names.length || layout.legend?.orientation !== "h") return {};
   const room = lengthOf({ across: true, share: 1 }, figure);
-  const widthsAt = (size) => names.map((name) => widthOf(name, size, family) + 45);
+  const widthsAt = (size) => names.map((name) => widthOf(name, size, family) + LEGEND_SYMBOL + LEGEND_GAP);
   const inOneRow = sizesFrom(largest).find((size) => widthsAt(size).reduce((a, b) => a + b) <= room);
   const size = inOneRow ?? SMALLEST;
   const perRow = inOneRow ? names.length : Math.max(1, Math.floor(room / Math.max(...widthsAt(size))));

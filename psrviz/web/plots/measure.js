@@ -3,6 +3,8 @@
 
 export const SMALLEST = 12; // pixels: nothing smaller can be read from the back of a room
 export const LINE = 1.3; // Plotly's spacing of lines
+export const LEGEND_SYMBOL = 35; // pixels for the symbol before a name in a legend
+export const LEGEND_GAP = 10; // pixels after the name
 
 const context = document.createElement("canvas").getContext("2d");
 const widths = new Map(); // at a size of 100 pixels, by font and text

@@ -24,6 +24,7 @@ const given = new WeakMap();
 
 /**
  * Make `parent` hold these trees. An element with the right tag is kept, and only changed where it differs.
+ * An attribute whose value is empty is left out.
  * @type {(parent: Element, trees: psr.Child[]) => void}
  */
 export function renderShapes(parent, trees) {

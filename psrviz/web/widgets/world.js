@@ -75,7 +75,8 @@ export class World {
       const found = /** @type {NodeListOf<SVGElement>} */ (this.svg.querySelectorAll(`[${name}]`));
       this.#switched[name] = [...found].map((each) => [each, indicesOf(each, name)]);
     }
-    // The browser styles even a hidden shape, and a graph has arrows for every action.
+    // The browser styles even a hidden shape, and a graph has arrows for every action. So an action's
+    // shapes stay out of the page until they are first shown.
     this.#withheld = new Map(this.#switched["data-action"].map(([each]) => [each, [...each.childNodes]]));
     for (const each of this.#withheld.keys()) each.replaceChildren();
   }

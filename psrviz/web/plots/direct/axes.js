@@ -1,6 +1,6 @@
 // The labels, titles and grid lines of a figure that is drawn directly.
-import { axisIn, keyOfAxis } from "../axis.js";
-import { text } from "./text.js";
+import { axisIn, boundsOf, keyOfAxis } from "../axis.js";
+import { text } from "./lettering.js";
 
 /** Pixels between a plot and the labels beside it. */
 const STANDOFF = 5;
@@ -15,14 +15,6 @@ export function scaleOf(layout, name) {
   return layout[key].type === "log" ? (value) => pixelOf(Math.log10(value)) : pixelOf;
 }
 
-/** Return the edges of the space inside the margins, in pixels. @param {any} layout */
-export const boundsOf = ({ width, height, margin }) => ({
-  left: margin.l,
-  right: width - margin.r,
-  top: margin.t,
-  bottom: height - margin.b,
-});
-
 /**
  * Return an axis's labels, each in a group that growth.js can move, and then its title.
  * @type {(layout: any, key: "xaxis" | "yaxis") => psr.Tree[]}
@@ -34,12 +26,12 @@ export function labelsOfAxis(layout, key) {
   const [edge, outward] = [boundsOf(layout)[side], side === "bottom" ? 1 : -1];
   const size = settings.tickfont?.size ?? layout.font.size;
 
-  /** @type {(along: number) => import("./text.js").Placing} */
+  /** @type {(along: number) => import("./lettering.js").Placing} */
   const placingOf = (along) => {
     const out = edge + outward * STANDOFF;
-    if (side === "left") return { x: out, y: along, size, anchor: "end", above: 0.5 };
-    if (!settings.tickangle) return { x: along, y: out, size, anchor: "middle", above: Number(side === "top") };
-    return { x: along, y: out, size, anchor: side === "top" ? "start" : "end", above: 0.5, isUpright: true };
+    if (side === "left") return { x: out, y: along, size, anchor: "end", shareAbove: 0.5 };
+    if (!settings.tickangle) return { x: along, y: out, size, anchor: "middle", shareAbove: Number(side === "top") };
+    return { x: along, y: out, size, anchor: side === "top" ? "start" : "end", shareAbove: 0.5, isRotated: true };
   };
   /** @type {psr.Tree[]} */
   const labels = ticksOf(settings).map(([value, label]) => [
@@ -50,13 +42,14 @@ export function labelsOfAxis(layout, key) {
   if (!settings.title?.text) return labels;
 
   // The title is at the outer edge of the room that fit.js gave to it and to the labels.
-  const [outer, middle] = [edge + outward * (settings.depth ?? layout.margin[side[0]]), start + length / 2];
+  // An axis of numbers has no such room. It is a spectrum's, and has the bottom margin to itself.
+  const [outer, middle] = [edge + outward * (settings.depth ?? layout.margin.b), start + length / 2];
   const { size: titleSize, color } = settings.title.font;
-  const place = side === "left" ? { x: outer, y: middle, isUpright: true } : { x: middle, y: outer };
-  const above = Number(side === "bottom");
+  const place = side === "left" ? { x: outer, y: middle, isRotated: true } : { x: middle, y: outer };
+  const shareAbove = Number(side === "bottom");
   return [
     ...labels,
-    text(settings.title.text, { ...place, size: titleSize, anchor: "middle", above }, { fill: color }),
+    text(settings.title.text, { ...place, size: titleSize, anchor: "middle", shareAbove }, { fill: color }),
   ];
 }
 

@@ -1,8 +1,9 @@
 // Z is seen to grow. When its rows or columns change, those that stay slide to their new places, and
 // new ones slide out of the core member that they extend. The new figure is already drawn, under a
 // canvas that shows the motion, so nothing waits for this.
-import { shadedValue } from "./cells.js";
+
 import { asCss, colourScale, inkOn } from "./colours.js";
+import { shadedValue } from "./matrix.js";
 
 const MILLISECONDS = 450;
 const EASING = "cubic-bezier(0.33, 1, 0.68, 1)";
@@ -10,16 +11,16 @@ const REDUCED = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * @typedef {import("./plot.js").DirectPlot} Plot
- * @typedef {{ names: string[], parents: string[], middles: number[], width: number }} Side
+ * @typedef {{ names: string[], parents: string[], middles: number[], thickness: number }} Lines The rows, or the columns.
  * @typedef {{ from: number, to: number, isNew: boolean }} Journey
  */
 
 /**
  * Where the rows and the columns of a close-up of Z lie, in pixels. Any other figure gives null.
  * @param {Plot} plot
- * @returns {Side[] | null}
+ * @returns {Lines[] | null}
  */
-export function sidesOf(plot) {
+export function rowsAndColumnsOf(plot) {
   const { rows, columns } = plot.figure.layout.meta ?? {};
   const axes = rows?.parents && [plot.axis("yaxis"), plot.axis("xaxis")];
   if (!axes?.every(Boolean)) return null;
@@ -27,23 +28,23 @@ export function sidesOf(plot) {
     names,
     parents,
     middles: [...names.keys()].map(axes[i].pixelOf),
-    width: Math.abs(axes[i].pixelOf(1) - axes[i].pixelOf(0)),
+    thickness: Math.abs(axes[i].pixelOf(1) - axes[i].pixelOf(0)),
   }));
 }
 
 /**
- * Play the motion from the sides of the figure that was on show to those of `plot`.
- * @param {Side[] | null} before
+ * Play the motion from the rows and columns of the figure that was on show to those of `plot`.
+ * @param {Lines[] | null} before
  * @param {Plot} plot
  * @param {string} paper The page's colour.
  * @returns {(() => void) | null} Ends the motion at once. Null if there is none.
  */
 export function grow(before, plot, paper) {
-  const after = sidesOf(plot);
+  const after = rowsAndColumnsOf(plot);
   if (!before || !after || REDUCED.matches) return null;
   if (after.every(({ names }, i) => names.join() === before[i].names.join())) return null;
-  const [rows, columns] = after.map((side, i) => journeys(before[i], side));
-  if ([rows, columns].some((side) => side.every(({ isNew }) => isNew))) return null; // it is another run's Z
+  const [rows, columns] = after.map((lines, i) => journeys(before[i], lines));
+  if ([rows, columns].some((lines) => lines.every(({ isNew }) => isNew))) return null; // it is another run's Z
 
   const canvas = Object.assign(document.createElement("canvas"), { className: "growing" });
   const { width, height } = plot.fitted.layout;
@@ -51,8 +52,8 @@ export function grow(before, plot, paper) {
   plot.canvas.append(canvas);
   const paint = painter(canvas, plot, paper, [before, after], [rows, columns]);
   const labels = [
-    ...slide(plot.over.querySelectorAll(".ytick"), rows, "Y"),
-    ...slide(plot.over.querySelectorAll(".xtick"), columns, "X"),
+    ...slide(plot.overCells.querySelectorAll(".ytick"), rows, "Y"),
+    ...slide(plot.overCells.querySelectorAll(".xtick"), columns, "X"),
   ];
   const began = performance.now();
   let timer = 0;
@@ -71,7 +72,7 @@ export function grow(before, plot, paper) {
   return end;
 }
 
-/** @type {(before: Side, after: Side) => Journey[]} */
+/** @type {(before: Lines, after: Lines) => Journey[]} */
 function journeys(before, { names, parents, middles }) {
   return names.map((name, i) => {
     const [own, parent] = [name, parents[i]].map((each) => before.names.indexOf(each));
@@ -90,7 +91,7 @@ function slide(labels, journeys, letter) {
 
 /**
  * A function that paints the cells a share of the way through their journeys.
- * @type {(canvas: HTMLCanvasElement, plot: Plot, paper: string, sides: Side[][], journeys: Journey[][]) => (share: number) => void}
+ * @type {(canvas: HTMLCanvasElement, plot: Plot, paper: string, lines: Lines[][], journeys: Journey[][]) => (share: number) => void}
  */
 function painter(canvas, plot, paper, [before, after], [rows, columns]) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -105,9 +106,9 @@ function painter(canvas, plot, paper, [before, after], [rows, columns]) {
     }),
   );
   cells.sort((a, b) => Number(b.isNew) - Number(a.isNew)); // the new ones come out from under the old
-  const [[top, tall], [left, wide]] = after.map(({ middles, width }) => [
-    middles[0] - width / 2,
-    width * middles.length,
+  const [[top, tall], [left, wide]] = after.map(({ middles, thickness }) => [
+    middles[0] - thickness / 2,
+    thickness * middles.length,
   ]);
   context.scale(devicePixelRatio, devicePixelRatio);
   const font = `${textfont?.size ?? 14}px ${plot.figure.layout.font.family}`;
@@ -115,7 +116,7 @@ function painter(canvas, plot, paper, [before, after], [rows, columns]) {
 
   return (share) => {
     const between = (/** @type {number} */ from, /** @type {number} */ to) => from + share * (to - from);
-    const [height, width] = after.map((side, i) => between(before[i].width, side.width));
+    const [height, width] = after.map((lines, i) => between(before[i].thickness, lines.thickness));
     context.clearRect(0, 0, canvas.width, canvas.height);
     Object.assign(context, { globalAlpha: 1, fillStyle: paper });
     context.fillRect(left - 2, top - 2, wide + 4, tall + 4);

@@ -8,24 +8,31 @@ import { axisIn } from "../axis.js";
 import { fit } from "../fit.js";
 import { keyOf, themed } from "../look.js";
 import { gridLines, labelsOfAxis } from "./axes.js";
-import { colourBar, gaps, numbers, paintCells } from "./cells.js";
-import { grow, sidesOf } from "./growth.js";
+import { grow, rowsAndColumnsOf } from "./growth.js";
 import { legend } from "./legend.js";
-import { labelsOfRules, marksOf, shapesOf } from "./marks.js";
+import { colourBar, gaps, numbers, paintCells } from "./matrix.js";
+import { labelsOfRules, pathOfTrace, shapesOf } from "./traces.js";
 
-/** Milliseconds between two figures, below which a motion would be cut off before it could be seen. */
-const HURRIED = 150;
+/** Milliseconds. If steps come faster than this, as from a held key, a motion would only flicker. */
+const LEAST_PAUSE = 150;
 
-/** @param {psr.Figure} figure */
-export const canBeDirect = ({ layout }) => Boolean(layout.meta?.sentence ?? layout.meta?.singular_values);
+/**
+ * Whether a figure comes from figures/heatmap.py or figures/spectrum.py, which only its `meta` tells.
+ * @param {psr.Figure} figure
+ */
+export function canBeDirect({ layout: { meta } }) {
+  const [isMatrix, isSpectrum] = [Boolean(meta?.sentence), Boolean(meta?.singular_values)];
+  return isMatrix || isSpectrum;
+}
 
 /** It keeps its elements from one figure to the next, so that the browser lays out only what has changed. */
 export class DirectPlot {
-  under = shape("svg");
+  underCells = shape("svg");
   /** A matrix's cells, one pixel for each, which the browser enlarges. */
   cells = element("canvas", { class: "cells" });
-  over = shape("svg", { style: "white-space: pre" });
-  canvas = element("div", { class: "canvas direct" }, this.under, this.cells, this.over);
+  overCells = shape("svg", { style: "white-space: pre" });
+  /** The element that holds the whole figure. It has the same name in a plot of Plotly's. */
+  canvas = element("div", { class: "canvas direct" }, this.underCells, this.cells, this.overCells);
   /** @type {psr.Figure} */
   figure = { data: [], layout: {} };
   /** @type {psr.Figure} The figure's copy, in the page's colours and with its text fitted. */
@@ -47,7 +54,8 @@ export class DirectPlot {
   show(figure, look, size) {
     const isSame = figure.data === this.figure.data && figure.layout === this.figure.layout;
     if (isSame && this.#key === keyOf(look, size)) return;
-    const before = this.#key && performance.now() - this.#shownAt > HURRIED ? sidesOf(this) : null;
+    const mayGrow = this.#key !== null && performance.now() - this.#shownAt > LEAST_PAUSE;
+    const before = mayGrow ? rowsAndColumnsOf(this) : null;
     this.#shownAt = performance.now();
     this.#endGrowth?.();
     this.draw(figure, look, size);
@@ -68,14 +76,14 @@ export class DirectPlot {
     const font = { "font-family": family, "font-size": fontSize, fill: color };
     /** @type {(style: string, trees: psr.Tree[]) => psr.Tree} */
     const layer = (style, trees) => ["g", { class: style }, ...trees];
-    renderShapes(this.under, [...gridLines(layout), ...shapesOf(layout, "below")]);
-    renderShapes(this.over, [
+    renderShapes(this.underCells, [...gridLines(layout), ...shapesOf(layout, "below")]);
+    renderShapes(this.overCells, [
       [
         "g",
         font,
         layer("gaps", matrix ? gaps(matrix, layout, paper) : []),
         layer("numbers", matrix ? numbers(matrix, layout) : []),
-        layer("marks", [...data.flatMap((trace) => marksOf(trace, layout)), ...shapesOf(layout, "above")]),
+        layer("marks", [...data.flatMap((trace) => pathOfTrace(trace, layout)), ...shapesOf(layout, "above")]),
         layer("x-labels", labelsOfAxis(layout, "xaxis")),
         layer("y-labels", labelsOfAxis(layout, "yaxis")),
         layer("legend", layout.showlegend ? legend(data, layout) : []),
@@ -92,10 +100,10 @@ export class DirectPlot {
     return axisIn(this.fitted.layout, key);
   }
 
-  /** Return the drawing as SVG elements that need no page. The plot is spoiled for further use. */
+  /** Return the drawing as SVG elements that need no page. Do not draw with this plot afterwards. */
   snapshot() {
-    const { cells, under, over } = this;
-    if (cells.hidden) return [under, over];
+    const { cells, underCells, overCells } = this;
+    if (cells.hidden) return [underCells, overCells];
     // Some programs blur an image when they enlarge it, so it is enlarged here.
     const { left: x, top: y, width, height } = cells.style;
     const size = { width: 2 * Number.parseFloat(width), height: 2 * Number.parseFloat(height) };
@@ -103,7 +111,7 @@ export class DirectPlot {
     const context = /** @type {CanvasRenderingContext2D} */ (large.getContext("2d"));
     context.imageSmoothingEnabled = false;
     context.drawImage(cells, 0, 0, size.width, size.height);
-    return [under, shape("image", { x, y, width, height, href: large.toDataURL() }), over];
+    return [underCells, shape("image", { x, y, width, height, href: large.toDataURL() }), overCells];
   }
 
   remove() {

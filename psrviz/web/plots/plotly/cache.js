@@ -26,7 +26,8 @@ export class PlotlyCache {
   }
 
   /**
-   * In fast playback, figures wait in the page for their next turn, which saves styling them again.
+   * Show a figure. In fast playback the one before it stays in the page, hidden by the class "waiting",
+   * which saves styling it again at its next turn.
    * @type {(figure: psr.Figure, look: psr.Look, size: psr.Size, isFast: boolean) => PlotlyPlot}
    */
   show(figure, look, size, isFast) {
@@ -38,7 +39,7 @@ export class PlotlyCache {
       this.#drawn = [...this.#drawn.filter((other) => other !== plot), plot];
       this.#current = plot;
     }
-    if (!isFast) this.#putAway();
+    if (!isFast) this.#detachOthers();
     plot.figure = figure;
     if (move) plot.moveTo(figure, move);
     plot.cloud?.paint(figure.shown);
@@ -59,14 +60,17 @@ export class PlotlyCache {
   hide() {
     clearTimeout(this.#settling);
     this.#current = null;
-    this.#putAway();
+    this.#detachOthers();
   }
 
   clear() {
     for (const plot of this.#drawn.splice(0)) plot.remove();
   }
 
-  /** @type {(figure: psr.Figure, look: psr.Look, size: psr.Size) => { plot: PlotlyPlot, move?: () => void } | undefined} */
+  /**
+   * Find a plot that shows this figure, or else one that `move` turns into it by moving its marks.
+   * @type {(figure: psr.Figure, look: psr.Look, size: psr.Size) => { plot: PlotlyPlot, move?: () => void } | undefined}
+   */
   #find(figure, look, size) {
     const fitting = this.#drawn.filter(({ key }) => key === keyOf(look, size)).reverse();
     const same = fitting.find((plot) => plot.shows(figure));
@@ -88,7 +92,7 @@ export class PlotlyCache {
     return plot;
   }
 
-  #putAway() {
+  #detachOthers() {
     for (const plot of this.#drawn) if (plot !== this.#current) plot.canvas.remove();
   }
 }

@@ -76,7 +76,7 @@ export class PlotlyPlot {
     return data === this.figure.data && layout === this.figure.layout;
   }
 
-  /** Return the drawing as SVG elements that need no page. The plot is spoiled for further use. */
+  /** Return the drawing as SVG elements that need no page. Do not draw with this plot afterwards. */
   async snapshot() {
     const { width, height } = this.canvas.layout;
     const under = this.cloud ? [shape("image", { width, height, href: this.cloud.canvas.toDataURL() })] : [];

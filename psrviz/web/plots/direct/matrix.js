@@ -1,9 +1,13 @@
 // A matrix's cells, the gaps between them, their numbers, and the key to their colours.
-import { boundsOf, scaleOf } from "./axes.js";
+import { boundsOf } from "../axis.js";
+import { scaleOf } from "./axes.js";
 import { colourScale, inkOn } from "./colours.js";
-import { BASELINE, text } from "./text.js";
+import { BASELINE, text } from "./lettering.js";
 
-/** A cell that is yet to be filled in has a question mark, on the colour of 0. @type {(matrix: any, i: number, j: number) => number} */
+/**
+ * Return the value that colours a cell. One with a question mark is yet to be filled in, and looks like 0.
+ * @type {(matrix: any, i: number, j: number) => number}
+ */
 export const shadedValue = ({ z, text }, i, j) => (text?.[i][j] === "?" ? 0 : z[i][j]);
 
 /** Return the edges of all the cells together, in whole pixels. @type {(matrix: any, layout: any) => DOMRect} */
@@ -36,12 +40,13 @@ export function gaps(matrix, layout, paper) {
   const { left, top, width, height } = boxOf(matrix, layout);
   /** @type {(start: number, length: number, count: number) => number[]} */
   const between = (start, length, count) =>
-    Array.from({ length: count - 1 }, (_, i) => start + Math.round(((i + 1) * length) / count) - 0.5);
+    Array.from({ length: count - 1 }, (_, i) => start + ((i + 1) * length) / count);
   const lines = [
     ...between(left, width, matrix.z[0].length).map((x) => `M${x},${top}v${height}`),
     ...between(top, height, matrix.z.length).map((y) => `M${left},${y}h${width}`),
   ];
-  return [["path", { d: lines.join(""), stroke: paper }]];
+  // The browser snaps these lines and the cells' edges to the same pixels, whatever the screen's scale.
+  return [["path", { d: lines.join(""), stroke: paper, "shape-rendering": "crispEdges" }]];
 }
 
 /** Return the numbers in the cells, row by row, if fit.js found room for them. @type {(matrix: any, layout: any) => psr.Tree[]} */
@@ -71,7 +76,11 @@ export function colourBar({ colorscale, zmin, zmax, colorbar }, layout, id) {
   /** @type {(value: number, i: number) => psr.Tree} */
   const labelOf = (value, i) => {
     const place = { x: x + thickness + xpad, y: y + (height * (zmax - value)) / (zmax - zmin) };
-    return text(ticktext[i], { ...place, size: tickfont.size, anchor: "start", above: 0.5 }, { fill: tickfont.color });
+    return text(
+      ticktext[i],
+      { ...place, size: tickfont.size, anchor: "start", shareAbove: 0.5 },
+      { fill: tickfont.color },
+    );
   };
   return [
     ["linearGradient", { id, x1: 0, x2: 0, y1: 1, y2: 0 }, ...colorscale.map(stopOf)],

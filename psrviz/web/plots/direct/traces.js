@@ -1,18 +1,23 @@
 // The bars of a spectrum, the marks in a matrix's margins, and the outlines and rules on top of them.
-import { LINE, widthOf } from "../measure.js";
-import { boundsOf, scaleOf } from "./axes.js";
-import { text } from "./text.js";
 
-/** @type {(corners: number, radiusOf: (corner: number) => number) => number[][]} */
+import { boundsOf } from "../axis.js";
+import { LINE, widthOf } from "../measure.js";
+import { scaleOf } from "./axes.js";
+import { text } from "./lettering.js";
+
+/**
+ * Return corners at equal angles around the origin, from the top.
+ * @type {(corners: number, radiusOf: (corner: number) => number) => number[][]}
+ */
 const around = (corners, radiusOf) =>
   Array.from({ length: corners }, (_, i) => {
     const angle = (2 * Math.PI * i) / corners;
     return [radiusOf(i) * Math.sin(angle), -radiusOf(i) * Math.cos(angle)];
   });
 
-/** @type {(quarter: number[][]) => number[][]} */
+/** Complete a symbol from the corners of one quarter of it. @type {(quarter: number[][]) => number[][]} */
 const fourfold = (quarter) => [0, 1, 2, 3].flatMap((turns) => quarter.map((corner) => turned(corner, turns)));
-/** @type {(corner: number[], turns: number) => number[]} */
+/** Rotate a corner by this many right angles. @type {(corner: number[], turns: number) => number[]} */
 const turned = ([x, y], turns) => (turns ? turned([-y, x], turns - 1) : [x, y]);
 
 /** @type {Record<string, number[][]>} The corners of each of Plotly's symbols that is used, at a size of 1. */
@@ -44,7 +49,7 @@ export function strokeOf({ color, width, dash }) {
 }
 
 /** Return the path of a trace of bars, markers or lines. @type {(trace: any, layout: any) => psr.Tree[]} */
-export function marksOf(trace, layout) {
+export function pathOfTrace(trace, layout) {
   if (!trace.y?.length) return []; // it is a matrix, is empty, or is only there for the legend
   const [across, down] = [scaleOf(layout, trace.xaxis ?? "x"), scaleOf(layout, trace.yaxis ?? "y")];
   const { top, bottom } = boundsOf(layout);
@@ -77,7 +82,7 @@ function cornersOf({ xref, x0, y0, x1, y1 }, layout) {
 }
 
 /**
- * Return the labels of a spectrum's cutoffs. The last is the one in use, so any that would cover it is left out.
+ * Return the labels of a spectrum's cutoffs. The cutoff in use comes last, and its label wins any overlap.
  * @type {(layout: any, paper: string) => psr.Tree[]}
  */
 export function labelsOfRules(layout, paper) {
@@ -97,6 +102,6 @@ export function labelsOfRules(layout, paper) {
     if (!placed.some(covers)) placed.push({ x, y, width, label });
   }
   return placed.map(({ x, y, label }) =>
-    text(label.text, { x, y, size, anchor: "start", above: 0 }, { fill: label.font.color, ...halo }),
+    text(label.text, { x, y, size, anchor: "start", shareAbove: 0 }, { fill: label.font.color, ...halo }),
   );
 }

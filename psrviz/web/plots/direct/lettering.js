@@ -13,8 +13,8 @@ export const BASELINE = 0.35;
  * @property {number} y
  * @property {number} size Of the font, in pixels.
  * @property {"start" | "middle" | "end"} anchor Which part of each line is at the point.
- * @property {number} above The share of the text's height that is above the point, before it is turned.
- * @property {boolean} [isUpright] Whether it is turned to read from the bottom up.
+ * @property {number} shareAbove The share of the text's height that is above the point, before it is rotated.
+ * @property {boolean} [isRotated] Whether it is rotated, to read from the bottom up.
  */
 
 /**
@@ -23,15 +23,15 @@ export const BASELINE = 0.35;
  * @param {Record<string, unknown>} [attributes]
  * @returns {psr.Tree}
  */
-export function text(label, { x, y, size, anchor, above, isUpright }, attributes) {
+export function text(label, { x, y, size, anchor, shareAbove, isRotated }, attributes) {
   /** @type {string[]} */
   const escaped = linesIn(label);
   const lines = escaped.map((line) => line.replace(/&#?\w+;/g, (code) => ESCAPED[code] ?? code));
-  const baselineOf = (/** @type {number} */ i) => y + size * (LINE * (i + 0.5 - above * lines.length) + BASELINE);
+  const baselineOf = (/** @type {number} */ i) => y + size * (LINE * (i + 0.5 - shareAbove * lines.length) + BASELINE);
   /** @type {psr.Child[]} */
   const content =
     lines.length === 1 ? lines : lines.map((line, i) => ["tspan", { class: "line", x, y: baselineOf(i) }, line]);
-  const transform = isUpright ? `rotate(-90 ${x} ${y})` : "";
+  const transform = isRotated ? `rotate(-90 ${x} ${y})` : "";
   const place = { x, y: baselineOf(0), transform, "font-size": size, "text-anchor": anchor };
   return ["text", { ...place, ...attributes }, ...content];
 }
