@@ -1,1 +1,1 @@
-"""What was done and seen: episodes, and counts of them from a simulator or from a log."""
+"""Episodes of actions and observations, and counts of them from a simulator or a log."""

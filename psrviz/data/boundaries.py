@@ -2,7 +2,8 @@
 
 An episode is *terminated* if it has reached an end, after which nothing is earned. It is
 *truncated* if only the recording stopped. Its first observation is the one that `reset` shows.
-All three are written into the log's steps and alphabet, so every learner carries them along.
+Terminations and first observations are encoded in the log's steps and alphabet, so that learners
+need no separate handling for them.
 """
 
 from collections.abc import Sequence
@@ -17,8 +18,9 @@ from psrviz.systems.observations import as_ending, observed_rewards, with_reward
 from psrviz.systems.sequences import RESET
 
 ENOUGH_ENDINGS = 5
-"""In a log that does not mark its ends, an observation is taken for an end if it comes last in at
-least this many episodes and nowhere else. With fewer, that could well be chance."""
+"""In a log that does not mark how its episodes end, an observation is assumed to be terminal if it
+comes last in at least this many episodes and occurs nowhere else. With fewer episodes, that could
+well be chance."""
 
 
 def with_boundaries(
@@ -29,14 +31,16 @@ def with_boundaries(
     truncated: Bools | None = None,
     done: Bools | None = None,
 ) -> Episodes:
-    """The log with its first observations and its ends. Every argument has one item per episode.
+    """Return the log with its first observations added and its terminal observations marked.
+
+    Each keyword argument has one item per episode.
 
     Parameters
     ----------
     log : Episodes
         The steps that the agent took.
     first : list of str, optional
-        What was seen before the first action, named without a reward.
+        The name of the observation before the first action, without a reward.
     terminated, truncated, done : array of bool, optional
         The flags of each episode's last step. `done` means terminated or truncated.
     """
@@ -58,25 +62,30 @@ def _last_observations(log: Episodes) -> Ints:
 
 
 def _times_continued(log: Episodes) -> Ints:
-    """[observation]: how often another step of the same episode followed it."""
-    return _counted(log, log.observation_indices) - _counted(log, _last_observations(log))
+    """[observation]: how often it was followed by another step of the same episode."""
+    return _occurrences(log, log.observation_indices) - _occurrences(log, _last_observations(log))
 
 
-def _counted(log: Episodes, observations: Ints) -> Ints:
-    """[observation]: how often each occurs among these. Missing ones are not counted."""
+def _occurrences(log: Episodes, observations: Ints) -> Ints:
+    """[observation]: how often it occurs in `observations`. MISSING is not counted."""
     return np.bincount(observations[observations != MISSING], minlength=len(log.observations))
 
 
 def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) -> tuple[Bools, str]:
-    """Which episodes are taken to have terminated, and a sentence that says so."""
+    """Infer which episodes terminated, for a log that has no `terminated` flags.
+
+    Returns a flag for each episode, and a note that tells the user what was assumed. The note is
+    empty if there is nothing to tell.
+    """
     if done is not None and truncated is not None:
         return done & ~truncated, ""
     last, continued = _last_observations(log), _times_continued(log)
-    was_seen = last != MISSING
+    is_observed = last != MISSING
     advice = "Columns named terminated and truncated would settle it."
     if done is not None:
-        # A time limit stops episodes at one length, on observations that elsewhere do not end.
-        timed_out = done & (log.lengths == log.lengths.max()) & was_seen & (continued[last] > 0)
+        # An episode was probably stopped by a time limit if it has the greatest length and its
+        # last observation also occurs in the middle of an episode. One such episode is not enough.
+        timed_out = done & (log.lengths == log.lengths.max()) & is_observed & (continued[last] > 0)
         exception = ""
         if timed_out.sum() > 1:
             done = done & ~timed_out
@@ -94,32 +103,33 @@ def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) ->
         ended = ~truncated
         ended[-1] &= continued[last[-1]] == 0  # The recording may have stopped in the middle.
         return ended, f"It is assumed that an episode not marked truncated was terminated. {advice}"
-    is_end = (_counted(log, last) >= ENOUGH_ENDINGS) & (continued == 0)
-    if not is_end.any():
-        return is_end[last] & was_seen, (
+    is_terminal = (_occurrences(log, last) >= ENOUGH_ENDINGS) & (continued == 0)
+    if not is_terminal.any():
+        return is_terminal[last] & is_observed, (
             "The log does not say how its episodes stopped. It is assumed that they were "
             f"truncated, so that rewards would have gone on. {advice}"
         )
-    names = listed(log.observations[o] for o in np.flatnonzero(is_end))
-    return is_end[last] & was_seen, (
+    names = listed(log.observations[o] for o in np.flatnonzero(is_terminal))
+    return is_terminal[last] & is_observed, (
         "The log does not say how its episodes stopped. It is assumed that an episode is "
         f"terminated by {names}, which nothing ever follows, and is otherwise truncated. {advice}"
     )
 
 
 def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
-    """Mark the observations that end an episode.
+    """Mark in the alphabet the observations that terminate an episode.
 
-    One that does so only sometimes gets a second name for those times, but only in a log with
-    rewards: without rewards nothing is planned, and an end changes no prediction before it.
+    An observation that terminates only sometimes is split in two, with a new name for the terminal
+    occurrences. This is done only in a log with rewards: without rewards nothing is planned, and a
+    termination does not change the predictions that precede it.
     """
-    times = (log.bounds[1:] - 1)[terminated & (_last_observations(log) != MISSING)]
+    end_times = (log.bounds[1:] - 1)[terminated & (_last_observations(log) != MISSING)]
     count = len(log.observations)
-    endings = _counted(log, log.observation_indices[times])
-    always = endings == _counted(log, log.observation_indices)
+    endings = _occurrences(log, log.observation_indices[end_times])
+    always = endings == _occurrences(log, log.observation_indices)
     terminal = np.flatnonzero((endings > 0) & always).tolist()
     sometimes = np.flatnonzero((endings > 0) & ~always)
-    names, seen, notes = list(log.observations), log.observation_indices, log.notes
+    names, observations, notes = list(log.observations), log.observation_indices, log.notes
     if sometimes.size and observed_rewards(log.alphabet) is not None:
         renumbered = np.arange(count)
         for observation in sometimes:
@@ -129,23 +139,23 @@ def _with_ends(log: Episodes, terminated: Bools) -> Episodes:
             renumbered[observation] = len(names)
             terminal.append(len(names))
             names.append(ending)
-        seen = seen.copy()
-        seen[times] = renumbered[seen[times]]
+        observations = observations.copy()
+        observations[end_times] = renumbered[observations[end_times]]
         note = "Some observations end an episode only at times, and are then named"
         notes = (*notes, f"{note} {listed(names[count:])}.")
     alphabet = replace(log.alphabet, observations=tuple(names), terminal=tuple(terminal))
     check_pairs(alphabet)
-    return replace(log, alphabet=alphabet, observation_indices=seen, notes=notes)
+    return replace(log, alphabet=alphabet, observation_indices=observations, notes=notes)
 
 
 def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
-    """Put a step before each episode, in which the action `reset` shows its first observation."""
+    """Begin each episode with a step of the action `reset` and its first observation."""
     has_rewards = observed_rewards(log.alphabet) is not None
     indices = {name: index for index, name in enumerate(log.observations)}
-    shown = {}
-    for seen in sorted(set(first)):
-        name = with_reward(seen, 0) if has_rewards else seen
-        shown[seen] = indices.setdefault(name, len(indices))
+    first_indices = {}
+    for observation in sorted(set(first)):
+        name = with_reward(observation, 0) if has_rewards else observation
+        first_indices[observation] = indices.setdefault(name, len(indices))
     alphabet = replace(log.alphabet, observations=tuple(indices)).with_reset()
     starts, reset = log.bounds[:-1], len(log.actions)
     note = (
@@ -157,7 +167,7 @@ def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
         alphabet=alphabet,
         action_indices=np.insert(log.action_indices, starts, reset),
         observation_indices=np.insert(
-            log.observation_indices, starts, [shown[seen] for seen in first]
+            log.observation_indices, starts, [first_indices[observation] for observation in first]
         ),
         bounds=log.bounds + np.arange(len(log.bounds)),
         notes=(*log.notes, note),
@@ -165,16 +175,20 @@ def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
 
 
 def _begins_with_reset(log: Episodes) -> bool:
-    """Whether the log already has first steps, as one that `record` made and was then saved."""
+    """Whether the action `reset` is the first step of every episode, and occurs nowhere else.
+
+    That is the case when a log with reset steps was made by `record`, saved and read again.
+    """
     if RESET not in log.actions or len(log.actions) == 1 or len(log) == 1:
         return False
     return np.array_equal(log.action_indices == log.actions.index(RESET), log.begins)
 
 
 def _with_reset_last(log: Episodes) -> Episodes:
+    """Renumber the actions so that `reset` is last, and mark it as the alphabet's reset."""
     reset = log.actions.index(RESET)
     choices = log.actions[:reset] + log.actions[reset + 1 :]
-    taken = np.where(log.begins, len(choices), log.action_indices - (log.action_indices > reset))
+    actions = np.where(log.begins, len(choices), log.action_indices - (log.action_indices > reset))
     note = (
         f"The action {RESET} comes first in every episode and nowhere else, so it is taken to "
         "show the first observation. A plan never chooses it."
@@ -183,6 +197,6 @@ def _with_reset_last(log: Episodes) -> Episodes:
     return replace(
         log,
         alphabet=alphabet,
-        action_indices=taken.astype(log.action_indices.dtype),
+        action_indices=actions.astype(log.action_indices.dtype),
         notes=(*log.notes, note),
     )

@@ -11,7 +11,7 @@ from psrviz.systems.sequences import Alphabet, Seq
 
 
 class Sequences(Protocol):
-    """Some histories, or some tests."""
+    """A collection of histories or of tests."""
 
     def __len__(self) -> int: ...
 
@@ -31,6 +31,7 @@ class Entries:
 
     @property
     def missing(self) -> Bools:
+        """[history, test]: whether the entry has no trials."""
         return self.trials == 0
 
     @property
@@ -50,7 +51,7 @@ class Counts(Protocol):
         """Gather enough trials of these entries. For a log, which is fixed, this does nothing."""
 
     def seen(self, histories: Sequences) -> Bools:
-        """Which histories have occurred often enough to have a row."""
+        """Whether each history has occurred often enough to have a row in Z."""
 
     def entries(self, histories: Sequences, tests: Sequences) -> Entries:
         """The estimates of these entries, from what has been counted so far."""

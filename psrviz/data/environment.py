@@ -1,4 +1,4 @@
-"""What `record` and `learn` both need of a Gymnasium environment. Gymnasium is not imported."""
+"""Functions on a Gymnasium environment for `record` and `learn`. Gymnasium is not imported."""
 
 import re
 from collections.abc import Callable, Sized
@@ -18,17 +18,21 @@ def actions_of(env: Any) -> range:
 
 
 def env_name(env: Any, default: str) -> str:
-    """The name under which the environment is registered, if it is."""
+    """The name under which the environment is registered, or `default` if it is not."""
     return str(getattr(getattr(env, "spec", None), "id", default))
 
 
 def observation_name(shown: Any, observe: Callable[[Any], Any] | None) -> str:
-    """The name of what the environment showed."""
+    """The name of the raw observation `shown`, after mapping it by `observe` if that is given."""
     return name_of(observe(shown) if observe else shown) or "None"
 
 
 def check_discrete(known: Sized, name: str) -> None:
-    """Refuse one more observation if those so far seem to have no end."""
+    """Refuse the new observation `name` if the observations are too many or seem continuous.
+
+    `known` holds the distinct observations so far. They seem continuous if there are at least
+    MOST_LEVELS of them and `name` contains a number with five or more decimal places.
+    """
     from psrviz.data.logs.symbols import MOST_LEVELS  # loads pandas
 
     is_continuous = len(known) >= MOST_LEVELS and re.search(r"\d\.\d{5}", name)

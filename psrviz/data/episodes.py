@@ -1,4 +1,4 @@
-"""What was done and seen, step by step."""
+"""`Episodes`: a log of actions and observations, and the limits on its size."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,23 +13,27 @@ from psrviz.errors import InputError, counted
 from psrviz.systems.sequences import TICK, Alphabet, Seq
 
 MAX_STEPS = 20_000_000
+"""The most steps in a log."""
 MAX_SYMBOLS = 1000
+"""The most distinct actions in a log, and the most distinct observations."""
 MAX_PAIRS = 5_000
 """The most pairs of an action and an observation. A PSR has one matrix for each."""
 
 MISSING = -1
 """The index of an observation that was not seen, or of an action that was not recorded.
 
-An array with one more entry at its end, for that case, can thus be indexed by a log's steps.
+Since it is -1, a lookup array can handle missing values with one extra entry at its end.
 """
 
 
 def check_steps(steps: int) -> None:
+    """Refuse a log of more than MAX_STEPS steps."""
     if steps > MAX_STEPS:
         raise InputError(f"A log can have at most {MAX_STEPS:,} steps. Use a part of it.")
 
 
 def check_pairs(alphabet: Alphabet) -> None:
+    """Refuse an alphabet that exceeds MAX_SYMBOLS or MAX_PAIRS."""
     actions, observations = alphabet.shape
     if actions * observations > MAX_PAIRS or max(alphabet.shape) > MAX_SYMBOLS:
         raise InputError(
@@ -39,9 +43,15 @@ def check_pairs(alphabet: Alphabet) -> None:
 
 
 def split_rewards(alphabet: Alphabet) -> tuple[Ints, Ints]:
-    """For observations such as "dim/r=-1", a number for what each shows, and one for its reward."""
-    seen, _, rewards = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
-    return np.unique(seen, return_inverse=True)[1], np.unique(rewards, return_inverse=True)[1]
+    """Split observations such as "dim/r=-1" into a symbol ("dim") and a reward (-1).
+
+    Returns two arrays, indexed by observation: the index of its symbol among the distinct symbols,
+    and the index of its reward among the distinct rewards. Both are sorted as text.
+    """
+    symbols, _, rewards = zip(
+        *(name.rpartition("r=") for name in alphabet.observations), strict=True
+    )
+    return np.unique(symbols, return_inverse=True)[1], np.unique(rewards, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +60,7 @@ class Episodes:
 
     `read_log` and `record` make them. ``len`` counts the episodes, and indexing or iterating gives
     each as a list of ``[action, observation]`` names. If the first observation varies, each
-    episode begins with a step whose action is ``reset``. What is missing is None.
+    episode begins with a step whose action is ``reset``. A missing value is None.
 
     Attributes
     ----------
@@ -61,7 +71,7 @@ class Episodes:
     labels, groups : tuple of str
         Each episode's name and its group, if the log gave them.
     notes : tuple of str
-        What the reader did that the user should know of.
+        Messages on how the log was read, such as which rows were skipped.
 
     Examples
     --------
@@ -77,21 +87,23 @@ class Episodes:
     action_indices: Ints
     """[time]: the action of each step, as an index, with the episodes end to end."""
     observation_indices: Ints
-    """[time]: the observation that followed it. It is MISSING wherever the action is."""
+    """[time]: the observation of each step, as an index. It is MISSING if the action is MISSING."""
     bounds: Ints
     """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
     name: str = "log"
     notes: tuple[str, ...] = ()
     has_reward_column: bool = False
-    """If so, each observation's name ends in its reward, as in "dim/r=-1"."""
+    """Whether a reward was joined to each observation's name, as in "dim/r=-1"."""
     labels: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     column_names: tuple[str, str] = ("", "")
     """What the user calls the action and the observation, such as "outcome" and "choice"."""
     is_of_subject: bool = False
-    """Whether each action is a value from the row before, such as a subject's last outcome."""
+    """Whether the log was read with the option `previous`, so that each action is a value from the
+    preceding row. A fit then models the subject who made the choices, and not the task."""
     stand_ins: tuple[int, ...] = ()
-    """In such a log, the actions which say that there was no row before, or no value in it."""
+    """With `previous`, the indices of the placeholder actions. One is used at an episode's first
+    step, and one after a row whose value is missing."""
 
     def __repr__(self) -> str:
         actions, observations = self.alphabet.shape
@@ -124,11 +136,12 @@ class Episodes:
 
     @property
     def has_actions(self) -> bool:
+        """False for a log of observations alone, whose only action is TICK."""
         return self.alphabet.choices != (TICK,)
 
     @property
     def summary(self) -> str:
-        """As "2 episodes, 5 steps, 2 actions and 3 observations"."""
+        """The size in words, such as "2 episodes, 5 steps, 2 actions and 3 observations"."""
         actions = counted(len(self.actions), "action") if self.has_actions else "no actions"
         unseen = self.steps - self.observed.sum()
         steps = counted(self.steps, "step") + (f" ({unseen:,} not observed)" if unseen else "")
@@ -139,6 +152,7 @@ class Episodes:
 
     @property
     def lengths(self) -> Ints:
+        """[episode]: the number of steps."""
         return np.diff(self.bounds)
 
     @cached_property
@@ -155,7 +169,11 @@ class Episodes:
 
     @cached_property
     def action_shares(self) -> Floats:
-        """[action]: how often each was chosen. A missing action is averaged with these weights."""
+        """[action]: the fraction of the recorded choices that were this action.
+
+        The reset action is not a choice. A step whose action is missing is averaged over the
+        actions with these weights.
+        """
         chosen = (self.action_indices != MISSING) & (
             self.action_indices < len(self.alphabet.choices)
         )
@@ -166,7 +184,8 @@ class Episodes:
     def symbols(self) -> Ints:
         """[time]: each step as an index into `alphabet.steps`.
 
-        Steps that were not observed are numbered after all those, by their action.
+        A step with no observation gets an index past the end: `len(alphabet.steps)` if its action
+        is missing too, and otherwise that number plus 1 plus the action.
         """
         complete = self.action_indices * len(self.observations) + self.observation_indices
         if self.observed.all():
@@ -177,31 +196,33 @@ class Episodes:
 
     @cached_property
     def digest(self) -> str:
-        """The same for equal logs, wherever they came from."""
+        """A hash of the contents. Equal logs have the same hash, whatever their source."""
         names = repr(
             (self.alphabet, self.labels, self.groups, self.has_reward_column, self.column_names)
         )
         return sha256(names.encode() + self.symbols.tobytes() + self.bounds.tobytes()).hexdigest()
 
     def action_in_words(self, action: int) -> str:
+        """The action's name, after its column's name if that is known, as in "outcome -1"."""
         return f"{self.column_names[0]} {self.actions[action]}".lstrip()
 
     def observation_in_words(self, observation: int) -> str:
+        """The observation's name, after its column's name if that is known, as in "choice 2"."""
         return f"{self.column_names[1]} {self.observations[observation]}".lstrip()
 
     def test_in_words(self, test: Seq) -> str:
-        """As "choice 2 after outcome -1, then choice 1 after outcome 1"."""
+        """Describe a test, as in "choice 2 after outcome -1, then choice 1 after outcome 1"."""
         return ", then ".join(
             self.observation_in_words(o) + f" after {self.action_in_words(a)}" * self.has_actions
             for a, o in test
         )
 
     def label(self, index: int) -> str:
-        """An episode's name, or else its number from 1."""
+        """An episode's name or, if it has none, its number counting from 1."""
         return self.labels[index] if self.labels else str(index + 1)
 
     def sequence(self, index: int, most: int | None = None) -> Seq:
-        """One episode as indices, or its first `most` steps."""
+        """One episode as (action, observation) indices, cut to `most` steps if that is given."""
         index = range(len(self))[index]
         span = slice(self.bounds[index], self.bounds[index + 1])
         return tuple(
@@ -217,19 +238,19 @@ class Episodes:
         return self.spans(np.array([start]), np.array([stop]))
 
     def first(self, steps: int) -> "Episodes":
-        """The log's first steps, in their episodes."""
+        """The first `steps` steps of the log, still divided into episodes."""
         return self.spans(self.bounds[:-1], self.bounds[1:].clip(max=steps))
 
     def spans(self, starts: Ints, stops: Ints) -> "Episodes":
-        """The steps from each start up to its stop, each as an episode unless it is empty."""
+        """A log with one episode for each range `starts[i]:stops[i]` that is not empty."""
         starts, stops = starts[starts < stops], stops[starts < stops]
         bounds = np.append(0, np.cumsum(stops - starts))
         times = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
-        taken, seen = self.action_indices[times], self.observation_indices[times]
+        actions, observations = self.action_indices[times], self.observation_indices[times]
         return replace(
             self,
-            action_indices=taken,
-            observation_indices=seen,
+            action_indices=actions,
+            observation_indices=observations,
             bounds=bounds,
             notes=(),
             labels=(),

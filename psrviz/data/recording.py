@@ -33,20 +33,20 @@ def record(
     steps : int
         How many actions to take in all.
     seed : int
-        Fixes the environment and the random actions.
+        Seeds the environment and the random actions.
     policy : callable, optional
-        From the environment's last observation to an action. By default, actions are uniform.
+        Maps the environment's last observation to an action. By default, actions are uniform.
     observe : callable, optional
-        From the environment's observation to the symbol to log. Continuous ones need it.
+        Maps the environment's observation to the symbol to log. Continuous observations need it.
     reward : bool
         Make the reward part of the observation, as in ``5/r=1``.
 
     Returns
     -------
     Episodes
-        It has every action of the environment, tried or not, and it knows which observations
-        terminate an episode. If what `reset` shows varies, each episode begins with one more
-        step, whose action is ``reset``.
+        The log. Its alphabet has every action of the environment, tried or not, and marks the
+        observations that terminate an episode. If the observation that `reset` returns varies,
+        each episode begins with an extra step, whose action is ``reset``.
 
     Examples
     --------
@@ -62,33 +62,35 @@ def record(
         raise InputError("The options policy and observe must be functions of an observation.")
     if not isinstance(reward, bool | np.bool_):
         raise InputError("The option reward must be True or False.")
-    # The environment is seeded with the same number, so the actions take a stream of their own.
-    taken = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
-    seen, bounds = np.empty(options.steps, np.int32), [0]
+    # The environment is seeded with the same number, so the actions use a separate stream.
+    action_indices = np.random.default_rng([options.seed, 1]).integers(
+        len(actions), size=options.steps
+    )
+    observation_codes, bounds = np.empty(options.steps, np.int32), [0]
     codes: dict[str, int] = {}
     first, ends = list[str](), list[bool]()
-    named = partial(observation_name, observe=observe)
-    shown, _ = env.reset(seed=options.seed)
+    name_of = partial(observation_name, observe=observe)
+    raw, _ = env.reset(seed=options.seed)
     for time in range(options.steps):
         if time == bounds[-1]:
-            first.append(named(shown))
+            first.append(name_of(raw))
         if policy:
-            if np.ndim(action := policy(shown)) or action not in actions:
+            if np.ndim(action := policy(raw)) or action not in actions:
                 raise InputError(f"The policy gave {quoted(str(action))}, which is not an action.")
-            taken[time] = actions.index(action)
-        shown, gain, terminated, truncated, _ = env.step(actions[taken[time]])
-        name = with_reward(named(shown), gain) if reward else named(shown)
+            action_indices[time] = actions.index(action)
+        raw, step_reward, terminated, truncated, _ = env.step(actions[action_indices[time]])
+        name = with_reward(name_of(raw), step_reward) if reward else name_of(raw)
         if name not in codes:
             check_discrete(codes, name)
-        seen[time] = codes.setdefault(name, len(codes))
+        observation_codes[time] = codes.setdefault(name, len(codes))
         if terminated or truncated or time + 1 == options.steps:
             bounds.append(time + 1)
             ends.append(bool(terminated))
-            shown, _ = env.reset()
-    observations = symbols.Symbols(list(codes), seen).sorted()
+            raw, _ = env.reset()
+    observations = symbols.Symbols(list(codes), observation_codes).sorted()
     log = Episodes(
         Alphabet(tuple(map(str, actions)), tuple(observations.names)),
-        taken.astype(np.int32),
+        action_indices.astype(np.int32),
         observations.codes,
         np.array(bounds),
         env_name(env, "log"),

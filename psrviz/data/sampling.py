@@ -28,7 +28,11 @@ class SampleOptions(Options):
 
 
 def sample(system: System, options: SampleOptions, policy: Floats | None = None) -> Episodes:
-    """Episodes of uniformly random actions, or of a policy given as [last observation, action]."""
+    """Sample a log of episodes from the system.
+
+    `policy[o, a]` is the probability of action a after observation o, and an episode's first action
+    uses row 0. By default, actions are uniformly random.
+    """
     from psrviz.data.walks import walk
 
     check_steps(options.steps * options.episodes)

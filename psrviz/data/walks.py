@@ -1,4 +1,4 @@
-"""The compiled loop behind `sample`. Numba is slow to load, so import this only when it is used."""
+"""The compiled loop of `sample`. Numba is slow to load, so import this only when needed."""
 
 import numpy as np
 
@@ -21,8 +21,9 @@ def walk(
 
     `one_step` is [a, state, o]. `operators` is a CSR matrix with a row for each (a, o, state).
     `policy[o, a]` is P(a | the last observation was o). An episode's first action uses row 0.
+    An observation whose probability is at most `floor` is never drawn.
     """
-    values, columns, rows = operators
+    values, columns, row_starts = operators
     size, n_observations = one_step.shape[1:]
     state, updated, probabilities = start.copy(), start.copy(), np.empty(n_observations)
     for episode in range(len(actions)):
@@ -40,14 +41,18 @@ def walk(
             for i in range(size):
                 if state[i]:
                     row, weight = (a * n_observations + o) * size + i, state[i] / probabilities[o]
-                    for at in range(rows[row], rows[row + 1]):
+                    for at in range(row_starts[row], row_starts[row + 1]):
                         updated[columns[at]] += weight * values[at]
             state, updated = updated, state
 
 
 @compiled(inline="always")
 def _draw(probabilities: Floats, floor: float, uniform: float) -> int:
-    """An index drawn with these probabilities. If they sum to under 1, the last gets the rest."""
+    """Draw an index with these probabilities, using the random number `uniform` in [0, 1).
+
+    Probabilities at or below `floor` are skipped. If the others sum to less than 1, the last of
+    them gets the remainder.
+    """
     drawn = 0
     for i in range(len(probabilities)):
         if probabilities[i] > floor:

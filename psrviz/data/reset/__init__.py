@@ -1,1 +1,1 @@
-"""A simulator with reset, which runs as many episodes as each entry of Z needs."""
+"""Sampling from a system with reset: as many episodes are run as each entry of Z needs."""

@@ -25,6 +25,7 @@ class Codes:
 
     @classmethod
     def of(cls, alphabet: Alphabet, sequences: Iterable[Seq]) -> "Codes":
+        """Encode the sequences. The first step becomes the most significant digit."""
         n_actions, n_observations = alphabet.shape
         lengths, numbers = [], []
         for sequence in sequences:
@@ -45,20 +46,21 @@ class Codes:
 
     @property
     def keys(self) -> Ints:
-        """One integer for each sequence, which no other sequence of that length has.
+        """One integer for each sequence, unique among the sequences of the same length.
 
-        The actions are the leading digits. So all the sequences that begin with one history, and
-        then take the same actions, have consecutive keys and can be counted as one range.
+        The actions are the leading digits, and the observations follow. So all the sequences that
+        begin with one history, and then take the same actions, have consecutive keys and can be
+        counted as one range.
         """
         return self.actions * self.outcomes + self.observations
 
     @property
     def outcomes(self) -> Ints:
-        """|O| to the power of each length: the number of ways in which its actions can turn out."""
+        """For each sequence, the number of observation sequences of its length: |O| ** length."""
         return len(self.alphabet.observations) ** self.lengths.astype(self.actions.dtype)
 
     def then(self, tests: "Codes") -> "Codes":
-        """[history, test]: each of these followed by each test."""
+        """[history, test]: each sequence of `self`, as a history, followed by each test."""
         n_actions, n_observations = self.alphabet.shape
         lengths = self.lengths[:, None] + tests.lengths
         shifts: Ints = tests.lengths.astype(key_type(self.alphabet, int(lengths.max(initial=0))))
@@ -70,7 +72,7 @@ class Codes:
         )
 
     def plans(self) -> "Codes":
-        """One sequence for each distinct *plan*, which is a sequence of actions.
+        """Keep one sequence for each distinct *plan*, which is a sequence of actions.
 
         Tests with the same plan share their trials, so only one of them has to be run.
         """
@@ -79,19 +81,22 @@ class Codes:
 
 
 def key_type(alphabet: Alphabet, length: int) -> type:
-    """int64 if the keys of this length fit in it, and otherwise Python's slower integers."""
+    """The dtype for the keys of sequences of this length.
+
+    It is int64 if the keys fit, and otherwise `object`, which holds Python's slower integers.
+    """
     return np.int64 if length * log2(len(alphabet.steps)) <= 62 else object
 
 
 def spell_actions(alphabet: Alphabet, actions: Ints, length: int) -> Ints:
-    """[plan, time]: the actions, from the integers that hold them as digits."""
+    """[plan, time]: the action indices, decoded from the integers of `Codes.actions`."""
     base = len(alphabet.actions)
     places = base ** np.arange(length - 1, -1, -1).astype(actions.dtype)
     return (actions[:, None] // places % base).astype(int)
 
 
 def extend_keys(alphabet: Alphabet, keys: Ints, length: int, a: Ints, o: Ints) -> Ints:
-    """From the keys of sequences of this length, their keys after one more step (a, o)."""
+    """Append the step (a, o) to sequences of `length` steps, and return their new keys."""
     n_actions, n_observations = alphabet.shape
     outcomes: int = n_observations**length
     keys = keys.astype(key_type(alphabet, length + 1))
@@ -99,7 +104,11 @@ def extend_keys(alphabet: Alphabet, keys: Ints, length: int, a: Ints, o: Ints) -
 
 
 def split_keys(alphabet: Alphabet, keys: Ints, length: int) -> tuple[Ints, Ints]:
-    """The keys without their last step, and that step as an index into `alphabet.steps`."""
+    """Remove the last step from sequences of `length` steps.
+
+    Returns the keys of the shortened sequences, and the removed steps as indices into
+    `alphabet.steps`.
+    """
     n_actions, n_observations = alphabet.shape
     outcomes = n_observations ** (length - 1)
     actions, observations = keys // (outcomes * n_observations), keys // n_observations % outcomes

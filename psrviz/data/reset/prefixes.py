@@ -12,7 +12,11 @@ from psrviz.systems.sequences import Alphabet
 
 @dataclass(frozen=True)
 class Tally:
-    """The keys of the sequences of one length that have occurred, in order, with their counts."""
+    """Episode counts for the sequences of one length.
+
+    `keys` holds the `Codes.keys` of the sequences that have occurred, in rising order, and `counts`
+    holds the number of episodes that began with each.
+    """
 
     keys: Ints
     counts: Ints
@@ -29,11 +33,11 @@ class Tally:
 
     def between(self, low: Ints, high: Ints) -> Ints:
         """The number of episodes with a key from `low` up to, but not including, `high`."""
-        before, through = np.searchsorted(self.keys, np.array([low, high], self.keys.dtype))
-        return self._running[through] - self._running[before]
+        start, stop = np.searchsorted(self.keys, np.array([low, high], self.keys.dtype))
+        return self._cumulative[stop] - self._cumulative[start]
 
     @cached_property
-    def _running(self) -> Ints:
+    def _cumulative(self) -> Ints:
         return np.append(0, np.cumsum(self.counts))
 
 
@@ -47,14 +51,16 @@ class PrefixCounts:
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         self.tallies: list[Tally] = []
-        """One for each length, starting with 0."""
+        """The tally of the prefixes of each length, starting with length 0."""
 
     @property
     def resets(self) -> int:
+        """The number of episodes counted."""
         return sum(int(tally.counts.sum()) for tally in self.tallies[:1])
 
     @property
     def steps(self) -> int:
+        """The number of steps in all the episodes."""
         # Each length's total fits in 64 bits, but their sum may need Python's integers.
         return sum(int(tally.counts.sum()) for tally in self.tallies[1:])
 
@@ -64,27 +70,35 @@ class PrefixCounts:
         return sum(len(tally.keys) for tally in self.tallies)
 
     def add(self, tallies: list[Tally]) -> None:
-        both = [old + new for old, new in zip(self.tallies, tallies, strict=False)]
-        self.tallies = both + self.tallies[len(both) :] + tallies[len(both) :]
+        """Add the counts of more episodes, given as one tally for each length from 0."""
+        merged = [old + new for old, new in zip(self.tallies, tallies, strict=False)]
+        self.tallies = merged + self.tallies[len(merged) :] + tallies[len(merged) :]
 
     def split(
         self, share: float, rng: np.random.Generator
     ) -> tuple["PrefixCounts", "PrefixCounts"]:
-        """Draw each episode with probability `share`. Returns those left, and those drawn."""
+        """Split the episodes at random, drawing each with probability `share`.
+
+        Returns the counts of the episodes that were not drawn, and then of those that were.
+        """
         left, drawn = PrefixCounts(self.alphabet), PrefixCounts(self.alphabet)
-        nothing: Ints = np.zeros(0, np.int64)
-        parents = longer = longer_drawn = nothing
+        empty: Ints = np.zeros(0, np.int64)
+        parents = child_counts = child_drawn = empty
+        # From the longest prefixes to the shortest, so that an episode is drawn once, where it
+        # ends, and is then counted under all its shorter prefixes.
         for length, tally in reversed(list(enumerate(self.tallies))):
-            continued, counts = np.zeros((2, len(tally.keys)), np.int64)
+            continued, drawn_counts = np.zeros((2, len(tally.keys)), np.int64)
             at = np.searchsorted(tally.keys, parents)
-            np.add.at(continued, at, longer)
-            np.add.at(counts, at, longer_drawn)
-            counts += rng.binomial(tally.counts - continued, share)  # episodes that end here
-            for part, own in (left, tally.counts - counts), (drawn, counts):
-                part.tallies.insert(0, Tally(tally.keys[own > 0], own[own > 0]))
+            np.add.at(continued, at, child_counts)
+            np.add.at(drawn_counts, at, child_drawn)
+            drawn_counts += rng.binomial(tally.counts - continued, share)
+            for part, part_counts in (left, tally.counts - drawn_counts), (drawn, drawn_counts):
+                part.tallies.insert(
+                    0, Tally(tally.keys[part_counts > 0], part_counts[part_counts > 0])
+                )
             if length:
                 parents = split_keys(self.alphabet, tally.keys, length)[0]
-                longer, longer_drawn = tally.counts, counts
+                child_counts, child_drawn = tally.counts, drawn_counts
         return left, drawn
 
     def seen(self, sequences: Codes) -> Ints:
@@ -107,8 +121,9 @@ class PrefixCounts:
         return self._between(joined.lengths, low, low + tests.outcomes)
 
     def _between(self, lengths: Ints, low: Ints, high: Ints) -> Ints:
-        found = np.zeros(lengths.shape, np.int64)
+        """`Tally.between` for each range of keys, in the tally of the corresponding length."""
+        counts = np.zeros(lengths.shape, np.int64)
         for length, tally in enumerate(self.tallies):
-            if (these := lengths == length).any():
-                found[these] = tally.between(low[these], high[these])
-        return found
+            if (has_length := lengths == length).any():
+                counts[has_length] = tally.between(low[has_length], high[has_length])
+        return counts

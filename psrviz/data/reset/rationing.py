@@ -1,4 +1,4 @@
-"""Counts from an environment, whose steps are limited."""
+"""Counts from a real environment, within a budget of steps."""
 
 import numpy as np
 
@@ -9,14 +9,17 @@ from psrviz.data.reset.stepping import SteppedEnvironment
 from psrviz.errors import counted
 
 SHRINK = 0.8
-"""The factor by which the ration is lowered, again and again until a batch fits."""
+"""The cap on episodes per plan is multiplied by this factor repeatedly, until a batch needs at most
+half of the remaining steps."""
 
 
 class RationedSimulator(Simulator):
-    """Gives each entry n trials for as long as the budget lasts, and then as many as it can.
+    """A `Simulator` that stays within the environment's budget of steps.
 
-    Rare histories need by far the most episodes. So when a batch would pass the budget, the
-    episodes of any one plan are capped, which leaves the likely histories their trials.
+    Each entry of Z gets `samples` trials while the budget lasts. When a batch would exceed the
+    budget, a cap (`environment.ration`) is put on the number of episodes for each plan, or sequence
+    of actions. Rare histories need by far the most episodes, so the cap takes trials from them
+    first and spares the likely histories.
     """
 
     def __init__(self, environment: SteppedEnvironment, samples: int) -> None:
@@ -26,25 +29,31 @@ class RationedSimulator(Simulator):
         self._environment = environment
 
     def _shortfall(self, histories: Codes, tests: Codes) -> Ints:
-        short = super()._shortfall(histories, tests)
-        plans = histories.then(tests)[is_short := short > 0]
+        """[history, test]: the trials still needed, or 0 if the plan is empty or at its cap."""
+        shortfall = super()._shortfall(histories, tests)
+        plans = histories.then(tests)[is_short := shortfall > 0]
         # An episode of no steps shows nothing, and a real reset may be slow.
         is_wanted = (self.prefixes.tried(plans) < self._environment.ration) & (plans.lengths > 0)
-        short[is_short] *= is_wanted
-        return short
+        shortfall[is_short] *= is_wanted
+        return shortfall
 
-    def _afforded(self, plans: Ints, episodes: Floats, length: int) -> Floats:
+    def _within_budget(self, plans: Ints, episodes: Floats, length: int) -> Floats:
+        """Limit each plan's new episodes, so that its total stays within the cap per plan.
+
+        If the batch would still need more steps than remain, the cap is lowered until the batch
+        needs at most half of them. The other half is kept for later batches.
+        """
         environment, lengths = self._environment, np.full(len(plans), length)
         tried = self.prefixes.tried(Codes(self.alphabet, lengths, plans, plans * 0))
-        left = environment.budget - environment.steps
+        steps_left = environment.budget - environment.steps
 
         def capped() -> Floats:
             return np.minimum(episodes, environment.ration - tried).clip(0)
 
-        if capped().sum() * length > left:
+        if capped().sum() * length > steps_left:
             budget = counted(environment.budget, "step")
             environment.shortage = f"Stopped at its budget of {budget}."
             environment.ration = float((tried + capped()).max())
-            while capped().sum() * length > left / 2:  # the other half is for the batches to come
+            while capped().sum() * length > steps_left / 2:
                 environment.ration = np.floor(SHRINK * environment.ration)
         return capped()

@@ -24,15 +24,15 @@ MAX_SEQUENCES = 4_000_000
 """The most different sequences that are counted. Their keys and counts then take about 100 MB."""
 
 MAX_SIDE, MAX_ENTRIES = 5_000, 1_000_000
-"""The most rows or columns, and the most cells, of a sampled Z, which needs a dense SVD."""
+"""The most rows or columns, and the most entries, of a sampled Z. Its SVD is a dense one."""
 
 MARGIN = 3
-"""Standard deviations by which a batch is made larger than it should need to be, so that a second
-batch is seldom needed."""
+"""A batch is enlarged by this many standard deviations of the number of trials that it will yield,
+so that a second batch is seldom needed."""
 
 
 class ResetCounts(Counts, Protocol):
-    """Counts that also keep whole episodes, as a likelihood needs."""
+    """`Counts` that also count whole episodes, in `prefixes`, for computing a likelihood."""
 
     @property
     def prefixes(self) -> PrefixCounts: ...
@@ -49,9 +49,10 @@ class EpisodeRunner(Protocol):
 
 
 class Simulator:
-    """`Counts` that give each entry at least `samples` trials.
+    """A source of `Counts` that runs episodes until each entry has at least `samples` trials.
 
-    The size of a batch follows from the counts so far, never from the model's probabilities.
+    The size of a batch of episodes is chosen from the counts so far, never from the model's
+    probabilities.
     """
 
     def __init__(self, runner: EpisodeRunner, samples: int) -> None:
@@ -62,49 +63,59 @@ class Simulator:
 
     @classmethod
     def of(cls, system: System, samples: int, rng: np.random.Generator) -> "Simulator":
-        """The simulator of a model, or of a function."""
+        """A simulator that samples from a model or from a `FunctionSystem`."""
         sampler = FunctionSampler if isinstance(system, FunctionSystem) else Sampler
         return cls(sampler(system, rng), samples)
 
     def collect(self, histories: Sequences, tests: Sequences) -> None:
-        """Run episodes until each test has had n trials after each history."""
+        """Run episodes until each test has had `samples` trials after each history."""
         _check_size(len(histories), len(tests))
         self._collect(Codes.of(self.alphabet, histories), Codes.of(self.alphabet, tests))
 
     def seen(self, histories: Sequences) -> Bools:
+        """Whether at least one episode began with each history."""
         return self.prefixes.seen(Codes.of(self.alphabet, histories)) > 0
 
     def entries(self, histories: Sequences, tests: Sequences) -> Entries:
+        """The estimates of P(t | h), from the episodes run so far."""
         rows, columns = Codes.of(self.alphabet, histories), Codes.of(self.alphabet, tests)
         successes = self.prefixes.successes(rows, columns)
         return Entries(successes, self.prefixes.trials(rows, columns), self._probabilities(rows))
 
     def _collect(self, histories: Codes, tests: Codes) -> None:
-        # First reach each history n times, with the empty test. That shows how rare the history is,
-        # and so how many episodes its tests will need.
+        # First reach each history `samples` times, with the empty test. That shows how rare the
+        # history is, and so how many episodes its tests will need.
         for plans in Codes.of(histories.alphabet, [()]), tests.plans():
             episodes = histories.then(plans)
-            # Long episodes go first, since they are also trials of the shorter entries in them.
+            # Long episodes go first, since they are also trials of their shorter prefixes.
             for length in np.unique(episodes.lengths)[::-1]:
-                these = episodes.lengths == length
-                while (short := these * self._shortfall(histories, plans)).any():
-                    batches = _batches(short, self._probabilities(histories)[:, None])
-                    self._run(episodes.actions[short > 0], batches[short > 0], int(length))
+                has_length = episodes.lengths == length
+                while (shortfall := has_length * self._shortfall(histories, plans)).any():
+                    batches = _episodes_needed(shortfall, self._probabilities(histories)[:, None])
+                    self._run(episodes.actions[shortfall > 0], batches[shortfall > 0], int(length))
 
     def _shortfall(self, histories: Codes, tests: Codes) -> Ints:
+        """[history, test]: how many more trials each entry needs."""
         return np.maximum(self.samples - self.prefixes.trials(histories, tests), 0)
 
     def _probabilities(self, histories: Codes) -> Floats:
-        """P(h's observations | h's actions). If k tries never gave h, it is 1 / (k + 1)."""
+        """For each history h, the estimate of P(h's observations | h's actions).
+
+        If h's actions were tried k times and h never occurred, the estimate is 1 / (k + 1).
+        """
         seen, tried = self.prefixes.seen(histories), self.prefixes.tried(histories)
         return np.where(seen > 0, seen / np.maximum(tried, 1), 1 / (tried + 1))
 
     def _run(self, actions: Ints, batches: Floats, length: int) -> None:
-        """Entries with the same actions share one batch, the largest that any of them needs."""
+        """Run and count the episodes for some entries whose history and test total `length` steps.
+
+        Entry i has the encoded actions `actions[i]` and needs `batches[i]` episodes. Entries with
+        the same actions share one batch, the largest that any of them needs.
+        """
         plans, plan = np.unique(actions, return_inverse=True)
         episodes = np.zeros(len(plans))
         np.maximum.at(episodes, plan, batches)
-        episodes = self._afforded(plans, episodes, length)
+        episodes = self._within_budget(plans, episodes, length)
         if self.prefixes.resets + episodes.sum() > MAX_RESETS:
             raise OverBudget(
                 f"Some histories are too rare to try {self.samples:,} times: that would pass the "
@@ -115,15 +126,18 @@ class Simulator:
         spelled = spell_actions(self.alphabet, plans, length)
         self.prefixes.add(self._runner.run(spelled, episodes.astype(np.int64)))
 
-    def _afforded(self, plans: Ints, episodes: Floats, length: int) -> Floats:
-        """How many of the episodes wanted for each plan are run. A model can run any number."""
+    def _within_budget(self, plans: Ints, episodes: Floats, length: int) -> Floats:
+        """How many of the requested episodes to run for each plan. For a model, all of them."""
         return episodes
 
 
-def _batches(short: Ints, probabilities: Floats) -> Floats:
-    """The episodes needed for the missing trials, as floats, since integers could overflow."""
+def _episodes_needed(shortfall: Ints, probabilities: Floats) -> Floats:
+    """The episodes to run for `shortfall` more trials, after histories of these probabilities.
+
+    The result is in floats, since integers could overflow.
+    """
     batches: Floats = np.ceil(
-        (short + MARGIN * np.sqrt(short * (1 - probabilities))) / probabilities
+        (shortfall + MARGIN * np.sqrt(shortfall * (1 - probabilities))) / probabilities
     )
     return batches
 

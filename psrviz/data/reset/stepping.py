@@ -1,8 +1,8 @@
-"""A Gymnasium environment as a system with reset, which is really stepped, an episode at a time.
+"""Runs episodes in a Gymnasium environment, by calling its `reset` and `step`.
 
-Its steps mean what they do in `from_gymnasium`. After an episode has terminated, every action
-shows its last observation again. If what `reset` shows varies, there is one more action, which
-resets the environment and shows that.
+The conventions are those of `from_gymnasium`. After an episode has terminated, every action repeats
+its last observation. If the observation that `reset` returns varies, the alphabet has an extra
+action, which resets the environment and gives that observation.
 """
 
 from collections import Counter
@@ -20,24 +20,32 @@ from psrviz.progress import Progress
 from psrviz.systems.sequences import Alphabet
 
 Episode = tuple[tuple[int, ...], tuple[int, ...]]
-"""Its actions, and its observations as numbered in the order of their first appearance."""
+"""(actions, observations). Observations are numbered in the order of their first appearance."""
 
 RANDOM_LENGTH = 10
 """The steps in an episode of random actions."""
 
 TURNS = 16
-"""The plans of a batch take so many turns each, so that Ctrl-C leaves none of them untried."""
+"""A batch is run in this many rounds, each with an equal share of every plan's episodes, so that a
+batch interrupted by Ctrl-C is still spread over its plans."""
 
 REPORT_EVERY = 1_000
-"""Episodes between two looks at the clock."""
+"""The number of resets between two updates of the progress display."""
 
 
 class StartOver(Exception):
-    """The alphabet has changed, or no more steps can be taken. The episodes so far are kept."""
+    """Raised when learning must begin again, from the episodes collected so far.
+
+    Either the alphabet has changed, or no more steps can be taken.
+    """
 
 
 class SteppedEnvironment:
-    """Runs episodes, and keeps them all."""
+    """Runs episodes in a Gymnasium environment, and keeps every episode that it has run.
+
+    `observe` maps the environment's observations to symbols. `budget` is the most steps to take; it
+    is the callers that keep to it.
+    """
 
     def __init__(
         self,
@@ -53,33 +61,39 @@ class SteppedEnvironment:
         self.steps = self.resets = 0
         self.is_stopped = False
         self.ration = np.inf
-        """The most episodes that any one plan gets. It falls as the budget runs out."""
+        """The cap on episodes for any one plan. It is lowered as the budget runs out."""
         self.shortage = ""
-        """Why some entries have fewer trials than were asked for, if any have."""
+        """A sentence on why some entries have fewer trials than were asked for, or else ""."""
         self._episodes = Counter[Episode]()
         self._numbers: dict[str, int] = {}
-        self._first, self._ending, self._continuing = set[str](), set[int](), set[int]()
-        # The environment is seeded with the same number, so the actions take a stream of their own.
+        # The names of the observations that `reset` has returned, and the numbers of those that
+        # `step` has returned with and without terminating the episode.
+        self._reset_names, self._terminating, self._continuing = set[str](), set[int](), set[int]()
+        # The environment is seeded with the same number, so the actions use a separate stream.
         self._seed, self._rng = seed, np.random.default_rng([seed, 1])
 
     def explore(self, steps: int) -> None:
-        """Take at most so many random steps, in short episodes."""
+        """Take at most `steps` random actions, in episodes of at most RANDOM_LENGTH steps."""
         length = min(RANDOM_LENGTH, steps)
         for _ in range(steps // length if length else 0):
             plan = self._rng.integers(len(self._actions), size=length)
             self._episodes[self._episode(tuple(plan.tolist()))] += 1
 
     def stop(self, reason: str) -> None:
-        """Take no more steps."""
+        """Allow no more episodes, and record `reason` as the `shortage`."""
         self.is_stopped, self.ration, self.shortage = True, 0, reason
 
     def counts_so_far(self) -> list[Tally]:
-        """Fix the alphabet as it is now known, and count every episode in it."""
+        """Set `alphabet` from the observations so far, and count the prefixes of every episode."""
         self.alphabet, self._indices = self._current_alphabet()
         return self._tallies(self._episodes)
 
     def run(self, plans: Ints, episodes: Ints) -> list[Tally]:
-        """Run `episodes[i]` episodes with the actions `plans[i]`, and count every prefix."""
+        """Run `episodes[i]` episodes with the actions `plans[i]`, and count every prefix.
+
+        Raises StartOver if the batch changes the alphabet, or if all its episodes are truncated
+        before the end of their plans.
+        """
         batch = Counter[Episode]()
         try:
             for turn in range(TURNS):
@@ -95,60 +109,66 @@ class SteppedEnvironment:
                 "the next Z needs longer ones."
             )
             raise StartOver
-        now = self._current_alphabet()[0]
-        if (now, now.terminal) != (self.alphabet, self.alphabet.terminal):
+        current = self._current_alphabet()[0]
+        if (current, current.terminal) != (self.alphabet, self.alphabet.terminal):
             raise StartOver
         return self._tallies(batch)
 
     def _episode(self, plan: tuple[int, ...]) -> Episode:
-        """It is shorter than the plan if the environment truncates it."""
+        """Run one episode. It is shorter than `plan` if the environment truncates it."""
         step, actions, observe = self._env.step, self._actions, self._observe
-        first, seen = self._reset(), list[int]()
+        first, observations = self._reset(), list[int]()
         terminated = truncated = False
         for action in plan:
-            if action == len(actions):  # the reset, which has just been made if it comes first
-                seen.append(self._number(self._reset() if seen else first))
+            if action == len(actions):  # The reset action. As step 1, it reuses the reset above.
+                observations.append(self._number(self._reset() if observations else first))
                 terminated = truncated = False
             elif terminated:
-                seen.append(seen[-1])
+                observations.append(observations[-1])
             elif truncated:
                 break
             else:
-                shown, _, terminated, truncated, _ = step(actions[action])
+                raw, _, terminated, truncated, _ = step(actions[action])
                 self.steps += 1
-                seen.append(self._number(observation_name(shown, observe)))
-                (self._ending if terminated else self._continuing).add(seen[-1])
-        return plan[: len(seen)], tuple(seen)
+                observations.append(self._number(observation_name(raw, observe)))
+                (self._terminating if terminated else self._continuing).add(observations[-1])
+        return plan[: len(observations)], tuple(observations)
 
     def _reset(self) -> str:
-        shown, _ = self._env.reset() if self.resets else self._env.reset(seed=self._seed)
+        """Reset the environment, and return the name of its first observation."""
+        raw, _ = self._env.reset() if self.resets else self._env.reset(seed=self._seed)
         self.resets += 1
         if self.resets % REPORT_EVERY == 0:
             self._progress.show(self.steps, self.budget, "steps")
-        if (name := observation_name(shown, self._observe)) not in self._first:
-            check_discrete(self._first, name)
-            self._first.add(name)
+        if (name := observation_name(raw, self._observe)) not in self._reset_names:
+            check_discrete(self._reset_names, name)
+            self._reset_names.add(name)
         return name
 
     def _number(self, name: str) -> int:
+        """An observation's number. A new observation gets the next unused one."""
         if name not in self._numbers:
             check_discrete(self._numbers, name)
             self._numbers[name] = len(self._numbers)
         return self._numbers[name]
 
     def _current_alphabet(self) -> tuple[Alphabet, Ints]:
-        """The alphabet, and the index in it of each observation's number."""
+        """The alphabet so far, and an array that maps observation numbers to indices in it."""
         from psrviz.data.logs.symbols import Symbols  # loads pandas
 
-        first = set(map(self._number, sorted(self._first))) if len(self._first) > 1 else set()
+        first = (
+            set(map(self._number, sorted(self._reset_names)))
+            if len(self._reset_names) > 1
+            else set()
+        )
         names = list(self._numbers)
-        stepped = [names[number] for number in self._ending | self._continuing]
-        # As in `record`, an observation that only `reset` shows comes after the others.
+        stepped = [names[number] for number in self._terminating | self._continuing]
+        # As in `record`, an observation that only `reset` returns comes after the others.
         natural = Symbols(stepped, np.arange(len(stepped))).sorted().names
         ordered = (*natural, *sorted(set(names) - set(stepped)))
-        places = {name: index for index, name in enumerate(ordered)}
-        indices = np.array([places[name] for name in names])
-        terminal = sorted(indices[list(self._ending - self._continuing - first)].tolist())
+        index_of = {name: index for index, name in enumerate(ordered)}
+        indices = np.array([index_of[name] for name in names])
+        terminal = sorted(indices[list(self._terminating - self._continuing - first)].tolist())
         alphabet = Alphabet(tuple(map(str, self._actions)), ordered, tuple(terminal))
         return alphabet.with_reset() if first else alphabet, indices
 
@@ -161,8 +181,8 @@ class SteppedEnvironment:
             row[:, : len(episode[0])] = episode
         keys: Ints = np.zeros(len(counts), np.int64)
         tallies = [Tally(np.zeros(1, np.int64), counts.sum(keepdims=True))]
-        for time, (actions, seen) in enumerate(padded.transpose(2, 1, 0)):
-            keys = extend_keys(self.alphabet, keys, time, actions, self._indices[seen])
+        for time, (actions, observations) in enumerate(padded.transpose(2, 1, 0)):
+            keys = extend_keys(self.alphabet, keys, time, actions, self._indices[observations])
             distinct, which = np.unique(keys[lengths > time], return_inverse=True)
             totals = np.bincount(which, counts[lengths > time]).astype(np.int64)
             tallies.append(Tally(distinct, totals))

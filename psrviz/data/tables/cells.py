@@ -1,4 +1,4 @@
-"""What a cell holds: its text, or the number or the time that the text stands for."""
+"""Converting the cells of a table to text, numbers or times."""
 
 import re
 import warnings
@@ -12,7 +12,7 @@ from psrviz.errors import InputError, quoted
 from psrviz.systems.observations import name_of
 
 TEXT = "string[pyarrow]"
-"""The type of a column of texts. It takes a quarter of the memory of Python's strings."""
+"""The pandas dtype for text. It takes a quarter of the memory of Python's strings."""
 
 _GUARDED_FORMULA = re.compile(r"'+[-=+@].*", re.DOTALL)
 _WITH_DECIMAL_POINT = r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?"
@@ -22,7 +22,7 @@ _OTHER_TIME = r"\d{4}[-/.]\d|^\d{1,2}:\d\d|[A-Za-z]{3}.*\d\d"
 
 
 def text_of(value: object) -> str:
-    """Any value as text. A missing value is the empty text."""
+    """Convert any value to text, with no space around it. A missing value gives ""."""
     if isinstance(value, str):
         text = normalize("NFC", value.strip())
         # psrviz writes an apostrophe before a text that a spreadsheet would run as a formula.
@@ -33,9 +33,11 @@ def text_of(value: object) -> str:
 
 
 def numbers(texts: pd.Series, separator: str = "") -> Floats:
-    """The numbers in one column, with NaN for a text that is none.
+    """Parse a column of texts as numbers, with NaN for any text that is not a number.
 
-    The whole column is read with decimal points or with decimal commas, whichever fits more of it.
+    The decimal mark is a point or a comma for the whole column, whichever parses more cells. In a
+    tie, the comma wins if the file's field `separator` is a semicolon. Otherwise a tie is refused
+    if the two readings give different values.
     """
     values = _floats(texts)
     if not (np.isnan(values) & (texts != "").to_numpy(bool)).any():
@@ -45,9 +47,9 @@ def numbers(texts: pd.Series, separator: str = "") -> Floats:
     with_point = _floats(texts.where(texts.str.fullmatch(_WITH_DECIMAL_POINT)).str.replace(",", ""))
     with_comma = texts.where(texts.str.fullmatch(_WITH_DECIMAL_COMMA))
     with_comma = _floats(with_comma.str.replace(".", "").str.replace(",", "."))
-    lead = np.isfinite(with_comma).sum() - np.isfinite(with_point).sum()
-    if lead == 0 and texts.str.contains(",").any():
-        if separator == ";":  # which spreadsheets use where the comma is the decimal mark
+    comma_lead = np.isfinite(with_comma).sum() - np.isfinite(with_point).sum()
+    if comma_lead == 0 and texts.str.contains(",").any():
+        if separator == ";":  # Spreadsheets use semicolons if the decimal mark is a comma.
             return with_comma
         if (differ := np.abs(with_point - with_comma) > 0).any():
             at = int(differ.argmax())
@@ -55,18 +57,19 @@ def numbers(texts: pd.Series, separator: str = "") -> Floats:
                 f"{quoted(texts.iloc[at])} could be {with_point[at]:g} or {with_comma[at]:g}. "
                 "Write the numbers with a decimal point, and with no mark between the thousands."
             )
-    return with_comma if lead > 0 else with_point
+    return with_comma if comma_lead > 0 else with_point
 
 
 def microseconds(texts: pd.Series, dates: str = "") -> Floats:
-    """The dates or times in one column, counted from 1970, with NaN for a text that is none.
+    """Parse a column of dates or times as microseconds since 1970, with NaN where that fails.
 
-    `dates` is "day-first" or "month-first", for a column that could be read in both ways.
+    `dates` is "day-first" or "month-first", for dates such as 01/02/2024. If it is empty, the order
+    is inferred from the column.
     """
     times = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
     if times.isna().any():
         texts = _month_first(texts, dates)
-        with warnings.catch_warnings(action="ignore"):  # pandas warns when it finds no one format
+        with warnings.catch_warnings(action="ignore"):  # pandas warns when it cannot infer a format
             times = pd.to_datetime(texts, utc=True, errors="coerce")
             if times.isna().any():
                 times = pd.to_datetime(texts, format="mixed", utc=True, errors="coerce")
@@ -75,7 +78,10 @@ def microseconds(texts: pd.Series, dates: str = "") -> Floats:
 
 
 def _month_first(texts: pd.Series, dates: str) -> pd.Series:
-    """The texts as pandas reads them by default, and without those that are plainly no times."""
+    """Rewrite dates such as 31.01.2024 as month/day/year, which is pandas's default order.
+
+    Texts that do not look like a date or a time become missing.
+    """
     parts = texts.str.extract(_YEAR_LAST).dropna()
     day, month = parts[0], parts[1]
     if not dates and (unlike := day.astype(int) != month.astype(int)).any():
@@ -95,7 +101,8 @@ def _month_first(texts: pd.Series, dates: str) -> pd.Series:
 
 
 def _floats(texts: pd.Series) -> Floats:
+    """Parse plainly written numbers, with NaN for any other text."""
     try:
         return texts.mask(texts == "").astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-    except ValueError:  # The slower way marks the texts that are no numbers.
+    except ValueError:  # Some text is not a number. This slower parser gives NaN for it.
         return pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)

@@ -1,8 +1,8 @@
-"""A table in a text file.
+"""Reading a table from delimited text, such as CSV.
 
-The separator is the tab, semicolon, comma or bar that splits the most lines into the same number
-of fields, or else spaces. The header is the line that holds the names that the caller expects, or
-else the first line that is as wide as the rows. pandas reads everything below it.
+The separator is the tab, semicolon, comma or bar that splits the most lines into the same number of
+fields, or else spaces. The header is the line that holds the names that the caller expects, or else
+the first line that is as wide as the rows. pandas reads everything below it.
 """
 
 import csv
@@ -30,13 +30,13 @@ HEAD_LINES = 200
 """How many lines are looked at to find the separator and the header."""
 
 PIECE_BYTES = 2_000_000
-"""A file is decoded about this much at a time, so that no second copy of it is ever held."""
+"""A file is decoded about this many bytes at a time, to avoid holding a second copy of it."""
 
 MAX_LINE_MEGABYTES = 100
-"""A line is held several times over while it is split, so a longer one is refused first."""
+"""The longest line that is accepted. Splitting a line takes several copies of it in memory."""
 
 IsHeader = Callable[[Sequence[str]], bool]
-"""Whether a line's fields include the names that the caller expects."""
+"""A function that says whether a line's fields include the column names that are expected."""
 
 
 @dataclass(frozen=True)
@@ -47,27 +47,29 @@ class Layout:
     """The first lines of the file."""
     separator: str
     header_line: int = 0
-    """Counted from 0."""
+    """The index of the header in `head`."""
     is_named: bool = False
-    """Whether the header was found by the names in it."""
+    """Whether the header was recognised by its column names, and not guessed from its width."""
 
     @cached_property
     def rows(self) -> dict[int, list[str]]:
-        """The fields of each line of `head` that has any, up to the last that is not empty."""
+        """The fields of each nonempty line, by its index in `head`, less trailing empty fields."""
         rows = (fields(line, self.separator) for line in self.head)
         return {at: row[: _width(row)] for at, row in enumerate(rows) if any(row)}
 
     @property
     def names(self) -> list[str]:
+        """The column names in the header."""
         return self.rows[self.header_line]
 
     @property
     def below(self) -> list[list[str]]:
+        """The rows of `head` that come after the header."""
         return [row for at, row in self.rows.items() if at > self.header_line]
 
     @property
     def has_row_names(self) -> bool:
-        """Whether each row begins with a name that has no heading, as R's write.table has it."""
+        """Whether each row begins with a name that has no heading, as R's write.table writes."""
         lines = [self.head[at] for at in self.rows if at > self.header_line]
         firsts = [row[0] for row in self.below]
         are_counted = firsts == [str(i + 1) for i in range(len(firsts))]
@@ -78,31 +80,36 @@ class Layout:
 
 
 def layout_of(data: bytes, is_header: IsHeader | None = None) -> Layout:
-    """The layout of a file, by the rule at the top of this module."""
+    """Find a file's separator and header, by the rules in this module's docstring."""
     head = [line[:PIECE_BYTES] for line in next(pieces(data), "").split("\n")[:HEAD_LINES]]
-    regular = _regular_separator([line for line in head if line.strip()])
-    if not Layout(head, regular).rows:
+    best_separator = _regular_separator([line for line in head if line.strip()])
+    if not Layout(head, best_separator).rows:
         raise InputError("The file is empty.")
-    for separator in dict.fromkeys((regular, WHOLE_LINE, SPACES, *SEPARATORS) if is_header else ()):
+    for separator in dict.fromkeys(
+        (best_separator, WHOLE_LINE, SPACES, *SEPARATORS) if is_header else ()
+    ):
         rows = Layout(head, separator).rows
         if named := [at for at, row in rows.items() if is_header and is_header(row)]:
-            # A title may hold one of the names too, but it is not as wide as the header.
+            # A title line may contain an expected name too, so take the widest matching line.
             layout = Layout(head, separator, max(named, key=lambda at: len(rows[at])), True)
             is_split = len(fields(head[layout.header_line], separator)) > 1
             if is_split or layout.has_row_names:
                 return layout
             return Layout(head, WHOLE_LINE, layout.header_line, True)
-    rows = Layout(head, regular).rows
+    rows = Layout(head, best_separator).rows
     widths = Counter(sorted(map(len, rows.values()), reverse=True))
-    usual = max(widths.most_common(1)[0][0], min(2, max(widths)) if regular != SPACES else 1)
-    layouts = (Layout(head, regular, at) for at in rows)
-    return next(each for each in layouts if len(each.names) >= usual or each.has_row_names)
+    usual_width = max(
+        widths.most_common(1)[0][0], min(2, max(widths)) if best_separator != SPACES else 1
+    )
+    layouts = (Layout(head, best_separator, at) for at in rows)
+    return next(each for each in layouts if len(each.names) >= usual_width or each.has_row_names)
 
 
 def table_of_text(data: bytes, layout: Layout) -> Table:
+    """The table in a text file with this layout. Its rows are parsed only when requested."""
     header, notes = layout.names, []
-    if title := sum(at < layout.header_line for at in layout.rows):
-        notes.append(f"Skipped {counted(title, 'line')} above the header.")
+    if title_lines := sum(at < layout.header_line for at in layout.rows):
+        notes.append(f"Skipped {counted(title_lines, 'line')} above the header.")
     if layout.has_row_names:
         header = ["", *header]
         notes.append("The header is one field short, so each row's first field is its name.")
@@ -111,7 +118,7 @@ def table_of_text(data: bytes, layout: Layout) -> Table:
 
 
 def pieces(data: bytes) -> Iterator[str]:
-    """A file's text in pieces of whole lines, with every kind of line end made a newline."""
+    """Decode a file in pieces of whole lines, converting every kind of line end to a newline."""
     start, line_end = 0, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
         stop = data.find(line_end, start + PIECE_BYTES) + 1 or len(data)
@@ -131,30 +138,33 @@ def fields(line: str, separator: str) -> list[str]:
     if separator == SPACES:
         line = line.replace("\t", " ").strip()
     try:
-        found = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        raw_fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:  # one field that is as long as a whole log
-        found = [line]
-    return [text_of(field) for field in found]
+        raw_fields = [line]
+    return [text_of(field) for field in raw_fields]
 
 
 def _width(row: Sequence[str]) -> int:
+    """The number of fields, not counting empty ones at the end."""
     return max((at + 1 for at, field in enumerate(row) if field), default=0)
 
 
 def _regular_separator(lines: Sequence[str]) -> str:
+    """The separator that splits the most lines into equally many fields, or else SPACES."""
+
     def regularity(separator: str) -> int:
-        """How many lines share the commonest width, provided that half are split at all."""
+        """How many lines have the commonest width, or 0 if fewer than half the lines are split."""
         widths = Counter(len(fields(line, separator)) for line in lines if separator in line)
         del widths[1]
         return max(widths.values(), default=0) if 2 * widths.total() >= len(lines) else 0
 
-    # Of equals the first wins, since commas in a file with tabs or semicolons are decimal ones.
+    # A tie goes to the earlier separator: commas beside tabs or semicolons are decimal commas.
     best = max(SEPARATORS, key=regularity)
     return best if regularity(best) else SPACES
 
 
 class _Stream(io.TextIOBase):
-    """Pieces of text as a file, for pandas."""
+    """A file-like object that reads from an iterator of texts, for `pd.read_csv`."""
 
     def __init__(self, texts: Iterator[str]) -> None:
         self._texts, self._current = texts, io.StringIO()
@@ -170,8 +180,9 @@ class _Stream(io.TextIOBase):
 def _chunks(
     data: bytes, layout: Layout, width: int, places: Sequence[int]
 ) -> Iterator[pd.DataFrame]:
-    # With `usecols`, pandas ignores a field too many, though it shifts the row's other fields. A
-    # made-up header with a spare column makes that field show.
+    """Read the columns at the indices `places`, in chunks, from a table of `width` columns."""
+    # With `usecols`, pandas silently accepts a row with too many fields, whose values may then be
+    # in the wrong columns. To detect such rows, give pandas a header with one spare column.
     spare, used = width, sorted({*places, width})
     header = layout.separator.join(map(str, range(width + 1))) + "\n"
     texts = pieces(data)
@@ -203,22 +214,22 @@ def _chunks(
 
 
 def _line_of(data: bytes, layout: Layout, row: int | None) -> int:
-    """The line on which a row begins, or the last row if `row` is None.
+    """The line number, from 1, on which a row begins. If `row` is None, the last row is meant.
 
-    pandas skips blank lines and joins those within quotes, so the lines are counted afresh.
+    pandas skips blank lines and lets a quoted field span lines, so the file is scanned again here.
     """
     blank = " \n" if layout.separator == "\t" else " \t\n"
-    mark = re.escape(layout.separator)
-    closed_quotes = re.compile(rf'(?:^|(?<={mark})) *"(?:[^"]|"")*+"')
-    open_quote = re.compile(rf'(?:^|{mark}) *"')
-    begun, rows, in_quotes = layout.header_line + 1, 0, False
+    separator = re.escape(layout.separator)
+    closed_quotes = re.compile(rf'(?:^|(?<={separator})) *"(?:[^"]|"")*+"')
+    open_quote = re.compile(rf'(?:^|{separator}) *"')
+    start_line, rows, in_quotes = layout.header_line + 1, 0, False
     lines = chain.from_iterable(map(io.StringIO, pieces(data)))
-    for number, line in islice(enumerate(lines, 1), begun, None):
+    for number, line in islice(enumerate(lines, 1), start_line, None):
         if not in_quotes and line.strip(blank):
-            begun, rows = number, rows + 1
+            start_line, rows = number, rows + 1
             if row is not None and rows > row:
                 break
         if '"' in line:
             rest = closed_quotes.sub("", '"' + line if in_quotes else line)
             in_quotes = bool(open_quote.search(rest))
-    return begun
+    return start_line

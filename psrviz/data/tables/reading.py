@@ -1,4 +1,4 @@
-"""`read_table`: the table in a file of any supported format, which its first bytes tell."""
+"""`read_table`: reads a table from a file, whose format is recognised by its first bytes."""
 
 import io
 import re
@@ -16,7 +16,7 @@ from psrviz.data.tables.table import ROWS_AT_ONCE, Table, numbered
 from psrviz.errors import InputError, quoted
 
 MAX_WORKBOOK_MEGABYTES = 200
-"""Of a workbook once it is unzipped. A sheet is read whole, at a few megabytes a second."""
+"""The largest unzipped size of a workbook. A sheet is read whole, at a few megabytes a second."""
 
 
 def read_table(data: bytes, is_header: IsHeader | None = None) -> Table:
@@ -43,7 +43,10 @@ def table_of_format(data: bytes, is_header: IsHeader | None = None) -> Table | N
 
 @contextmanager
 def _reading(kind: str) -> Iterator[None]:
-    """The libraries raise errors of many types on a damaged file."""
+    """Turn any error in reading the format `kind` into an InputError.
+
+    The libraries raise errors of many types on a damaged file.
+    """
     try:
         yield
     except InputError:
@@ -73,16 +76,16 @@ def _parquet(data: bytes) -> Table:
 
 
 def _workbook(data: bytes, is_header: IsHeader | None) -> Table:
-    """It goes through text, so that its header is found by the same rule as in any other table."""
+    """Read a sheet by converting it to text, so that its header is found as in a text file."""
     text, notes = workbook_text(data, is_header)
     table = table_of_text(text, layout_of(text, is_header))
     return replace(table, notes=(*notes, *table.notes))
 
 
 def workbook_text(data: bytes, is_header: IsHeader | None) -> tuple[bytes, list[str]]:
-    """The first sheet that has the expected header, or else the first sheet, and notes on it.
+    """One sheet of a workbook as tab-separated text, and notes for the user on which was chosen.
 
-    The text has a tab between cells.
+    The sheet is the first that has the expected header, or else the first of all.
     """
     with _reading("an Excel workbook"), warnings.catch_warnings(action="ignore"):
         unzipped = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())

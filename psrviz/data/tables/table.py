@@ -15,13 +15,17 @@ ROWS_AT_ONCE = 250_000
 
 @dataclass(frozen=True)
 class Table:
-    """Columns are known by their places in the header, and rows by their numbers from 0."""
+    """A header, and a function that reads the columns on request.
+
+    A column is identified by its *place*, which is its index in the header. Rows are numbered from
+    0.
+    """
 
     header: Sequence[str]
     chunks: Callable[[Sequence[int]], Iterable[pd.DataFrame]]
     """Reads the columns at the given places, some rows at a time."""
     line_of: Callable[[int], int] | None = None
-    """From a row to its line in the file, if the table is a text file or a spreadsheet."""
+    """Maps a row to its line number in the file. None unless it is a text file or a spreadsheet."""
     separator: str = ""
     has_header: bool = True
     """False if psrviz made the table from sequences, so that the user has no columns to choose."""
@@ -48,7 +52,7 @@ class Table:
         return cells[(cells != "").any(axis=1)]
 
     def where(self, row: int) -> str:
-        """A row as the user would find it: "line 12" of a file, or "row 11" of a data frame."""
+        """Describe a row for the user: "line 12" of a file, or "row 11" of a data frame."""
         return f"line {self.line_of(int(row)):,}" if self.line_of else f"row {row + 1:,}"
 
     def fault(self, reason: str, row: int) -> InputError:
@@ -59,7 +63,7 @@ class Table:
 
 
 def numbered(chunks: Iterable[pd.DataFrame], places: Sequence[int]) -> Iterable[pd.DataFrame]:
-    """The chunks with their columns labelled by `places`, and their rows numbered from 0."""
+    """Label the columns of each chunk by `places`, and number the rows from 0 across chunks."""
     first = 0
     for chunk in chunks:
         yield chunk.set_axis(list(places), axis=1).set_axis(np.arange(len(chunk)) + first)
