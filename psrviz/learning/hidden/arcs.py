@@ -1,7 +1,8 @@
 """Fitting a model with a probability on each arc to a tree of counts, by maximum likelihood.
 
-EM is the algorithm of Baum, Petrie, Soules and Weiss (1970). Here it runs over a tree, so that a
-history which many episodes share is worked through once.
+An arc is a transition from one hidden state to another, labelled with an action and an observation.
+EM is the algorithm of Baum, Petrie, Soules and Weiss (1970). Here it runs over a tree of histories,
+so that a history which many episodes share is processed only once.
 """
 
 from typing import NamedTuple
@@ -13,16 +14,17 @@ from psrviz.learning.hidden.likelihood import Tables, maximise, normalised
 from psrviz.learning.hidden.tree import Level
 
 PSEUDO_COUNT = 1e-3
-"""Episodes added to the count of every arc, so that the model never rules a step out."""
+"""The number added to the expected count of every arc, so that no step is ruled out."""
 
 EM_ROUNDS = 20
 """Rounds of EM before L-BFGS takes over. EM gains quickly at first, and then very slowly."""
 
 MOST_PASSES = 500
-"""Passes of L-BFGS, unless the caller has a smaller budget. This bounds the time of a fit."""
+"""The default number of passes over the tree that L-BFGS may make. It bounds the time of a fit."""
 
 SPLIT_SMOOTHING = 1e-3
-"""Probability spread over the arcs when a state is split, since EM never revives an arc of 0."""
+"""The weight added to the arcs when a state is split, shared evenly among the next states. It is
+needed because EM never raises a probability that is exactly 0."""
 
 SPLIT_SHAPE = 4
 """The shape of the gamma noise that makes two copies of a state differ. With 4, the noise has a
@@ -30,7 +32,7 @@ standard deviation of half its mean."""
 
 
 class ArcModel(NamedTuple):
-    """Hidden states, where the next state and the observation are drawn together."""
+    """A hidden-state model in which the next state and the observation are drawn jointly."""
 
     start: Floats
     """[s]: P(s) at the start."""
@@ -39,33 +41,34 @@ class ArcModel(NamedTuple):
 
     @classmethod
     def of(cls, counts: Tables) -> "ArcModel":
-        """The model whose probabilities are in proportion to counts, laid out as by `tables`."""
+        """Normalise counts into a model. The counts have the layout that `tables` returns."""
         start, rows = normalised(counts)
         return cls(start, rows.reshape(len(rows), len(start), -1, len(start)).swapaxes(1, 2))
 
     @property
     def size(self) -> int:
+        """The number of hidden states."""
         return len(self.start)
 
     def split(self, state: int, rng: np.random.Generator) -> "ArcModel":
-        """The model with a copy of one state. Noise on the arcs of both lets EM pull them apart."""
+        """The model with one state duplicated. Noise on the arcs lets EM pull the copies apart."""
         copied = np.append(np.arange(self.size), state)
         start, arcs = self.start[copied], self.arcs[:, :, copied][..., copied]
         for twin in state, -1:
             start[twin] /= 2
-            # Each copy gets about half of what entered the state, and all that left it.
+            # On average, each copy's incoming arcs are halved and its outgoing arcs are unchanged.
             arcs[..., twin] *= rng.gamma(SPLIT_SHAPE, 0.5 / SPLIT_SHAPE, arcs.shape[:3])
             arcs[:, :, twin] *= rng.gamma(SPLIT_SHAPE, 1 / SPLIT_SHAPE, arcs[:, :, twin].shape)
         return ArcModel.of(tables(start, arcs + SPLIT_SMOOTHING / len(start)))
 
 
 def tables(start: Floats, arcs: Floats) -> Tables:
-    """The start, and the arcs as [a, s, (o, s')], so that each row is one distribution."""
+    """The start, and the arcs reshaped to [a, s, (o, s')] so that each row is one distribution."""
     return start, arcs.swapaxes(1, 2).reshape(len(arcs), len(start), -1)
 
 
 def maximised(model: ArcModel, tree: list[Level], passes: int = MOST_PASSES) -> ArcModel:
-    """Maximise the likelihood: EM first, then L-BFGS."""
+    """Fit the model to the tree by EM_ROUNDS of EM, and then about `passes` passes of L-BFGS."""
     for _ in range(EM_ROUNDS):
         counts = [table.clip(0) + PSEUDO_COUNT for table in expected_counts(model, tree)[1]]
         model = ArcModel.of(counts)
@@ -78,11 +81,14 @@ def maximised(model: ArcModel, tree: list[Level], passes: int = MOST_PASSES) -> 
 def expected_counts(model: ArcModel, tree: list[Level]) -> tuple[float, Tables]:
     """The E step: the log-likelihood, and the expected number of uses of each start and arc.
 
-    A parameter's expected count is its value times the derivative of the log-likelihood by it.
+    The counts have the layout that `tables` returns. A parameter's expected count is its value
+    times the derivative of the log-likelihood with respect to that parameter.
     """
     k = len(model.start)
     arcs = model.arcs.reshape(-1, k, k)
     one_step = arcs.sum(axis=2)
+    # Forward pass. Each list has an array for each depth, with a row for each history. A source
+    # is the belief before the history's last step, divided by that step's probability.
     beliefs, probabilities, sources = [model.start[None]], [model.start[None] @ one_step.T], []
     for level in tree[1:]:
         source = beliefs[-1][level.parents] / probabilities[-1][level.parents, level.steps][:, None]
@@ -100,12 +106,14 @@ def expected_counts(model: ArcModel, tree: list[Level]) -> tuple[float, Tables]:
         likelihood += float(np.vdot(level.counts, np.log(probabilities[depth])))
         ratios = level.counts / probabilities[depth]
         gradient += (ratios.T @ beliefs[depth])[:, :, None]
-        below, backward = backward, ratios @ one_step - level.visits[:, None]
+        child_backward, backward = backward, ratios @ one_step - level.visits[:, None]
         if depth + 1 < len(tree):
             children = tree[depth + 1]
-            passed = below / probabilities[depth][children.parents, children.steps][:, None]
+            scaled_backward = (
+                child_backward / probabilities[depth][children.parents, children.steps][:, None]
+            )
             for step, rows in children.rows_by_step:
-                gradient[step] += sources[depth][rows].T @ below[rows]
-                backward[children.parents[rows]] += passed[rows] @ arcs[step].T
+                gradient[step] += sources[depth][rows].T @ child_backward[rows]
+                backward[children.parents[rows]] += scaled_backward[rows] @ arcs[step].T
     start_gradient, arc_gradient = backward[0] + tree[0].visits, gradient.reshape(model.arcs.shape)
     return likelihood, tables(model.start * start_gradient, model.arcs * arc_gradient)

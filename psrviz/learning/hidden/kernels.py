@@ -1,4 +1,4 @@
-"""The compiled passes over a log. Numba is slow to load, so import this only when it is used."""
+"""The compiled loops over a log. Numba is slow to load, so import this module only when needed."""
 
 import numpy as np
 
@@ -8,11 +8,12 @@ from psrviz.compiling import compiled
 Steps = tuple[Ints, Ints, Bools]
 """Three arrays over time: the action, the observation, and whether the step begins an episode.
 
-A missing action or observation is -1, and so picks the last entry of a table."""
+A missing action or observation is -1, which indexes the last entry of a table.
+"""
 
 NEGLIGIBLE = 1e-9
-"""A probability. A state with less belief than this is skipped, which makes a pass several times
-as fast on a maze, where few states are possible at a time."""
+"""A state whose probability in the belief is no more than this is skipped. That makes a pass
+several times as fast on a maze, where few states are possible at a time."""
 
 
 @compiled(fastmath=True, error_model="numpy", nogil=True)
@@ -26,22 +27,22 @@ def forward_backward(
 
     `model` holds P(s) as [s], P(s' | s, a) as [a, s, s'] and P(o | a, s') as [a, o, s'].
     The log-likelihood of the steps is returned. Two arguments are changed in place: the expected
-    counts are added to `counts`, which is laid out like `model`, and `belief` is moved from before
-    the first step to after the last.
+    counts are added to `counts`, which is laid out like `model`, and `belief`, which starts as the
+    belief before the first step, ends as the belief after the last.
     """
     start, transitions, emissions = model
     start_counts, transition_counts, emission_counts = counts
     actions, observations, begins = steps
     k, n = len(start), len(actions)
-    before, scales = np.empty((n, k)), np.empty(n)
+    prior_beliefs, scales = np.empty((n, k)), np.empty(n)
     likelihood = 0.0
     for t in range(n):
         a, o = actions[t], observations[t]
         for i in range(k):
-            before[t, i] = start[i] if begins[t] else belief[i]
+            prior_beliefs[t, i] = start[i] if begins[t] else belief[i]
             belief[i] = 0
         for i in range(k):
-            weight = before[t, i]
+            weight = prior_beliefs[t, i]
             if weight > NEGLIGIBLE:
                 for j in range(k):
                     belief[j] += weight * transitions[a, i, j]
@@ -53,26 +54,30 @@ def forward_backward(
         for j in range(k):
             belief[j] *= emissions[a, o, j] * scale
 
-    backward, entering = np.ones(k), np.empty(k)
+    # `backward` is Rabiner's scaled beta. `next_weights[j]` is the scaled probability of this
+    # step's observation and all later ones, given that the step enters state j.
+    backward, next_weights = np.ones(k), np.empty(k)
     gradient = np.zeros_like(transitions)
     for t in range(n - 1, -1, -1):
         a, o = actions[t], observations[t]
         for j in range(k):
-            entering[j] = backward[j] * emissions[a, o, j] * scales[t]
+            next_weights[j] = backward[j] * emissions[a, o, j] * scales[t]
         if t + 1 < n and not begins[t + 1]:
             for j in range(k):
-                emission_counts[a, o, j] += before[t + 1, j] * backward[j]
+                emission_counts[a, o, j] += prior_beliefs[t + 1, j] * backward[j]
         else:
             for i in range(k):
                 for j in range(k):
-                    emission_counts[a, o, j] += before[t, i] * transitions[a, i, j] * entering[j]
+                    emission_counts[a, o, j] += (
+                        prior_beliefs[t, i] * transitions[a, i, j] * next_weights[j]
+                    )
         for i in range(k):
             total = 0.0
-            weight = before[t, i]
+            weight = prior_beliefs[t, i]
             if weight > NEGLIGIBLE:
                 for j in range(k):
-                    total += transitions[a, i, j] * entering[j]
-                    gradient[a, i, j] += weight * entering[j]
+                    total += transitions[a, i, j] * next_weights[j]
+                    gradient[a, i, j] += weight * next_weights[j]
             backward[i] = total
         if begins[t]:
             for i in range(k):
@@ -91,9 +96,11 @@ def clipped_filter(
 ) -> Floats:
     """The probability that a learned PSR gives each step, or 1 for a step that was not observed.
 
-    `psr` is (initial, m, M), followed by the m and M of an unobserved step for each action. This is
-    `systems.clipping` as a compiled loop, for long logs, and `floor` is its LEAST_DIVISOR. The rows
-    of `states` are filled with the states after the last steps.
+    This is the filter of `systems.clipping` as a compiled loop, for long logs, and `floor` is that
+    module's LEAST_DIVISOR. `psr` holds five arrays: the initial state, the prediction vectors m as
+    [a, o, k], the update matrices M as [a, o, k, k], and then m and M for an unobserved step, as
+    [a, k] and [a, k, k]. If `states` has n rows, they are filled with the state after each of the
+    last n steps.
     """
     initial, m, M, unobserved_m, unobserved_M = psr
     actions, observations, begins = steps
@@ -105,23 +112,23 @@ def clipped_filter(
         if begins[t]:
             for j in range(k):
                 state[j] = initial[j]
-        total = observed = 0.0
+        total = step_probability = 0.0
         if o < 0:
             operator, probabilities[t] = unobserved_M[a], 1.0
             for j in range(k):
-                observed += state[j] * unobserved_m[a, j]
+                step_probability += state[j] * unobserved_m[a, j]
         else:
             for other in range(m.shape[1]):
                 probability = 0.0
                 for j in range(k):
                     probability += state[j] * m[a, other, j]
                 total += min(max(probability, floor), 1.0)
-                observed = probability if other == o else observed
-            operator, probabilities[t] = M[a, o], min(max(observed, floor), 1.0) / total
+                step_probability = probability if other == o else step_probability
+            operator, probabilities[t] = M[a, o], min(max(step_probability, floor), 1.0) / total
         for j in range(k):
             updated[j] = 0
         for i in range(k):
-            weight = state[i] / max(observed, floor)
+            weight = state[i] / max(step_probability, floor)
             for j in range(k):
                 updated[j] += weight * operator[i, j]
         any_positive = False

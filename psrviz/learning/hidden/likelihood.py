@@ -12,40 +12,46 @@ import numpy as np
 from psrviz.arrays import Floats
 
 Tables = Sequence[Floats]
+"""A model's arrays of counts or of probabilities. A row runs along an array's last axis."""
 Expectation = Callable[[Tables], tuple[float, Tables]]
 """The E step, which takes probabilities and gives the log-likelihood and the expected counts."""
 
 PLATEAU = 10
-"""Iterations over which progress is judged, since a single one may gain little by chance."""
+"""The number of iterations over which progress is judged, since one may gain little by chance."""
 
 LBFGS_MEMORY = 20
 """The number of past gradients from which L-BFGS estimates the curvature."""
 
 FLAT_GRADIENT = 1e-3
-"""Nats for each unit of the square root of a count. A smaller gradient ends the search."""
+"""L-BFGS stops when no entry of the gradient is larger than this. The variables are the square
+roots of counts, so the gradient is in nats per unit of such a root."""
 
 
 class Maximum(NamedTuple):
+    """The best parameters that `maximise` found, and their log-likelihood."""
+
     counts: Tables
-    """Each row is in proportion to the probabilities at the maximum."""
+    """Unnormalised tables: dividing each row by its sum gives the probabilities."""
     log_likelihood: float
     converged: bool
     """False if the budget of passes ran out first."""
 
 
 def normalised(counts: Tables) -> list[Floats]:
+    """Divide each row of each table by its sum, which turns counts into probabilities."""
     return [table / table.sum(axis=-1, keepdims=True) for table in counts]
 
 
 def maximise(
     counts: Tables, expected: Expectation, priors: Sequence[float], passes: int, tol: float
 ) -> Maximum:
-    """Continue by L-BFGS from EM's expected counts, since EM converges slowly near the optimum.
+    """Maximise the likelihood by L-BFGS, starting from EM's expected `counts`.
 
-    The variables are the square roots of the counts. That keeps every probability positive, and
-    gives a common entry and a rare one about the same curvature. `priors` has a pseudo-count for
-    each table. The search ends after `passes` E steps, or once PLATEAU iterations together have
-    gained less than `tol` nats.
+    EM alone converges slowly near the optimum. The variables are the square roots of the counts,
+    which keeps every probability positive and gives a common entry and a rare one about the same
+    curvature. `expected` is the E step, and `priors` has a pseudo-count for each table, which is
+    added to every entry. The search ends after about `passes` E steps, or once the last PLATEAU
+    iterations together have gained less than `tol` nats.
     """
     from scipy.optimize import OptimizeResult, minimize  # slow to load
 
@@ -58,10 +64,10 @@ def maximise(
 
     def loss(roots: Floats) -> tuple[float, Floats]:
         tables = squared(roots)
-        likelihood, used = expected(normalised(tables))
+        likelihood, expected_counts = expected(normalised(tables))
         gradients = [
             uses / table - uses.sum(axis=-1, keepdims=True) / table.sum(axis=-1, keepdims=True)
-            for uses, table in zip(used, tables, strict=True)
+            for uses, table in zip(expected_counts, tables, strict=True)
         ]
         return -likelihood, -2 * roots * _flat(gradients)
 
@@ -71,9 +77,9 @@ def maximise(
             raise StopIteration
 
     options = {"maxfun": passes, "maxcor": LBFGS_MEMORY, "gtol": FLAT_GRADIENT, "ftol": 0}
-    first = np.sqrt(_flat(counts))
+    initial_roots = np.sqrt(_flat(counts))
     optimum = minimize(
-        loss, first, jac=True, method="L-BFGS-B", options=options, callback=stop_on_plateau
+        loss, initial_roots, jac=True, method="L-BFGS-B", options=options, callback=stop_on_plateau
     )
     return Maximum(squared(optimum.x), -optimum.fun, optimum.nfev <= passes)
 

@@ -13,7 +13,8 @@ from psrviz.systems.sequences import Alphabet
 from psrviz.systems.system import System
 
 PSEUDO_COUNT = 0.25
-"""Steps added to each row of counts, shared among its entries, so that no step is ruled out."""
+"""The total added to each row of counts, shared evenly by its entries, so that no step is ruled
+out."""
 
 SPLIT_SHAPE = 2
 """The shape of the gamma noise, of mean 1, that multiplies every count when states are split."""
@@ -21,7 +22,11 @@ SPLIT_SHAPE = 2
 
 @dataclass(frozen=True)
 class HiddenModel:
-    """Each table holds expected counts, which `probabilities` turns into the following."""
+    """A POMDP whose tables hold expected counts.
+
+    `probabilities` smooths and normalises the counts. Each field's description gives the
+    probability that its table then becomes.
+    """
 
     start: Floats
     """[s]: P(s) at the start."""
@@ -30,22 +35,27 @@ class HiddenModel:
     emissions: Floats
     """[a, s', o]: P(o | a, s'). The first axis has length 1 if the action makes no difference."""
     rewards: Floats | None = None
-    """[a, s, r]: P(r | s, a), for a reward that depends on the state left. If there is such a
-    table, the o of `emissions` is the observation without its reward."""
+    """[a, s, r]: P(r | s, a), for a reward that depends on the state before the step. If there is
+    such a table, the o of `emissions` is the observation without its reward."""
     log_likelihood: float = -np.inf
+    """In nats, from the E step that gave these counts. It is -inf if none was recorded."""
     converged: bool = False
+    """Whether L-BFGS fitted this model and stopped before its budget of passes ran out."""
 
     @classmethod
     def of(cls, tables: Tables, log_likelihood: float = -np.inf) -> "HiddenModel":
+        """Build a model from its start, transitions, emissions and, optionally, rewards."""
         start, transitions, emissions, *rewards = tables
         return cls(start, transitions, emissions, next(iter(rewards), None), log_likelihood)
 
     @property
     def size(self) -> int:
+        """The number of hidden states."""
         return len(self.start)
 
     @property
     def tables(self) -> Tables:
+        """The start, the transitions, the emissions, and the rewards if there are any."""
         tables = self.start, self.transitions, self.emissions, self.rewards
         return [table for table in tables if table is not None]
 
@@ -66,13 +76,15 @@ class HiddenModel:
 
     @property
     def visits(self) -> Floats:
-        """[state]: the expected number of steps that entered it."""
+        """[state]: the expected number of steps that entered each state."""
         return self.emissions.sum(axis=(0, 2))
 
     def probabilities(self) -> list[Floats]:
+        """The `tables` with their pseudo-counts added and each row normalised."""
         return normalised([t + p for t, p in zip(self.tables, self.priors, strict=True)])
 
     def system(self, alphabet: Alphabet) -> System:
+        """The model as a `System`, with one operator for each action and observation."""
         start, transitions, emissions, *rewards = self.probabilities()
         operators = transitions[:, None] * emissions.swapaxes(1, 2)[:, :, None]
         if rewards:
@@ -83,19 +95,20 @@ class HiddenModel:
         return System(alphabet, start, operators)
 
     def mapped(self, shares: Floats) -> "HiddenModel":
-        """The model on new states. New state j gets `shares[i, j]` of old state i's counts."""
+        """Move the counts to new states: new state j gets `shares[i, j]` of old state i's."""
         transitions = shares.T @ self.transitions @ shares
         outputs = (shares.T @ table for table in self.outputs)
         return HiddenModel.of([self.start @ shares, transitions, *outputs])
 
     def split(self, states: Ints, rng: np.random.Generator) -> "HiddenModel":
-        """The model with a copy of each of these states. Noise lets EM pull the copies apart."""
+        """The model with each of `states` duplicated. Noise lets EM pull the copies apart."""
         shares = np.eye(self.size)[:, np.append(np.arange(self.size), states)]
         halves = self.mapped(shares / shares.sum(axis=1, keepdims=True))
         noisy = [t * rng.gamma(SPLIT_SHAPE, 1 / SPLIT_SHAPE, t.shape) for t in halves.tables]
         return HiddenModel.of(noisy)
 
     def merged(self, kept: int, dropped: int) -> "HiddenModel":
+        """The model with state `dropped` removed and its counts added to state `kept`."""
         shares = np.eye(self.size)
         shares[dropped, kept] = 1
         return self.mapped(np.delete(shares, dropped, axis=1))
@@ -115,9 +128,9 @@ class HiddenModel:
 
 
 def pooling_losses(counts: Floats, first: Ints, second: Ints) -> Floats:
-    """The log-likelihood that is lost if each pair of rows has to share one distribution."""
-    own = _log_likelihoods(counts)
-    return own[first] + own[second] - _log_likelihoods(counts[first] + counts[second])
+    """For each i, the log-likelihood lost by pooling rows `first[i]` and `second[i]` of counts."""
+    separate = _log_likelihoods(counts)
+    return separate[first] + separate[second] - _log_likelihoods(counts[first] + counts[second])
 
 
 def _log_likelihoods(counts: Floats) -> Floats:

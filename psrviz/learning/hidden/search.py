@@ -15,47 +15,59 @@ from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
 
 FULL_SEARCH = 80_000
-"""A log of up to this many steps is searched whole. Of a longer one, the search reads a part that
-grows as the square root of its length, and only the final fit reads all of it."""
+"""The search reads all of a log that has up to this many steps. In a longer log it reads only the
+first steps, whose number grows as the square root of the length. The final fit reads all."""
 
 SMALL_MODEL = 16
-"""A model with more states than this gets fewer tries, since a pass costs the square of its
-size."""
+"""A model with more states than this gets fewer starts and a coarser search over sizes, since the
+cost of a pass grows as the square of the number of states."""
 
 STARTS_IF_SMALL, STARTS_IF_LARGE = (3, 2), (1, 1)
-"""The numbers of split models, and of random ones, from which EM is run for each size."""
+"""How many starting models EM gets at each size, as (made by splitting states, drawn at random).
+The first pair applies up to SMALL_MODEL states, and the second above that."""
 
 SHRINK_DIVISOR = 5
-"""A large model loses one in so many of its states above SMALL_MODEL between two refits."""
+"""Between two refits, a large model loses (size - SMALL_MODEL) / SHRINK_DIVISOR states, rounded up.
+A small model loses one."""
 
 MERGES_TRIED = 8
 """The number of most similar pairs of states whose merger is tried on the log."""
 
 MERGE_TRIAL_STEPS, MERGE_TRIAL_ROUNDS = 10_000, 2
-"""A merger is judged by so many rounds of EM on so many steps, which is enough to rank them."""
+"""The steps of the log, and the rounds of EM on them, by which each trial merger is scored. That is
+enough to rank the mergers."""
 
 LEAST_BATCH, LEAST_BATCH_PER_ACTION, BATCH_PER_ROW = 1_000, 250, 10
-"""Steps in a batch of stepwise EM: in all, for each action, and for each row of the transitions.
-With fewer, a rare transition would be missing from most batches and would die out."""
+"""Three lower bounds on the steps in a batch of stepwise EM: in total, per action, and per row of
+the transitions. With fewer, a rare transition would be missing from most batches, and its
+probability would decay to 0."""
 
 QUICK_UPDATES, SETTLING_UPDATES, SETTLING_BATCHES = 150, 20, 8
 """Stepwise EM first makes many noisy updates, to get away from its start. It then makes a few on
 batches that are SETTLING_BATCHES times as long, so that different starts can be compared."""
 
 HEAT_UPDATES, FINALISTS, FINAL_UPDATES = 40, 2, 60
-"""A thrifty search gives every start only HEAT_UPDATES, and then goes on with the best few."""
+"""A thrifty search (see `Search.thrifty`) gives every start HEAT_UPDATES updates of stepwise EM.
+Only the best FINALISTS starts then get FINAL_UPDATES more."""
 
 PLATEAU = 0.01
-"""On a very short log, a thrifty search stops its EM once a round gains fewer nats than this."""
+"""When the log fits in one batch, a thrifty search stops EM once a round gains fewer nats than
+this."""
 
 SHORT_SETTLING = 3
 """The rounds of plain EM after which a thrifty search compares its starts."""
 
 REFINING_WORK, REFINING_PASSES = 1e9, 25
-"""The multiplications (about a second's worth), and the passes, that L-BFGS gets at each size."""
+"""Two limits on L-BFGS at each size: the number of multiplications (about a second's worth), and
+the number of passes."""
 
 STEP_OVERHEAD = 100
-"""The cost of a step of a pass apart from its transitions, in multiplications."""
+"""The cost of one step in a pass, in multiplications, on top of the size² for its transitions."""
+
+UNEVEN_COUNTS, EVEN_COUNTS = (0.5, 100), (2, 10)
+"""The (shape, scale) of the gamma distributions from which a random start's counts are drawn. A
+shape of 0.5 gives rows that favour a few entries, and a shape of 2 leaves every entry possible.
+The scales make each count worth some tens of steps."""
 
 LEAST_PASSES = 3
 """However large the model is, L-BFGS gets the passes that one line search needs."""
@@ -63,12 +75,13 @@ LEAST_PASSES = 3
 
 @dataclass
 class Search:
-    """The search on one log. It remembers the best model of each shape that it has met."""
+    """The split-and-merge search on one log. It keeps the best model of each kind and size."""
 
     trainer: Trainer
     rng: np.random.Generator
     thrifty: bool = False
-    """For one of several searches on a short log, of which the best will be kept."""
+    """Whether to save time by dropping poor starts early. It is set when a short log is
+    cross-validated, which takes one search for each fold."""
     _best: dict[tuple[int, ...], HiddenModel] = field(default_factory=dict)
 
     @property
@@ -89,20 +102,26 @@ class Search:
         return self.trainer.em(model, self.steps, rounds=2)
 
     def grown(self, model: HiddenModel, size: int) -> HiddenModel:
-        """A model of a larger size, fitted from splits of the most visited states and at random."""
+        """Fit a larger model with `size` states, by running EM from several starts.
+
+        Some starts split the most visited states of `model`, and the others are random.
+        """
         busiest = np.resize(np.argsort(-model.visits, kind="stable"), size - model.size)
-        splits, fresh = STARTS_IF_SMALL if size <= SMALL_MODEL else STARTS_IF_LARGE
-        starts = [model.split(busiest, self.rng) for _ in range(splits)]
-        starts += [self._random(model, size) for _ in range(fresh)]
+        n_splits, n_random = STARTS_IF_SMALL if size <= SMALL_MODEL else STARTS_IF_LARGE
+        starts = [model.split(busiest, self.rng) for _ in range(n_splits)]
+        starts += [self._random(model, size) for _ in range(n_random)]
         updates = QUICK_UPDATES
         if self.thrifty:
-            heats = (self._trained(start, HEAT_UPDATES, settle=False) for start in starts)
-            starts, updates = sorted(heats, key=_likelihood)[-FINALISTS:], FINAL_UPDATES
+            briefly_trained = (self._trained(start, HEAT_UPDATES, settle=False) for start in starts)
+            starts, updates = sorted(briefly_trained, key=_likelihood)[-FINALISTS:], FINAL_UPDATES
         trained = (self._trained(start, updates, settle=not self.thrifty) for start in starts)
         return self._best_so_far(max(trained, key=_likelihood))
 
     def shrinking(self, model: HiddenModel, wanted: int | None) -> Iterator[HiddenModel]:
-        """Ever smaller models, made by merging states, down to one. No step skips size `wanted`."""
+        """Yield ever smaller models, made by merging states, down to a single state.
+
+        A large model skips some sizes, but never the size `wanted`.
+        """
         while model.size > 1:
             size = model.size - ceil(max(1, (model.size - SMALL_MODEL) / SHRINK_DIVISOR))
             size = wanted if wanted and size < wanted < model.size else size
@@ -111,22 +130,22 @@ class Search:
             yield (model := self._best_so_far(model))
 
     def _random(self, like: HiddenModel, size: int) -> HiddenModel:
-        """A random start, in which each state favours a few observations under every action.
+        """A random start with `size` states, and the same actions and outputs as `like`.
 
-        A gamma distribution of shape 0.5 gives such uneven rows, while one of shape 2 gives
-        transitions that are all possible. The scales make each count worth some tens of steps.
+        Each state favours a few observations, which are the same under every action.
         """
         n_actions, frequencies = len(like.transitions), like.emissions.sum(axis=(0, 1))
-        favours = self.rng.gamma(0.5, 100, (size, len(frequencies)))
+        favours = self.rng.gamma(*UNEVEN_COUNTS, (size, len(frequencies)))
         emissions = favours * np.sqrt(frequencies / frequencies.sum())
-        transitions = self.rng.gamma(2, 10, (n_actions, size, size))
+        transitions = self.rng.gamma(*EVEN_COUNTS, (n_actions, size, size))
         emissions = np.tile(emissions, (len(like.emissions), 1, 1))
         tables = [np.ones(size), transitions, emissions]
         if like.rewards is not None:
-            tables.append(self.rng.gamma(0.5, 100, (n_actions, size, like.rewards.shape[2])))
+            tables.append(self.rng.gamma(*UNEVEN_COUNTS, (n_actions, size, like.rewards.shape[2])))
         return HiddenModel.of(tables)
 
     def _trained(self, model: HiddenModel, updates: int, settle: bool) -> HiddenModel:
+        """Run stepwise EM and then plain EM. With `settle`, longer batches come in between."""
         per_action = max(LEAST_BATCH_PER_ACTION, BATCH_PER_ROW * model.size)
         batch = max(LEAST_BATCH, per_action * len(model.transitions))
         model = self.trainer.stepwise(model, batch, updates, -np.inf if settle else PLATEAU)
@@ -135,6 +154,10 @@ class Search:
         return self.trainer.em(model, self.steps, rounds=1 if settle else SHORT_SETTLING)
 
     def _best_merge(self, model: HiddenModel) -> HiddenModel:
+        """Merge two states: of the most similar pairs, the one that does best in a short trial.
+
+        A model with more than twice SMALL_MODEL states merges its most similar pair with no trial.
+        """
         pairs = model.similar_pairs()[: MERGES_TRIED if model.size <= 2 * SMALL_MODEL else 1]
         merges = [model.merged(*pair) for pair in pairs]
         if len(merges) == 1:
@@ -143,7 +166,7 @@ class Search:
         return max(merges, key=lambda merge: self.trainer.em(merge, *trial).log_likelihood)
 
     def _best_so_far(self, model: HiddenModel) -> HiddenModel:
-        """The model after a few more passes, or an earlier one of its shape that is better."""
+        """Refine the model by L-BFGS, and return the best model so far of its kind and size."""
         passes = affordable_passes(model, self.steps, REFINING_WORK, REFINING_PASSES)
         model = self.trainer.maximised(model, passes, self.steps)
         shape = len(model.tables), *model.emissions.shape
@@ -157,7 +180,10 @@ def searched_steps(length: int) -> int:
 
 
 def affordable_passes(model: HiddenModel, steps: int, budget: float, most: int) -> int:
-    """How many passes over `steps` steps fit in `budget` multiplications, up to `most`."""
+    """How many passes over `steps` steps fit in `budget` multiplications.
+
+    The result is kept between LEAST_PASSES and `most`.
+    """
     return int(np.clip(budget / (steps * (model.size**2 + STEP_OVERHEAD)), LEAST_PASSES, most))
 
 

@@ -15,14 +15,16 @@ from psrviz.learning.hidden.model import HiddenModel, pooling_losses
 from psrviz.learning.hidden.training import Trainer
 
 Ties = Sequence[Floats]
-"""For each table, the matrix that averages every group of tied rows."""
+"""One square matrix for each table of a model. Multiplying the table's rows by it replaces each row
+with the mean of its group of tied rows."""
 
 MAX_ROWS = 150
-"""A model with more rows of transitions is not tied, since clustering costs their cube."""
+"""A model with more rows of transitions is not tied, since clustering n rows takes time n³."""
 
 THRESHOLDS = (2, 8, 32, 128)
-"""Nats that a tie may lose for each parameter that it saves. The loss is estimated from expected
-counts, which overstates it by an unknown factor, so several thresholds are tried on the log."""
+"""Limits on the log-likelihood, in nats, that tying two groups may lose per parameter saved. The
+loss is estimated from expected counts, which overstates it by an unknown factor, so several
+thresholds are tried on the log."""
 
 PARAMETER_PENALTY = 2
 """Nats of log-likelihood that a parameter must gain to be kept. Akaike's criterion asks for 1, and
@@ -32,7 +34,7 @@ the Bayesian one for half the logarithm of the number of steps, which is 3 to 8 
 class TiedTrainer(Trainer):
     """A trainer whose E step averages the counts of tied rows.
 
-    That is all that tying takes: rows with equal counts stay equal under both EM and L-BFGS.
+    Nothing else has to change, since rows with equal counts stay equal under both EM and L-BFGS.
     """
 
     def __init__(self, episodes: Episodes, ties: Ties) -> None:
@@ -42,21 +44,29 @@ class TiedTrainer(Trainer):
     def expected(
         self, probabilities: Tables, span: range | None = None, belief: Floats | None = None
     ) -> tuple[float, Tables]:
+        """The E step of `Trainer`, with the counts averaged within each group of tied rows."""
         likelihood, counts = super().expected(probabilities, span, belief)
         pairs = zip(self.ties, counts, strict=True)
         return likelihood, [(mean @ _rows(table)).reshape(table.shape) for mean, table in pairs]
 
     def penalised(self, model: HiddenModel) -> float:
-        """The log-likelihood, less a penalty for each parameter that is neither tied nor 0."""
+        """The log-likelihood, less PARAMETER_PENALTY for each free parameter that is not 0.
+
+        A group of tied rows counts as one row.
+        """
         parameters = 0.0
         for mean, table in zip(self.ties, model.tables, strict=True):
-            shares = mean.diagonal()
+            shares = mean.diagonal()  # [row]: 1 / the size of its group
             parameters += float(shares @ _degrees_of_freedom(_rows(table) / shares[:, None]))
         return model.log_likelihood - PARAMETER_PENALTY * parameters
 
 
 def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[HiddenModel, Ties]:
-    """Tie ever more rows of a fitted model, for as long as its penalised likelihood holds up."""
+    """Tie the similar rows of a fitted model, and return the refitted model and its ties.
+
+    The THRESHOLDS are tried in rising order, each with `passes` passes of L-BFGS. The search stops
+    before the first one that lowers the penalised likelihood by more than PARAMETER_PENALTY.
+    """
     ties: Ties = [np.eye(len(_rows(table))) for table in model.tables]
     best = TiedTrainer(episodes, ties).penalised(model)
     for threshold in THRESHOLDS if len(ties[1]) <= MAX_ROWS else ():
@@ -69,7 +79,11 @@ def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[Hidd
 
 
 def _averaging(rows: Floats, threshold: float) -> Floats:
-    """The matrix that averages each group of rows, as found by merging the closest two in turn."""
+    """Cluster the rows, and return the matrix that averages the rows within each cluster.
+
+    The closest two clusters are merged until that would lose more than `threshold` nats per
+    parameter saved.
+    """
     members = np.eye(len(rows))
     while len(members) > 1:
         groups = members @ rows
@@ -88,5 +102,5 @@ def _rows(table: Floats) -> Floats:
 
 
 def _degrees_of_freedom(rows: Floats) -> Floats:
-    """The free parameters of each row of counts. An entry used once or less is taken to be 0."""
+    """The number of free parameters in each row. A count of 1 or less is taken as 0."""
     return ((rows > 1).sum(axis=1) - 1.0).clip(0)

@@ -1,4 +1,4 @@
-"""The counts as a tree of histories, laid out so that a model can be run down all of it at once."""
+"""Counts of episodes as a tree of histories, stored so that a whole level is filtered at once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +16,15 @@ from psrviz.systems.psr import LearnedPsr
 
 @dataclass(frozen=True)
 class Level:
-    """The histories of one length that some episode continued, sorted by their last step."""
+    """One level of the tree: histories of the same length, sorted by their last step.
+
+    A history is included only if some episode took a further step after it.
+    """
 
     parents: Ints
-    """[history]: the same history without its last step, as an index into the level above."""
+    """[history]: the index, in the level above, of the history without its last step."""
     steps: Ints
-    """[history]: its last step, as an index into `alphabet.steps`."""
+    """[history]: the history's last step, as an index into `alphabet.steps`."""
     counts: Floats
     """[history, step]: the number of episodes in which that step came next."""
 
@@ -33,7 +36,7 @@ class Level:
 
     @cached_property
     def rows_by_step(self) -> list[tuple[int, slice]]:
-        """Each last step, with the rows of the histories that end in it."""
+        """Pairs of a step and the slice of rows whose histories end in that step."""
         distinct, starts = np.unique(self.steps, return_index=True)
         ends = pairwise([*starts.tolist(), len(self.steps)])
         return [(step, slice(*end)) for step, end in zip(distinct.tolist(), ends, strict=True)]
@@ -49,31 +52,33 @@ class _Links(NamedTuple):
     counts: Ints
     """[longer sequence]: the number of episodes that began with it."""
     visits: Floats
-    """[shorter sequence]: the number of episodes that continued it."""
+    """[shorter sequence]: the number of episodes that took a further step after it."""
 
 
 def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
-    """The tree of the most visited histories, up to `most` of them.
+    """Build the tree of the most visited histories, up to `most` of them, as a list of levels.
 
-    Keeping a history does not depend on what was observed after it, so leaving out the others
-    does not bias the fit.
+    Whether a history is kept does not depend on what was observed after it, so leaving out the
+    other histories does not bias the fit.
     """
     links = _link(counts)
     visits = np.concatenate([link.visits for link in links])
-    too_few = np.partition(visits, -most - 1)[-most - 1] if len(visits) > most else 0
+    visit_cutoff = np.partition(visits, -most - 1)[-most - 1] if len(visits) > most else 0
     levels = []
     members, parents, steps = np.zeros((3, 1), int)
-    for link, below in zip(links, [*links[1:], None], strict=True):
-        place = np.full(len(link.visits), -1)
-        place[members] = np.arange(len(members))
-        children = np.flatnonzero(place[link.parents] >= 0)
+    for link, next_link in zip(links, [*links[1:], None], strict=True):
+        row_of = np.full(len(link.visits), -1)
+        row_of[members] = np.arange(len(members))
+        children = np.flatnonzero(row_of[link.parents] >= 0)
         next_counts = np.zeros((len(members), len(counts.alphabet.steps)))
-        next_counts[place[link.parents[children]], link.steps[children]] = link.counts[children]
+        next_counts[row_of[link.parents[children]], link.steps[children]] = link.counts[children]
         levels.append(Level(parents, steps, next_counts))
-        if below is None or not len(members := children[below.visits[children] > too_few]):
+        if next_link is None or not len(
+            members := children[next_link.visits[children] > visit_cutoff]
+        ):
             break
         members = members[np.argsort(link.steps[members], kind="stable")]
-        parents, steps = place[link.parents[members]], link.steps[members]
+        parents, steps = row_of[link.parents[members]], link.steps[members]
     return levels
 
 
@@ -91,10 +96,11 @@ def log_likelihood(psr: LearnedPsr, tree: list[Level]) -> float:
 
 
 def _link(counts: PrefixCounts) -> list[_Links]:
+    """For each length from 1, how the counted sequences extend those that are one step shorter."""
     links = []
-    for length, (above, below) in enumerate(pairwise(counts.tallies), 1):
-        keys, steps = split_keys(counts.alphabet, below.keys, length)
-        parents = np.searchsorted(above.keys, keys)
-        visits = np.bincount(parents, below.counts, len(above.keys)).astype(float)
-        links.append(_Links(parents, steps, below.counts, visits))
+    for length, (shorter, longer) in enumerate(pairwise(counts.tallies), 1):
+        keys, steps = split_keys(counts.alphabet, longer.keys, length)
+        parents = np.searchsorted(shorter.keys, keys)
+        visits = np.bincount(parents, longer.counts, len(shorter.keys)).astype(float)
+        links.append(_Links(parents, steps, longer.counts, visits))
     return links
