@@ -1,4 +1,4 @@
-"""The loss on each episode and each group of a log, so that an odd one stands out."""
+"""A model's loss on each episode and each group of episodes, and which episodes are outliers."""
 
 from dataclasses import dataclass
 
@@ -10,34 +10,41 @@ from psrviz.errors import listed
 from psrviz.learning.logs.losses import Score
 
 ODD_DEVIATIONS = 3.5
-"""An episode stands out if its loss is so many standard deviations from the median. They are
-estimated from the median absolute deviation, as in Iglewicz and Hoaglin's modified z-score."""
+"""An episode is an outlier if its loss is more than this many standard deviations from the median
+loss. The standard deviation is estimated from the median absolute deviation, as in Iglewicz and
+Hoaglin's modified z-score."""
 
 DEVIATION_OF_NORMAL = 0.6745
 """The median absolute deviation of a normal distribution, in standard deviations."""
 
 LEAST_ODD = 0.01
-"""In bits a step. A perfect fit's losses differ only by rounding, which must not stand out."""
+"""An outlier's loss must also differ from the median by more than this many bits a step. Otherwise,
+under a perfect fit, mere rounding errors could make an episode an outlier."""
 
 LEAST_COMPARED = 5
-"""With fewer episodes, none is said to stand out."""
+"""The fewest episodes among which outliers are looked for."""
+
+MOST_NAMED = 5
+"""The most outliers that a message names."""
 
 
 @dataclass(frozen=True, eq=False)
 class EpisodeLosses:
-    """It covers only the episodes that have a scored step."""
+    """A model's log-loss on each episode of a log. Episodes with no scored step are left out."""
 
     log: Episodes
     episodes: Ints
-    """Their indices in the log."""
+    """[episode]: the episode's index in the log."""
     bits: Floats
+    """[episode]: the total loss on the episode's scored steps."""
     steps: Ints
+    """[episode]: the number of scored steps."""
     step_deviation: float
     """The standard deviation of one step's loss."""
 
     @classmethod
     def of(cls, log: Episodes, bits: Floats) -> "EpisodeLosses":
-        """From the loss at each step, which is NaN where a step is not scored."""
+        """Sum the losses by episode. `bits` has each step's loss, or NaN if it is not scored."""
         scored = ~np.isnan(bits)
         episode = np.repeat(np.arange(len(log)), log.lengths)[scored]
         steps, totals = np.bincount(episode), np.bincount(episode, bits[scored])
@@ -46,11 +53,16 @@ class EpisodeLosses:
 
     @property
     def losses(self) -> Floats:
+        """[episode]: the mean loss, in bits a step."""
         return self.bits / self.steps
 
     @property
     def is_odd(self) -> Bools:
-        """Which episodes stand out, by more than their own few steps could explain."""
+        """[episode]: whether the episode's loss is an outlier.
+
+        The distance from the median is compared with the spread between episodes or with the
+        episode's standard error, whichever is larger, since a short episode's loss is noisy.
+        """
         if len(self.episodes) < LEAST_COMPARED:
             return np.zeros(len(self.episodes), bool)
         distances = np.abs(self.losses - np.median(self.losses))
@@ -60,18 +72,18 @@ class EpisodeLosses:
 
     @property
     def about_odd_ones(self) -> str:
-        """A sentence on the episodes that stand out, starting with the oddest."""
+        """A sentence that names the outliers, starting with the one farthest from the median."""
         if len(self.episodes) < LEAST_COMPARED:
             return "There are too few episodes for one to stand out."
         if not (odd := np.flatnonzero(self.is_odd)).size:
             return "No episode stands out from the rest."
         odd = odd[np.argsort(-np.abs(self.losses[odd] - np.median(self.losses)))]
-        names = listed((self.log.label(i) for i in self.episodes[odd]), 5)
+        names = listed((self.log.label(i) for i in self.episodes[odd]), MOST_NAMED)
         return f"Standing out from the other episodes: {names}."
 
     @property
     def groups(self) -> dict[str, Score]:
-        """The score of each group, with its episodes as the units."""
+        """The score of each group. Its standard error treats the episodes as independent."""
         if not self.log.groups:
             return {}
         names, group = np.unique(np.array(self.log.groups)[self.episodes], return_inverse=True)
@@ -82,7 +94,7 @@ class EpisodeLosses:
         }
 
     def group_summaries(self) -> dict[str, dict[str, float | int | None]]:
-        """As the JSON has them. One episode gives its group no standard error."""
+        """Each group's score, for the JSON output. A group of one episode has no standard error."""
         return {
             name: {
                 "log_loss": each.loss,

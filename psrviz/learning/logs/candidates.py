@@ -21,6 +21,7 @@ from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
 MAX_RANK = 128
+"""The highest rank that is fitted to any log."""
 MAX_PARAMETERS = 2_000_000
 """The most numbers in a PSR's update matrices: actions × observations × rank²."""
 
@@ -29,14 +30,17 @@ LEAST_SEARCHED = 8
 says little about one of twice its size."""
 
 LAST_TRIES = 1, 3
-"""At the end, the best model is grown by so many states and merged back to its size."""
+"""The search ends by adding each of these numbers of states to the best model, and merging it back
+to its size."""
 
 
 def largest_rank(log: Episodes) -> int:
+    """The highest rank that MAX_RANK and MAX_PARAMETERS allow for the log's alphabet."""
     return min(MAX_RANK, isqrt(MAX_PARAMETERS // len(log.alphabet.steps)))
 
 
 def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
+    """Yield a spectral fit of each rank up to `most`, scored on the held-out steps."""
     logs = [fold.training for fold in held_out.folds]
     for models in zip(*(spectral_models(log, reset, most) for log in logs), strict=False):
         psrs = tuple(map(as_psr, map(with_restarts, models, logs)))
@@ -46,12 +50,14 @@ def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[C
 def hidden_candidates(
     held_out: HeldOut, rng: np.random.Generator, rank: int | None
 ) -> Iterator[Candidate]:
-    """Models of every size up to one that gains nothing more, and of size `rank` if it is given.
+    """Yield hidden-state models of many sizes, each scored on the held-out steps.
 
-    Each fold has a search of its own, which never sees its held-out steps. The searches go through
-    the same sizes together, so that each size is scored on all folds.
+    Models grow until the held-out loss stops improving, or further if that is needed to reach
+    `rank` states, and are then merged down again. Each fold has a search of its own, which never
+    sees its held-out steps. The searches go through the same sizes together, so that each size is
+    scored on all folds.
     """
-    log, most = held_out.log, largest_rank(held_out.log)
+    log, max_states = held_out.log, largest_rank(held_out.log)
     thrifty = held_out.is_cross_validation
     searches = [Search(Trainer(fold.training), rng, thrifty) for fold in held_out.folds]
     tried: list[Candidate] = []
@@ -71,47 +77,55 @@ def hidden_candidates(
         trainers = (search.trainer for search in searches)
         return scored(t.em(episodic.last_observation_model(t.episodes)) for t in trainers)
 
-    may_show_its_state = is_episodic(log) and len(log.observations) < most
-    if may_show_its_state and not rank and episodic.is_deterministic(log):
+    may_be_fully_observable = is_episodic(log) and len(log.observations) < max_states
+    if may_be_fully_observable and not rank and episodic.is_deterministic(log):
         yield (last := by_last_observation())
         if not len(episodic.untried_actions(log)):
             yield from shrinking(last, None)
         return
 
-    # First the observation depends on the state alone, and then also on the action. The second
-    # kind needs no more states, so it goes past the first kind's best size only while it is ahead.
+    # Each kind of model is searched in turn: first with observations that depend on the state
+    # alone, and then with observations that also depend on the action. `rival` is the choice among
+    # the earlier kinds. A later kind should need no more states, so once it reaches the rival's
+    # rank, it counts as improving only while it also beats the rival.
     for shape, by_action in product(_shapes(log), (False, True)[: len(log.actions)]):
         rival = choose(tried) if tried else None
         best = last = scored(search.one_state(shape, by_action) for search in searches)
         yield best
-        gaining = True
-        while last.states < most and (gaining or last.states < max(LEAST_SEARCHED, rank or 0)):
+        is_improving = True
+        while last.states < max_states and (
+            is_improving or last.states < max(LEAST_SEARCHED, rank or 0)
+        ):
             added = min(last.states, max(SMALL_MODEL, last.states) // 2)
-            yield (last := grown(last, min(most, last.states + added)))
-            gaining = last.score.beats(best.score)
+            yield (last := grown(last, min(max_states, last.states + added)))
+            is_improving = last.score.beats(best.score)
             if rival and last.states >= rival.rank:
-                gaining &= last.score.beats(rival.score)
+                is_improving &= last.score.beats(rival.score)
             best = min(best, last, key=lambda each: each.score.loss)
-        if rank or not rival or last.states <= LEAST_SEARCHED or _may_win(best, rival):
+        if rank or not rival or last.states <= LEAST_SEARCHED or _is_worth_merging(best, rival):
             yield from shrinking(last, rank)
 
-    if may_show_its_state:
+    if may_be_fully_observable:
         yield by_last_observation()
-    leader, cues = choose(tried), episodic.first_observations(log)
-    if 0 < len(cues) * leader.states <= min(most, episodic.MAX_COPIED_STATES):
+    leader, first_observations = choose(tried), episodic.first_observations(log)
+    if 0 < len(first_observations) * leader.states <= min(max_states, episodic.MAX_COPIED_STATES):
         yield (
             copies := scored(
-                s.trainer.em(episodic.remembering_first_observation(m, s.trainer.episodes, cues))
+                s.trainer.em(
+                    episodic.remembering_first_observation(
+                        m, s.trainer.episodes, first_observations
+                    )
+                )
                 for s, m in zip(searches, leader.models, strict=True)
             )
         )
         if copies.score.beats(leader.score):
             yield from shrinking(copies, rank)
 
-    # Merging can end in a poor optimum, so look once more around the size that is ahead.
+    # Merging can end in a poor optimum, so grow the best model a little and merge it back.
     ahead = choose([each for each in tried if each.rank == rank] or tried)
     for added in LAST_TRIES:
-        if ahead.states + added <= min(most, SMALL_MODEL):
+        if ahead.states + added <= min(max_states, SMALL_MODEL):
             yield (larger := grown(ahead, ahead.states + added))
             yield from islice(shrinking(larger, None), added)
 
@@ -119,7 +133,11 @@ def hidden_candidates(
 def candidate_of(
     models: Sequence[HiddenModel], held_out: HeldOut, visits: Floats | None = None
 ) -> Candidate:
-    """From the model that was fitted to each fold. `visits` is for a single one with tied rows."""
+    """Convert each fold's model to a PSR, and score the PSRs on the held-out steps.
+
+    `visits` replaces the model's own counts of visits to each state. It is given for a single model
+    with tied rows, since tying averages those counts.
+    """
     psrs = tuple(
         psr_of(started(model, model.visits if visits is None else visits, log), log)
         for model, log in zip(models, (fold.training for fold in held_out.folds), strict=True)
@@ -128,29 +146,34 @@ def candidate_of(
 
 
 def started(model: HiddenModel, visits: Floats, log: Episodes) -> HiddenModel:
-    """The model with the start that its PSR gets.
+    """The model with its start counts replaced by those that its PSR should start from.
 
-    One trajectory tells next to nothing about its start, so that becomes the stationary state. With
-    several episodes, the stationary state counts as one more start.
+    One trajectory tells next to nothing about its start, so the start becomes the stationary
+    distribution, which is estimated from the `visits` to each state. With several episodes, that
+    distribution is added to the fitted start with the weight of one episode. An episodic log (see
+    `is_episodic`) keeps its fitted start.
     """
     stationary = visits / visits.sum()
     start = stationary + model.start if len(log) > 1 else stationary * log.steps
     if is_episodic(log):
-        # A plan's return is counted from the start, so no prior may move that nearer to the goal.
+        # Scaling up the counts makes the prior negligible. The prior would put some of the start
+        # near the goal, and so inflate a plan's return.
         start = model.start * log.steps
     return replace(model, start=start)
 
 
 def psr_of(model: HiddenModel, log: Episodes) -> Psr:
+    """Convert a fitted model to a PSR, with the adjustments of `episodic` if the log needs them."""
     if is_episodic(log):
         model = episodic.sharpened(episodic.without_wishful_guesses(model, log))
     return as_psr(with_restarts(model.system(log.alphabet), log), log.stand_ins)
 
 
-def _may_win(best: Candidate, rival: Candidate) -> bool:
-    """Whether the best of a kind of model is worth merging down, given the best of earlier kinds.
+def _is_worth_merging(best: Candidate, rival: Candidate) -> bool:
+    """Whether to merge down a kind of model, judging by its `best` and the earlier kinds' `rival`.
 
-    A model with a table of rewards need only draw level, since it may do so with far fewer states.
+    Usually `best` must beat the rival. A model with a table of rewards need only avoid losing to
+    it, since merging may reach the same loss with far fewer states.
     """
     if best.models[0].rewards is not None:
         return not rival.score.beats(best.score)
@@ -158,11 +181,12 @@ def _may_win(best: Candidate, rival: Candidate) -> bool:
 
 
 def _shapes(log: Episodes) -> Iterator[tuple[int, ...]]:
-    """The numbers of actions and observations and, for a log with rewards, a second shape.
+    """Yield the shapes of model to search, in the form that `Search.one_state` takes.
 
-    A reward often depends on the state left. A model that emits it from the state entered has to
-    remember that state, and so needs up to the square of the states. The second shape gives the
-    rewards a table of their own: it counts the actions, what else is observed, and the rewards.
+    The first is (actions, observations). A log with rewards may also get (actions, observations
+    without their rewards, rewards), which gives the rewards a table of their own. The reason is
+    that a reward often depends on the state before the step. A model that emits it from the state
+    after the step must remember the earlier state, which can square the number of states.
     """
     yield log.alphabet.shape
     if log.has_reward_column:

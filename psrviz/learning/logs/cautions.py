@@ -14,36 +14,43 @@ from psrviz.learning.logs.matrix import LogZ
 from psrviz.systems.observations import observed_rewards
 
 STEPS_PER_PARAMETER, SHORT = 30, 1000
-"""A log is called too short if it has fewer observed steps than either of these asks for."""
+"""A log is reported as too short to judge the rank if it has fewer than STEPS_PER_PARAMETER
+observed steps for each parameter, or fewer than SHORT in all."""
 
 ENOUGH_HELD_OUT = 30
-"""With fewer steps a standard error means nothing, and the log is reported as too short."""
+"""The fewest held-out steps on which the fit is compared with Markov models. With fewer, a standard
+error means nothing, and the log is reported as too short anyway."""
 
 REACTING_ERRORS = 3
-"""The standard errors by which the past must predict the actions. Several orders are tried."""
+"""The actions are said to depend on the past if a Markov model predicts them better than their
+frequencies do, by this many standard errors. It is high since several orders are tried."""
 
 SIGNIFICANCE = 0.001
-"""The level of the tests of whether gaps depend on the past. It is low since there are two."""
+"""The significance level of the tests in `on_gaps`. It is low since there are two tests."""
 
 LEAST_EXPECTED = 5
 """The usual condition for a chi-squared test: contexts with fewer expected gaps are pooled."""
 
 TRIES_PER_ACTION = 10
-"""An action is reported as never tried after an observation only if there were so many chances
-for each action, since it could otherwise well be chance."""
+"""An action is reported as never tried after an observation only if that observation was followed
+by at least this many steps per action. With fewer, the omission could well be chance."""
 
 
 def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
+    """Yield the warnings that depend only on the log and its Z, and not on the fitted PSR."""
     log = held_out.log
     if log.alphabet.assumption:
         yield log.alphabet.assumption
-    # A subject's last outcome depends on the past by design, and is all logged.
+    # In a log of a subject, the "action" is a value from the row before, such as the last outcome.
+    # It depends on the past by design, and only on what was logged, so it needs no warning.
     if len(log.alphabet.choices) > 1 and not log.is_of_subject:
-        blind, *reactive = action_scores(held_out)
-        if (best := min(reactive, key=lambda score: score.loss)).beats(blind, REACTING_ERRORS):
+        order_0, *higher_orders = action_scores(held_out)
+        if (best := min(higher_orders, key=lambda score: score.loss)).beats(
+            order_0, REACTING_ERRORS
+        ):
             bias = "" if reset else "Z may be biased by that. "
             yield (
-                f"The actions depend on the past, by {blind.loss - best.loss:.2g} bits a step. "
+                f"The actions depend on the past, by {order_0.loss - best.loss:.2g} bits a step. "
                 f"{bias}A fit by likelihood is sound if they depend only on what was logged."
             )
     yield from on_gaps(log)
@@ -58,12 +65,16 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
 
 
 def on_gaps(log: Episodes) -> Iterator[str]:
-    """Pearson's chi-squared test of the gaps against the last observation, and then the action."""
+    """Yield a warning if the chance of a gap, which is an unobserved step, depends on the past.
+
+    Pearson's chi-squared test compares the gaps first with the previous observation, and then with
+    the step's action. At most one warning is given.
+    """
     if log.observed.all():
         return
-    last = np.roll(log.observation_indices, 1)
+    previous = np.roll(log.observation_indices, 1)
     tests = (
-        (last, ~log.begins, [*(f"after {quoted(o)}" for o in log.observations), "after a gap"]),
+        (previous, ~log.begins, [*(f"after {quoted(o)}" for o in log.observations), "after a gap"]),
         (
             log.action_indices,
             log.action_indices != MISSING,
@@ -81,18 +92,22 @@ def on_gaps(log: Episodes) -> Iterator[str]:
         used = np.flatnonzero(steps * min(rate, 1 - rate) >= LEAST_EXPECTED)
         excess = (gaps[used] - rate * steps[used]) / np.sqrt(steps[used] * rate * (1 - rate))
         if len(used) > 1 and chdtrc(len(used) - 1, excess @ excess) < SIGNIFICANCE:
-            most = used[excess.argmax()]
-            others = (is_gap.sum() - gaps[most]) / (len(is_gap) - steps[most])
+            peak = used[excess.argmax()]
+            elsewhere = (is_gap.sum() - gaps[peak]) / (len(is_gap) - steps[peak])
             yield (
                 f"Whether a step is missing depends on what came before: "
-                f"{gaps[most] / steps[most]:.0%} are missing {[*names, 'after rare steps'][most]}, "
-                f"and {others:.0%} otherwise. The fit is biased if it also depends on the value "
+                f"{gaps[peak] / steps[peak]:.0%} are missing {[*names, 'after rare steps'][peak]}, "
+                f"and {elsewhere:.0%} otherwise. The fit is biased if it also depends on the value "
                 "that is missing, which no test can rule out."
             )
             return
 
 
 def on_untried_actions(log: Episodes) -> Iterator[str]:
+    """Yield warnings about actions that were never tried, at all or after some observation.
+
+    The second kind is given only for a log with rewards, which may be used for planning.
+    """
     tries = np.bincount(log.action_indices[log.observed], minlength=len(log.actions))
     if untried := [log.actions[a] for a in np.flatnonzero(tries == 0)]:
         yield f"Never tried: {listed(untried)}. What the PSR predicts for that is a guess."
@@ -103,10 +118,10 @@ def on_untried_actions(log: Episodes) -> Iterator[str]:
     pairs = np.zeros(log.alphabet.shape[::-1], int)
     np.add.at(pairs, (log.observation_indices[:-1][follows], log.action_indices[1:][follows]), 1)
     choices = np.flatnonzero(tries[: len(log.alphabet.choices)])
-    had_chances = pairs.sum(axis=1) >= TRIES_PER_ACTION * len(choices)
-    if len(lacking := np.argwhere((pairs[:, choices] == 0) & had_chances[:, None])):
-        observation, action = log.observations[lacking[0, 0]], log.actions[choices[lacking[0, 1]]]
-        more = f", and likewise for {len(lacking) - 1:,} more pairs" if len(lacking) > 1 else ""
+    is_common = pairs.sum(axis=1) >= TRIES_PER_ACTION * len(choices)
+    if len(unseen := np.argwhere((pairs[:, choices] == 0) & is_common[:, None])):
+        observation, action = log.observations[unseen[0, 0]], log.actions[choices[unseen[0, 1]]]
+        more = f", and likewise for {len(unseen) - 1:,} more pairs" if len(unseen) > 1 else ""
         yield (
             f"The action {quoted(action)} was never tried after {quoted(observation)}{more}. What "
             "the PSR predicts there is a guess, and so is a plan that goes there."
@@ -114,6 +129,7 @@ def on_untried_actions(log: Episodes) -> Iterator[str]:
 
 
 def _on_novel_symbols(held_out: HeldOut) -> Iterator[str]:
+    """Yield a warning that names the held-out symbols which their fold's training steps lack."""
     log, names = held_out.log, []
     for fold in held_out.folds:
         times = fold.tested[fold.novel > 0]
@@ -131,7 +147,10 @@ def _on_novel_symbols(held_out: HeldOut) -> Iterator[str]:
 
 
 def on_the_rank(episodes: Episodes, rank: int) -> Iterator[str]:
-    """A larger rank could show itself only if the log were long enough to fit it."""
+    """Yield a warning if the log is too short to fit a model of the next higher rank.
+
+    Such a log could not reveal that the true rank is above `rank`.
+    """
     n_actions, n_observations = episodes.alphabet.shape
     n_actions -= len(episodes.stand_ins)
     parameters = n_actions * (rank + 1) * (rank + n_observations - 1)
@@ -144,6 +163,10 @@ def on_the_rank(episodes: Episodes, rank: int) -> Iterator[str]:
 
 
 def on_markov_models(score: Score, markov: Sequence[Score]) -> Iterator[str]:
+    """Yield a warning if the PSR's `score` does not clearly beat the best Markov model's.
+
+    `markov` has the score of each order, from 0.
+    """
     order, best = min(enumerate(markov), key=lambda pair: pair[1].loss)
     if score.steps >= ENOUGH_HELD_OUT and not score.beats(best):
         how = "better" if best.beats(score) else "at least as well, to within two standard errors"

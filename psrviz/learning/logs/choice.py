@@ -13,15 +13,18 @@ from psrviz.learning.logs.losses import Score
 from psrviz.systems.psr import Psr
 
 RANGE_ERRORS = 2
-"""The data cannot tell a rank from the best one if it is within so many standard errors of it."""
+"""A rank counts as no worse than the best if its loss is within this many standard errors of the
+lowest loss."""
 
 CHOICE_ERRORS = 1.5
-"""Under cross-validation, a simpler model is chosen if it is within so many standard errors of the
-best. That is less than RANGE_ERRORS, so that a rank which one seed only just chooses is still in
-another seed's range. It is more than 1, which is what a gain on a single block or episode has."""
+"""Under cross-validation, a simpler model is chosen if its loss is within this many standard errors
+of the lowest. The value is below RANGE_ERRORS, so that a rank which is only just chosen with one
+seed is still in the range reported with another. It is above 1, because a gain that comes entirely
+from one block or episode measures one standard error."""
 
 SPECTRAL_ERRORS = 1
-"""A spectral fit is noisier, so it is chosen only if it beats all others by so many errors."""
+"""A spectral fit is noisier than a hidden-state model, so spectral fits are considered only if one
+beats every hidden-state model by this many standard errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +32,25 @@ class Candidate:
     """One kind and size of model, fitted to the training steps of each fold."""
 
     psrs: tuple[Psr, ...]
+    """One PSR for each fold."""
     score: Score
+    """The loss of those PSRs, each on the held-out steps of its fold."""
     models: tuple[HiddenModel, ...] = ()
-    """What the PSRs were made from. A spectral fit has none."""
+    """The hidden-state model behind each PSR. It is empty for a spectral fit."""
     ties: Ties = ()
+    """Which rows of the model are tied, if any."""
     final: Psr | None = None
-    """For the chosen one, its fit to the whole log. Tying rows there can lower the rank."""
+    """The PSR refitted to the whole log, which only the chosen candidate has. Its rank can be lower
+    than in the folds, because of tied rows."""
 
     @property
     def psr(self) -> Psr:
-        """One of the PSRs, to stand for them all."""
+        """The final PSR if there is one, and otherwise the largest of the folds' PSRs."""
         return self.final or max(self.psrs, key=lambda psr: psr.size)
 
     @property
     def rank(self) -> int:
+        """The number of core tests of `psr`."""
         return self.psr.size
 
     @property
@@ -52,6 +60,10 @@ class Candidate:
 
     @property
     def parameters(self) -> int:
+        """The number of free parameters of the hidden-state model, or 0 for a spectral fit.
+
+        If some observations end an episode, parameters that are 0 are not counted.
+        """
         if not self.models:
             return 0
         model, alphabet = self.models[0], self.psr.alphabet
@@ -59,10 +71,11 @@ class Candidate:
 
 
 def choose(candidates: Iterable[Candidate]) -> Candidate:
-    """The simplest candidate whose loss is close to the best, unless a larger one earns its size.
+    """Choose the simplest candidate whose held-out loss is close to the lowest.
 
     This is the standard-error rule of Breiman, Friedman, Olshen and Stone (1984), "Classification
-    and Regression Trees", on paired differences.
+    and Regression Trees", on paired differences. A candidate is also passed over if another has a
+    lower held-out loss and a training likelihood high enough to justify any extra parameters.
     """
     ordered = sorted(candidates, key=lambda each: (each.rank, each.parameters, _loss(each)))
     best, hidden = min(ordered, key=_loss), [each for each in ordered if each.models]
@@ -73,11 +86,12 @@ def choose(candidates: Iterable[Candidate]) -> Candidate:
         each
         for each in ordered
         if not best.score.beats(each.score, errors)
-        and not any(_earns_its_parameters(other, each) for other in hidden)
+        and not any(_justifies_its_parameters(other, each) for other in hidden)
     )
 
 
 def best_by_rank(candidates: Iterable[Candidate]) -> dict[int, Candidate]:
+    """For each rank, the candidate that `choose` picks among those of that rank."""
     ordered = sorted(candidates, key=lambda candidate: candidate.rank)
     return {rank: choose(same) for rank, same in groupby(ordered, lambda each: each.rank)}
 
@@ -88,10 +102,10 @@ def ranks_near_the_best(by_rank: Mapping[int, Candidate]) -> list[int]:
     return [rank for rank, each in by_rank.items() if not best.beats(each.score, RANGE_ERRORS)]
 
 
-def _earns_its_parameters(one: Candidate, other: Candidate) -> bool:
-    """Whether `one` has the lower loss, and a training likelihood that pays for its added size.
+def _justifies_its_parameters(one: Candidate, other: Candidate) -> bool:
+    """Whether `one` is better than `other` in both held-out loss and penalised training likelihood.
 
-    Held-out steps alone seldom prove a small gain, which the training likelihood can.
+    Held-out steps alone are seldom enough to prove a small gain, but the training steps can be.
     """
     if not (one.models and other.models and one.score.loss < other.score.loss):
         return False

@@ -14,17 +14,21 @@ from psrviz.systems.observations import observed_rewards
 from psrviz.systems.system import System
 
 MAX_COPIED_STATES = 64
-"""The most states in a model with a copy for each first observation. Merging them back costs
-about the cube of this."""
+"""The most states that `remembering_first_observation` may be asked to build. The cost of merging
+them again grows about as the cube of their number. `untried_actions` uses the same limit."""
 
 COPY_ROUNDS = 10
-"""The rounds of EM that adapt each copy to its own episodes."""
+"""The rounds of EM that fit each copy in `remembering_first_observation` to its episodes."""
 
 WEAKENINGS = 1, 10, 100, 1000
-"""The factors by which the prior may be weakened."""
+"""The factors by which `sharpened` may divide the weight of the prior."""
+
+ZERO_COUNT = 0.5
+"""An expected count below this many steps is treated as 0."""
 
 
 def is_episodic(log: Episodes) -> bool:
+    """Whether the log's episodes begin with a `reset` step, or some observation ends an episode."""
     return log.alphabet.has_reset or bool(log.alphabet.terminal)
 
 
@@ -36,11 +40,13 @@ def last_observation_model(log: Episodes) -> HiddenModel:
     """
     actions, observations = log.alphabet.shape
     size = observations + 1
-    before = np.where(log.begins, observations, np.roll(log.observation_indices, 1))
+    previous = np.where(log.begins, observations, np.roll(log.observation_indices, 1))
     transitions = np.zeros((actions, size, size))
-    known = log.observed & (before != MISSING)
+    is_counted = log.observed & (previous != MISSING)
     np.add.at(
-        transitions, (log.action_indices[known], before[known], log.observation_indices[known]), 1
+        transitions,
+        (log.action_indices[is_counted], previous[is_counted], log.observation_indices[is_counted]),
+        1,
     )
     counts = np.bincount(log.observation_indices[log.observed], minlength=observations)
     emissions = np.eye(size, observations) * counts
@@ -48,9 +54,9 @@ def last_observation_model(log: Episodes) -> HiddenModel:
 
 
 def is_deterministic(log: Episodes) -> bool:
-    """Whether the last observation and the action always told what was observed next.
+    """Whether the log has no gaps, and the last observation and the action determine the next one.
 
-    The model of the last observation then leaves nothing for a search to find.
+    If so, no search can improve on `last_observation_model`.
     """
     transitions = last_observation_model(log).transitions[: log.alphabet.reset]
     outcomes = np.count_nonzero(transitions, axis=-1)
@@ -58,11 +64,12 @@ def is_deterministic(log: Episodes) -> bool:
 
 
 def untried_actions(log: Episodes) -> Ints:
-    """[pair, 2]: each action that was never taken after an observation, and that observation.
+    """The pairs (action, observation) where that action was never taken after that observation.
 
-    They are looked for only where the last observation seems to be the state. A log whose policy
-    always follows a cue is such a log: it cannot say what the other action would have paid, and
-    merging or tying the states of the two cues would claim that it pays the same.
+    The result has a row for each pair. It is empty unless the log is episodic and deterministic, so
+    that the last observation seems to be the state. An example is a log whose policy always obeys a
+    cue. It cannot show the reward for disobeying, yet merging or tying the states of two cues would
+    claim that both actions earn the same.
     """
     if not (
         is_episodic(log) and len(log.observations) < MAX_COPIED_STATES and is_deterministic(log)
@@ -73,42 +80,49 @@ def untried_actions(log: Episodes) -> Ints:
 
 
 def without_wishful_guesses(model: HiddenModel, log: Episodes) -> HiddenModel:
-    """The model in which an action that was never tried in a state earns the least known reward.
+    """The model in which an action that was never tried in a state earns the lowest known reward.
 
-    The prior alone would send it to any state, the goal included, and a plan would rely on that.
+    Such an action is made to lead to the visited states with the lowest reward. The prior alone
+    would let it lead to any state, the goal included, and a planner would exploit that.
     """
     rewards = observed_rewards(log.alphabet)
     if rewards is None or model.rewards is not None or not len(untried_actions(log)):
         return model
-    earned = np.where(
-        model.visits > 0.5, rewards[model.emissions.sum(axis=0).argmax(axis=1)], np.inf
+    state_rewards = np.where(
+        model.visits > ZERO_COUNT, rewards[model.emissions.sum(axis=0).argmax(axis=1)], np.inf
     )
-    poorest = earned == earned.min()
-    untried = model.transitions.sum(axis=-1, keepdims=True) < 0.5
-    transitions = np.where(untried, poorest * float(log.steps), model.transitions)
+    is_lowest = state_rewards == state_rewards.min()
+    untried = model.transitions.sum(axis=-1, keepdims=True) < ZERO_COUNT
+    transitions = np.where(untried, is_lowest * float(log.steps), model.transitions)
     return replace(model, transitions=transitions)
 
 
 def used_parameters(model: HiddenModel) -> int:
-    """The free parameters that are not 0.
+    """The number of free parameters that are not 0, leaving out the start.
 
-    In a maze nearly all are 0. Charging for them would let a model that takes a rarely reached
-    goal for a hole win, since it has fewer states.
+    In a maze nearly all parameters are 0. Penalising those too would favour a model that saves
+    states by mistaking a rarely reached goal for a hole.
     """
-    return sum(int(((table > 0.5).sum(axis=-1) - 1).clip(0).sum()) for table in model.tables[1:])
+    return sum(
+        int(((table > ZERO_COUNT).sum(axis=-1) - 1).clip(0).sum()) for table in model.tables[1:]
+    )
 
 
 def first_observations(log: Episodes) -> Ints:
-    """The distinct ones. There are none unless they vary."""
+    """The distinct observations with which episodes begin, as indices.
+
+    The result is empty if the log has no `reset` action, as when all episodes begin alike.
+    """
     return np.unique(log.observation_indices[log.begins & log.observed & log.alphabet.has_reset])
 
 
 def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints) -> HiddenModel:
     """One copy of the model for each first observation, fitted to the episodes that began with it.
 
-    EM seldom learns to carry a cue through many steps that do not show it, because no single
-    change to a model gains anything. The copies carry it from the start, and the search then
-    merges whichever of their states need not differ.
+    `cues` are the first observations, and the copies are joined into one block-diagonal model. EM
+    seldom learns to remember a cue through many steps that do not show it, because no single change
+    to a model gains anything. The joined model remembers the cue by construction, and the search
+    then merges whichever of its states need not differ.
     """
     starts, stops = log.bounds[:-1], log.bounds[1:]
     # The cue often decides what an action shows, so each action gets emissions of its own.
@@ -116,8 +130,8 @@ def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints)
     model = replace(model, emissions=emissions)
     copies = []
     for cue in cues:
-        own = log.observation_indices[starts] == cue
-        trainer = Trainer(log.spans(starts[own], stops[own]) if own.any() else log)
+        has_cue = log.observation_indices[starts] == cue
+        trainer = Trainer(log.spans(starts[has_cue], stops[has_cue]) if has_cue.any() else log)
         copies.append(trainer.em(model, rounds=COPY_ROUNDS))
     start, transitions, *outputs = zip(*(copy.tables for copy in copies), strict=True)
     blocks = np.array([block_diag(*matrices) for matrices in zip(*transitions, strict=True)])
@@ -126,11 +140,12 @@ def remembering_first_observation(model: HiddenModel, log: Episodes, cues: Ints)
 
 
 def sharpened(model: HiddenModel) -> HiddenModel:
-    """The model with a weaker prior, for each table whose counts call for one.
+    """The model with a weaker prior on each table whose counts support that.
 
-    A plan adds up what the prior leaks over every step to the goal, and in a deterministic world
-    that is all of its error. The weight is chosen by the evidence of a Dirichlet prior, which is
-    empirical Bayes (MacKay and Peto, 1995). Scaling the counts up is the same as weakening it.
+    The prior gives a little probability to steps that cannot happen. That error adds up over every
+    step of a plan, and in a deterministic world it is the plan's only error. The weight of the
+    Dirichlet prior is chosen to maximise the marginal likelihood, which is empirical Bayes (MacKay
+    and Peto, 1995). The prior is weakened by scaling up the counts, which has the same effect.
     """
 
     def log_evidence(counts: Floats, prior: float) -> float:
@@ -146,9 +161,10 @@ def sharpened(model: HiddenModel) -> HiddenModel:
 
 
 def with_restarts(model: System, log: Episodes) -> System:
-    """The model, made to begin a new episode after an end and on the action `reset`.
+    """The model, made to begin a new episode after a terminal observation and on `reset`.
 
-    The log never shows either in the middle of an episode, so the fit says nothing about them.
+    The log never shows either in the middle of an episode, so the fit says nothing about what
+    follows them there.
     """
     if not is_episodic(log):
         return model
@@ -157,9 +173,10 @@ def with_restarts(model: System, log: Episodes) -> System:
     if (reset := log.alphabet.reset) is not None:
         first_states = start @ operators[reset]
         operators[reset] = model.closing[:, None] * first_states[:, None]
-        # Without its first step, a history begins where the first observation was not seen.
+        # A history that omits the `reset` step starts from the average over first observations.
         start = first_states.sum(axis=0)
-    # A log that was sampled from a model can go on past an end, and then the fit does know.
+    # A log that was sampled from a model can continue after a terminal observation. The fit has
+    # then learned what follows that observation, so its operators are left alone.
     continued = set(np.unique(log.observation_indices[:-1][~log.begins[1:]]).tolist())
     for end in set(log.alphabet.terminal) - continued:
         operators[:, end] = (operators[:, end] @ model.closing)[..., None] * start

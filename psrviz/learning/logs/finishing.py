@@ -18,36 +18,43 @@ from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
-# Each budget is in multiplications, of which 1e9 take about a second, and in passes over the log.
+# Budgets for L-BFGS: before rows are tied, for each threshold of tying, and for the last fit. Each
+# is (most multiplications, most passes over the log). 1e9 multiplications take about a second.
 BEFORE_TYING = 2e10, 200
 EACH_TYING = 5e9, 100
 LAST_FIT = 8e10, 400
 
 VISITS_COUNTED = 200_000
-"""The steps over which the stationary state is estimated."""
+"""The most steps from which the stationary distribution is estimated."""
 
 
 class Finished(NamedTuple):
+    """The PSR that was fitted to the whole log, and the model behind it."""
+
     psr: Psr
     hidden: HiddenModel | None
-    """What the PSR was made from, unless it is a spectral fit."""
+    """The hidden-state model that was converted to the PSR, or None for a spectral fit."""
 
 
 def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
-    """A candidate of one fold, fitted further and with the rows tied that it cannot tell apart."""
+    """Fit a candidate further, tie its similar rows, and score it again. It must have one fold."""
     (model,), log = candidate.models, held_out.folds[0].training
     model, ties = _with_ties(_maximised(Trainer(log), model, BEFORE_TYING), log)
     return replace(candidate_of([model], held_out, _visits(model, log)), ties=ties)
 
 
 def refitted(candidate: Candidate, log: Episodes, reset: bool, keep_rank: bool = False) -> Finished:
-    """The same kind and size of model, fitted to the whole log."""
+    """Fit a model of the candidate's kind and size to the whole log.
+
+    `reset` says whether a spectral fit's histories are starts of episodes. With `keep_rank`, a
+    cross-validated candidate is left untied if tying would lower its rank.
+    """
     if not candidate.models:
         *_, linear = spectral_models(log, reset, candidate.rank)
         return Finished(as_psr(with_restarts(linear, log), log.stand_ins), None)
     model, ties = candidate.models[0], candidate.ties
     if len(candidate.models) > 1:
-        # Each fold's model is a start, so whatever one fold never saw, another has learned.
+        # Start from every fold's model, since one fold may have missed what another has learned.
         fitted = (_maximised(Trainer(log), each, BEFORE_TYING) for each in candidate.models)
         untied = max(fitted, key=lambda each: each.log_likelihood)
         model, ties = _with_ties(untied, log)
@@ -59,7 +66,7 @@ def refitted(candidate: Candidate, log: Episodes, reset: bool, keep_rank: bool =
 
 
 def plain_spectral(candidates: Iterable[Candidate], log: Episodes, reset: bool) -> Psr:
-    """What linear algebra alone would give, with its rank chosen in the same way."""
+    """The PSR that linear algebra alone gives: the chosen spectral fit, on the whole log."""
     return refitted(choose(each for each in candidates if not each.models), log, reset).psr
 
 
@@ -68,11 +75,12 @@ def _maximised(trainer: Trainer, model: HiddenModel, budget: tuple[float, int]) 
 
 
 def _with_ties(model: HiddenModel, log: Episodes) -> tuple[HiddenModel, Ties]:
+    """Tie similar rows, unless that would invent the outcome of an action that was never tried."""
     if len(untried_actions(log)):
         return model, ()
     return with_ties(log, model, affordable_passes(model, log.steps, *EACH_TYING))
 
 
 def _visits(model: HiddenModel, log: Episodes) -> Floats:
-    """[state]: how often each is entered. They are counted afresh, since tied rows share counts."""
+    """[state]: the expected number of visits, counted afresh since tying averages the counts."""
     return Trainer(log).em(model, VISITS_COUNTED).visits

@@ -66,12 +66,12 @@ def fit(
 
 
 def fit_snapshots(log: Episodes, options: FitOptions) -> Iterator[Fit]:
-    """The fit so far after each piece of work and, last of all, finished."""
+    """Yield the unfinished `Fit` after each piece of work, and finally the finished one."""
     run = Fit.of(log, options)
     rng = np.random.default_rng(options.seed)
     with single_threaded_blas():
-        for last, z in iterate(log.alphabet, matrix.rules(LogCounts(log, run.reset))):
-            iterations, submatrices = (*run.iterations, last), (*run.submatrices, z)
+        for iteration, z in iterate(log.alphabet, matrix.rules(LogCounts(log, run.reset))):
+            iterations, submatrices = (*run.iterations, iteration), (*run.submatrices, z)
             yield (run := replace(run, iterations=iterations, submatrices=submatrices))
         held_out = HeldOut.of(log, rng)
         run = replace(
@@ -82,8 +82,8 @@ def fit_snapshots(log: Episodes, options: FitOptions) -> Iterator[Fit]:
             notes=tuple(cautions.on_the_log(held_out, z, run.reset)),
         )
         yield (run := replace(run, stage="Fitting by linear algebra"))
-        most = min(largest_rank(log), max(SPECTRAL_RANKS, options.rank or 0, *run.ranks))
-        run = replace(run, candidates=tuple(spectral_candidates(held_out, run.reset, most)))
+        max_rank = min(largest_rank(log), max(SPECTRAL_RANKS, options.rank or 0, *run.ranks))
+        run = replace(run, candidates=tuple(spectral_candidates(held_out, run.reset, max_rank)))
         yield (run := replace(run, stage="Fitting by likelihood"))
         reached = 0
         for candidate in hidden_candidates(held_out, rng, options.rank):
@@ -96,6 +96,7 @@ def fit_snapshots(log: Episodes, options: FitOptions) -> Iterator[Fit]:
 
 
 def _finished(run: Fit, held_out: HeldOut) -> Fit:
+    """Choose a candidate, refit it to the whole log, and add the diagnostics and the notes."""
     log, wanted, chosen = run.log, run.options.rank, run.best_so_far()
     if chosen.models and not held_out.is_cross_validation:
         simpler = tied(chosen, held_out)

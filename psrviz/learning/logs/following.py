@@ -1,4 +1,4 @@
-"""Following a model along a whole log: a fitted one in compiled code, and any other exactly."""
+"""Filtering a whole log: with clipping in compiled code for a fitted model, or else exactly."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,10 +14,12 @@ from psrviz.systems.system import System
 
 
 class Followed(NamedTuple):
+    """The result of running a filter over a log."""
+
     probabilities: Floats
-    """[time]: the probability of each step's observation. It is 1 if that was not seen."""
+    """[time]: the probability of each step's observation, or 1 if the step was not observed."""
     states: Floats
-    """[time, state]: the state after each of the last steps, for as many as were asked for."""
+    """[time, state]: the state after each of the log's last n steps, where the caller chose n."""
 
 
 def followed(
@@ -29,65 +31,78 @@ def followed(
 ) -> Followed:
     """Run the clipped filter of a learned PSR, or of a fitted model with hidden states.
 
-    A step that was not observed has the sum of its action's operators, over the observations that
-    do not end an episode. If its action is missing too, those sums are averaged with
-    `action_shares`, which by default are the log's own.
+    The states after the last `states` steps are returned with the probabilities. Each episode
+    begins in `start`, which by default is the model's.
+
+    The operator of an unobserved step is the sum of its action's operators, over the observations
+    that do not end an episode. If the action is missing too, those sums are averaged with the
+    weights `action_shares`, which by default are the frequencies of the actions in the log.
     """
     from psrviz.learning.hidden.kernels import clipped_filter
 
     one_step, operators = np.asarray(model.one_step, float), np.asarray(model.operators, float)
     shares = log.action_shares if action_shares is None else action_shares
-    goes_on = np.ones(len(model.observations))
-    goes_on[list(model.alphabet.terminal)] = 0
+    is_nonterminal = np.ones(len(model.observations))
+    is_nonterminal[list(model.alphabet.terminal)] = 0
 
     def summed(table: Floats) -> Floats:
-        by_action = np.tensordot(goes_on, table, (0, 1))
+        by_action = np.tensordot(is_nonterminal, table, (0, 1))
         return np.concatenate([by_action, np.tensordot(shares, by_action, 1)[None]])
 
     initial = model.start if start is None else start
     parts = initial, one_step, operators, summed(one_step), summed(operators)
-    kept = np.empty((min(states, log.steps), model.size))
+    last_states = np.empty((min(states, log.steps), model.size))
     arrays = tuple(np.ascontiguousarray(part, float) for part in parts)
     return Followed(
         clipped_filter(
-            arrays, (log.action_indices, log.observation_indices, log.begins), LEAST_DIVISOR, kept
+            arrays,
+            (log.action_indices, log.observation_indices, log.begins),
+            LEAST_DIVISOR,
+            last_states,
         ),
-        kept,
+        last_states,
     )
 
 
 def states_before(model: System, log: Episodes, after: Floats) -> Floats:
-    """[time, state]: the state before each step, from the states after them all."""
+    """[time, state]: the state before each step, given the state `after` each step."""
     return np.where(log.begins[:, None], model.start, np.roll(after, 1, axis=0))
 
 
 def exact_states(model: System, log: Episodes) -> Iterator[tuple[Floats, int | None]]:
-    """For each episode, the state before each step, and the time from which rounding took over.
+    """Filter without clipping, and yield a pair for each episode.
 
-    A PSR's rounding is followed only up to an episode's first gap or impossible step.
+    The pair holds the state before each step, as [time, state], and the time from which rounding
+    errors make a PSR's states unreliable, or None. Rounding is checked only up to the episode's
+    first unobserved or impossible step.
     """
     shares = log.action_shares.tolist()
     for index in range(len(log)):
         steps = log.sequence(index)[:-1]
         states, rounded_at = [model.start], None
         if isinstance(model, Psr):
-            gap = next((t for t, (_, seen) in enumerate(steps) if seen == MISSING), len(steps))
+            gap = next((t for t, (_, o) in enumerate(steps) if o == MISSING), len(steps))
             trace = model.trace(steps[:gap])
             states, rounded_at = list(trace.states), trace.rounded_at
         for action, observation in steps[len(states) - 1 :]:
-            seen = [] if observation == MISSING else [observation]
-            after = model.advance(states[-1], (action, observation)) if seen else None
+            observations = [] if observation == MISSING else [observation]
+            after = model.advance(states[-1], (action, observation)) if observations else None
             if after is None:
-                taken = shares if action == MISSING else action
-                after = after_unclear_step(model, states[-1], taken, seen)
+                action_or_shares = shares if action == MISSING else action
+                after = after_unclear_step(model, states[-1], action_or_shares, observations)
             states.append(after)
         yield np.array(states), rounded_at
 
 
 def predictions(model: System, log: Episodes, states: Floats) -> Floats:
-    """[time, observation], from the state before each step. NaN where the action is missing."""
-    found = np.full((log.steps, len(model.observations)), np.nan)
+    """[time, observation]: the probability of each observation, given the step's action.
+
+    `states` has the state before each step. A row is NaN where the action is missing.
+    """
+    predicted = np.full((log.steps, len(model.observations)), np.nan)
     for action in np.unique(log.action_indices[log.action_indices != MISSING]):
         times = log.action_indices == action
-        found[times] = states[times] @ model.one_step[action].T
-    return clipped_probabilities(found) if isinstance(model, LearnedPsr) else found.clip(0, 1)
+        predicted[times] = states[times] @ model.one_step[action].T
+    return (
+        clipped_probabilities(predicted) if isinstance(model, LearnedPsr) else predicted.clip(0, 1)
+    )

@@ -1,7 +1,7 @@
 """Which steps of a log are held out from which fit, and the score of predictions on them.
 
 A short log is cross-validated: each of five parts is held out in turn, so that every step is
-scored. A long one has steps enough in a single part.
+scored. In a long log, a single held-out part has enough steps.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,8 @@ from psrviz.systems.psr import Psr
 
 FOLDS = 5
 CROSS_VALIDATED_STEPS = 5_000
-"""The most observed steps of a log that is cross-validated, which takes a search for each fold."""
+"""A log with up to this many observed steps is cross-validated, at the cost of a search per
+fold."""
 
 MOST_HELD_OUT = 200_000
 """The most steps that are held out. Scoring more would cost time and tell little more."""
@@ -29,55 +30,65 @@ LEAD_IN = 1000
 """The steps before a held-out block that a model reads, unscored, to find its state."""
 
 LEAST_BLOCK, MOST_BLOCKS_IN_FOLD = 60, 5
-"""A fold has several blocks, spread along the log, so that what happens in only a part of the log
-is both learned and scored. Each cut loses a little, so a block has at least so many steps."""
+"""The approximate least length of a held-out block, in steps, and the most blocks in a fold. A fold
+has several blocks spread along the log, so that what happens in only a part of the log is both
+learned and scored. Blocks are kept long because each cut loses a little information."""
 
 SPREAD_BLOCKS = 100
-"""The blocks that a long log is cut into if some of its symbols come late."""
+"""The number of blocks that a long log is cut into if some of its symbols come late."""
+
+LONG_EPISODE_DIVISOR = 3
+"""Whole episodes are held out only if none has more than the log's steps divided by this. A fold
+that held out one very long episode would leave little to train on."""
 
 LATE_SHARE, LATE_COUNT = 0.25, 10
-"""A symbol comes late if it occurs at least LATE_COUNT times, and the search would see less than
-LATE_SHARE of what it would see of an evenly spread one."""
+"""The search reads only the first training steps of a long log. A symbol "comes late" if it occurs
+at least LATE_COUNT times in the log, but those first steps have less than LATE_SHARE of the
+occurrences that an even spread would give them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """One way to split a log."""
+    """One split of a log into training steps and held-out steps."""
 
     held: Bools
-    """[time]: the steps of the log that are held out."""
+    """[time]: whether each step of the log is held out."""
     training: Episodes
     testing: Episodes
-    """The held-out steps with their lead-ins. A step that is `novel` is missing here."""
+    """The held-out steps, each block with up to LEAD_IN steps before it. A step with a symbol that
+    the training steps lack is marked as not observed here."""
     tested: Ints
     """The time in the log of each step of `testing`."""
     novel: Floats
-    """[time in `testing`]: 0, or a fixed probability for a symbol that no training step has."""
+    """[time in `testing`]: for a step with a symbol that the training steps lack, the probability
+    that it is scored with under every model. It is 0 for all other steps."""
 
     @classmethod
     def of(cls, log: Episodes, held: Bools, training: Episodes | None = None) -> "Fold":
+        """Hold out the steps marked in `held`. By default, `training` is the rest, in order."""
         training = training or log.spans(*_runs(log, ~held))
         starts, stops = _runs(log, held)
-        began = log.bounds[np.searchsorted(log.bounds, starts, side="right") - 1]
+        episode_starts = log.bounds[np.searchsorted(log.bounds, starts, side="right") - 1]
         edges = np.zeros(log.steps + 1, np.int32)
-        np.add.at(edges, np.maximum(starts - LEAD_IN, began), 1)
+        np.add.at(edges, np.maximum(starts - LEAD_IN, episode_starts), 1)
         np.add.at(edges, stops, -1)
         is_read = edges.cumsum()[:-1] > 0
         testing = log.spans(*_runs(log, is_read))
 
-        # What a model gives a symbol that it never met says nothing about the model, but depends
-        # on its size. So all models get the same: one more step's share, or else a uniform guess.
+        # The probability that a model gives a symbol it never met depends on the model's size and
+        # not on its quality, so all models are scored alike there. The new observations share the
+        # probability of one more training step. After a new action, the guess is uniform.
         new_actions, new_observations = _absent(training)
         novel = np.where(new_actions[testing.action_indices], 1 / len(log.observations), 0.0)
         share = 1 / ((training.steps + 1) * max(new_observations.sum(), 1))
         novel = (
             np.where(new_observations[testing.observation_indices], share, novel) * testing.observed
         )
-        taken = np.where(
+        actions = np.where(
             new_actions[testing.action_indices], MISSING, testing.action_indices
         ).astype(np.int32)
-        seen = np.where(novel > 0, MISSING, testing.observation_indices).astype(np.int32)
-        testing = replace(testing, action_indices=taken, observation_indices=seen)
+        observations = np.where(novel > 0, MISSING, testing.observation_indices).astype(np.int32)
+        testing = replace(testing, action_indices=actions, observation_indices=observations)
         return cls(held, training, testing, np.flatnonzero(is_read), novel)
 
 
@@ -92,8 +103,15 @@ class HeldOut:
 
     @classmethod
     def of(cls, log: Episodes, rng: np.random.Generator) -> "HeldOut":
-        # A fold that held one very long episode would leave little to train on.
-        by_episode = len(log) >= MANY_EPISODES and log.lengths.max() <= log.steps / 3
+        """Split the log into folds, in a way that suits its length and its episodes.
+
+        A short log is cross-validated. A long one holds out some whole episodes, or else the end of
+        each. If the search would then miss a symbol, blocks from all along the log are used
+        instead.
+        """
+        by_episode = (
+            len(log) >= MANY_EPISODES and log.lengths.max() <= log.steps / LONG_EPISODE_DIVISOR
+        )
         if log.observed.sum() <= CROSS_VALIDATED_STEPS:
             return _cross_validation(log, by_episode)
         share = min(1 / FOLDS, MOST_HELD_OUT / log.steps)
@@ -104,6 +122,7 @@ class HeldOut:
 
     @property
     def is_cross_validation(self) -> bool:
+        """Whether there are several folds."""
         return len(self.folds) > 1
 
     @cached_property
@@ -115,20 +134,28 @@ class HeldOut:
 
     @cached_property
     def units(self) -> Ints:
+        """For each of `times`, its unit for the standard error: see `units_of`."""
         return units_of(np.searchsorted(self.log.bounds, self.times, side="right"))
 
     @cached_property
     def places(self) -> list[tuple[Ints, Ints]]:
-        """For each fold, where its scored steps are in its `testing`, and in `times`."""
-        own = [np.flatnonzero((f.held & self.log.observed)[f.tested]) for f in self.folds]
-        pairs = zip(self.folds, own, strict=True)
-        return [(at, np.searchsorted(self.times, fold.tested[at])) for fold, at in pairs]
+        """For each fold, the indices of its scored steps in its `testing`, and in `times`."""
+        in_testing = [np.flatnonzero((f.held & self.log.observed)[f.tested]) for f in self.folds]
+        pairs = zip(self.folds, in_testing, strict=True)
+        return [
+            (indices, np.searchsorted(self.times, fold.tested[indices])) for fold, indices in pairs
+        ]
 
     def bits(self, probabilities: Sequence[Floats]) -> Floats:
-        """The loss at each of `times`, from the probability of each step of each `testing`."""
+        """The loss in bits at each of `times`.
+
+        `probabilities` has an array for each fold, with the probability of each step of `testing`.
+        """
         bits = np.empty(len(self.times))
-        for fold, given, (own, shared) in zip(self.folds, probabilities, self.places, strict=True):
-            bits[shared] = -np.log2(np.where(fold.novel > 0, fold.novel, given)[own])
+        for fold, predicted, (in_testing, in_times) in zip(
+            self.folds, probabilities, self.places, strict=True
+        ):
+            bits[in_times] = -np.log2(np.where(fold.novel > 0, fold.novel, predicted)[in_testing])
         return bits
 
     def bits_of_psrs(self, psrs: Sequence[Psr]) -> Floats:
@@ -137,13 +164,17 @@ class HeldOut:
         return self.bits([followed(psr, fold.testing).probabilities for psr, fold in pairs])
 
     def score(self, bits: Floats) -> Score:
+        """Summarise the loss at each of `times` as a `Score`."""
         return Score.of(bits, self.units)
 
 
 def _cross_validation(log: Episodes, by_episode: bool) -> HeldOut:
-    """The folds do not depend on the seed, so that the choice of rank seldom does."""
+    """Split the log into FOLDS folds, of whole episodes if `by_episode` and otherwise of blocks.
+
+    The folds do not depend on the seed, so that the choice of rank seldom does.
+    """
     if by_episode:
-        # The shuffle is for logs whose episodes come in a cycle of conditions.
+        # Shuffle, or a log that cycles through conditions could put one condition in one fold.
         order = np.random.default_rng(0).permutation(len(log))
         fold_of = np.repeat(np.argsort(order) % FOLDS, log.lengths)
         folds = []
@@ -153,17 +184,20 @@ def _cross_validation(log: Episodes, by_episode: bool) -> HeldOut:
             folds.append(Fold.of(log, fold_of == number, training))
         if all(fold.training.observed.any() for fold in folds):
             return HeldOut(log, tuple(folds), "each fifth of the episodes in turn")
-    seen = int(log.observed.sum())
-    count = min(FOLDS, seen)
-    blocks = count * int(np.clip(round(seen / (FOLDS * LEAST_BLOCK)), 1, MOST_BLOCKS_IN_FOLD))
-    fold_of = (np.cumsum(log.observed) - 1).clip(0) * blocks // seen % count
-    folds = [Fold.of(log, fold_of == number) for number in range(count)]
+    n_observed = int(log.observed.sum())
+    n_folds = min(FOLDS, n_observed)
+    blocks = n_folds * int(
+        np.clip(round(n_observed / (FOLDS * LEAST_BLOCK)), 1, MOST_BLOCKS_IN_FOLD)
+    )
+    fold_of = (np.cumsum(log.observed) - 1).clip(0) * blocks // n_observed % n_folds
+    folds = [Fold.of(log, fold_of == number) for number in range(n_folds)]
     return HeldOut(
-        log, tuple(folds), f"each {'fifth' if count == FOLDS else 'part'} of the log in turn"
+        log, tuple(folds), f"each {'fifth' if n_folds == FOLDS else 'part'} of the log in turn"
     )
 
 
 def _some_episodes(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
+    """Hold out a random `share` of the episodes."""
     # The shuffle also keeps stepwise EM from meeting one kind of episode after another.
     held, kept = np.split(rng.permutation(len(log)), [round(share * len(log)) or 1])
     training = log.spans(log.bounds[kept], log.bounds[kept + 1])
@@ -172,6 +206,7 @@ def _some_episodes(log: Episodes, share: float, rng: np.random.Generator) -> Hel
 
 
 def _ends(log: Episodes, share: float) -> HeldOut:
+    """Hold out the last `share` of each episode's steps."""
     cuts = log.bounds[1:] - np.round(share * log.lengths).astype(int)
     held = np.arange(log.steps) >= np.repeat(cuts, log.lengths)
     whose = "the" if len(log) == 1 else "the episodes'"
@@ -179,7 +214,11 @@ def _ends(log: Episodes, share: float) -> HeldOut:
 
 
 def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
-    """Blocks from all along the log. The richest in each symbol is among the first trained on."""
+    """Hold out a random `share` of SPREAD_BLOCKS blocks, from all along the log.
+
+    For each symbol, the block in which it occurs most often is put at the front of the training
+    steps, where the search will read it.
+    """
     edges: Ints = np.arange(SPREAD_BLOCKS + 1) * log.steps // SPREAD_BLOCKS
     if len(log) >= SPREAD_BLOCKS and log.lengths.max() <= log.steps / SPREAD_BLOCKS:
         edges = log.bounds[np.arange(SPREAD_BLOCKS + 1) * len(log) // SPREAD_BLOCKS]
@@ -192,7 +231,7 @@ def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> Hel
             block * (size + 1) + symbols - MISSING, None, SPREAD_BLOCKS * (size + 1)
         )
         richest[counts.reshape(SPREAD_BLOCKS, -1)[:, 1:].argmax(axis=0)] = True
-    # Blocks with nothing to score go before the last ones, which are held out.
+    # The last blocks in this order are held out, so blocks with no observed step are put early.
     is_blank = np.bincount(block, log.observed) == 0
     order = np.lexsort((rng.random(SPREAD_BLOCKS), ~is_blank, ~richest))
     is_held = np.isin(block, order[-max(round(share * SPREAD_BLOCKS), 1) :])
@@ -217,7 +256,10 @@ def _misses_symbols(log: Episodes, fold: Fold) -> bool:
 
 
 def _absent(log: Episodes) -> tuple[Bools, Bools]:
-    """Which actions and observations the log lacks, each with a last entry of False for MISSING."""
+    """Two masks, of the actions and of the observations that no observed step of the log has.
+
+    Each has an extra last entry of False, so that it can be indexed by MISSING.
+    """
     actions, observations = (
         np.append(np.bincount(symbols[log.observed], minlength=size) == 0, False)
         for symbols, size in zip(
@@ -228,7 +270,10 @@ def _absent(log: Episodes) -> tuple[Bools, Bools]:
 
 
 def _runs(log: Episodes, marked: Bools, cuts: Ints | None = None) -> tuple[Ints, Ints]:
-    """The starts and stops of the runs of marked steps. An episode's end or a cut ends one."""
+    """The starts and stops of the runs of consecutive marked steps.
+
+    A run is also broken at the start of an episode, and at each time in `cuts`.
+    """
     is_first = np.append(log.begins | (marked != np.roll(marked, 1)), True)
     if cuts is not None:
         is_first[cuts] = True

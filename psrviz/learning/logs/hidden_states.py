@@ -14,13 +14,16 @@ NOT_UNIQUE = (
 
 
 def state_name(index: int) -> str:
-    """A, B, …, Z, AA, AB, …. They are letters because a log's symbols are often numbers."""
-    before, last = divmod(index, len(ascii_uppercase))
-    return (state_name(before - 1) if before else "") + ascii_uppercase[last]
+    """Name a state A, B, …, Z, AA, AB, …. Letters are used since symbols are often numbers."""
+    prefix, last = divmod(index, len(ascii_uppercase))
+    return (state_name(prefix - 1) if prefix else "") + ascii_uppercase[last]
 
 
 def in_reading_order(model: HiddenModel) -> HiddenModel:
-    """The states sorted by what they emit, so that their names do not depend on the seed."""
+    """The model with its states sorted by the mean index of the observations that they emit.
+
+    The names of the states then do not depend on the seed.
+    """
     emitted = model.emissions.sum(axis=0) + model.priors[2]
     means = emitted @ np.arange(emitted.shape[1]) / emitted.sum(axis=1)
     permutation = np.eye(model.size)[:, np.argsort(means, kind="stable")]

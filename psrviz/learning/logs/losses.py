@@ -7,21 +7,27 @@ import numpy as np
 from psrviz.arrays import Floats, Ints
 
 MANY_EPISODES = 10
-"""With this many, episodes are the independent units of a log. With fewer, a standard error from
-them would itself be too uncertain, so blocks of neighbouring steps are used."""
+"""A log with at least this many episodes uses them as the independent units of its standard errors.
+With fewer, such an error would itself be too uncertain, so blocks of steps are used."""
 
 BLOCKS = 50
-"""The number of those blocks. Single steps will not do, since neighbours are not independent."""
+"""The number of blocks of consecutive steps that serve as units when episodes are few. Single steps
+will not do, since neighbours are not independent."""
 
 MOST_UNITS = 1000
-"""More episodes than this are pooled, in their order, so that a `Score` stays small."""
+"""The most units. Beyond this, consecutive episodes are pooled, so that a `Score` stays small."""
 
 LEAST_ERROR = 1.0
-"""Bits in all. No difference is taken to be known better than this, however even it is."""
+"""The lower bound on the standard error of a difference between two scores, in bits summed over all
+steps. It applies even if the difference is the same in every unit."""
 
 
 def units_of(episode: Ints) -> Ints:
-    """Each step's unit for the standard error, from the episodes of steps that are in order."""
+    """Assign each step to a unit, which the standard error treats as an independent sample.
+
+    `episode` has the episode of each step, in time order. A unit is an episode, several consecutive
+    episodes, or a block of steps. Units are numbered from 0.
+    """
     numbers = np.cumsum(np.diff(episode, prepend=episode[:1]) != 0)
     if len(numbers) and (count := numbers[-1] + 1) >= MANY_EPISODES:
         return numbers * min(count, MOST_UNITS) // count
@@ -30,14 +36,16 @@ def units_of(episode: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """The bits that a model lost in each unit of a log, and the steps in each."""
+    """A model's log-loss on some steps, kept for each unit (see `units_of`) to give its error."""
 
     bits: Floats
+    """[unit]: the total loss on the unit's steps."""
     sizes: Ints
+    """[unit]: the number of steps."""
 
     @classmethod
     def of(cls, bits: Floats, units: Ints) -> "Score":
-        """From each step's bits and unit."""
+        """Sum the losses by unit. `bits` and `units` have an entry for each step."""
         return cls(np.bincount(units, bits).astype(float), np.bincount(units))
 
     def __str__(self) -> str:
@@ -45,29 +53,35 @@ class Score:
 
     @property
     def steps(self) -> int:
+        """The number of steps that were scored."""
         return int(self.sizes.sum())
 
     @property
     def loss(self) -> float:
-        """In bits a step."""
+        """The mean loss, in bits a step."""
         return float(self.bits.sum() / self.steps)
 
     @property
     def standard_error(self) -> float:
-        """That of a ratio estimate in cluster sampling (Cochran, 1977, Sampling Techniques)."""
+        """The standard error of `loss`.
+
+        The formula is for a ratio estimate in cluster sampling (Cochran, 1977, Sampling
+        Techniques).
+        """
         count, residuals = len(self.bits), self.bits - self.sizes * self.loss
         return float(np.sqrt(residuals @ residuals * count / max(count - 1, 1)) / self.steps)
 
     def difference(self, other: "Score") -> tuple[float, float]:
-        """How much more than the other it loses, in bits a step, and the standard error of that.
+        """This loss minus the other's, in bits a step, and the standard error of the difference.
 
-        Both were scored on the same steps, so this error is far below that of either loss.
+        Both must be scored on the same steps. The comparison is then paired, so its error is far
+        below that of either loss.
         """
         excess = Score(self.bits - other.bits, self.sizes)
         least = 0 if self is other else LEAST_ERROR / self.steps
         return excess.loss, max(excess.standard_error, least)
 
     def beats(self, other: "Score", errors: float = 2) -> bool:
-        """Whether its loss is lower by more than so many standard errors of the difference."""
+        """Whether this loss is below the other's by more than `errors` standard errors."""
         gain, error = other.difference(self)
         return gain > errors * error

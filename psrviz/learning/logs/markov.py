@@ -1,7 +1,7 @@
 """Markov models of each order: the baseline, and the test of whether actions depend on the past.
 
 Counts are smoothed toward the order below, as in Witten and Bell (1991), "The zero-frequency
-problem". A step that was not observed counts as a symbol of its own in the steps remembered.
+problem". In the context of the last n steps, an unobserved step counts as a symbol of its own.
 """
 
 from itertools import islice
@@ -14,8 +14,9 @@ from psrviz.data.logs.contexts import LONGEST, contexts, numbered
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.losses import Score
 
-LEAST_ORDERS = 4
-"""Orders are tried up to this one at least, and then until two in a row have gained nothing."""
+LEAST_ORDERS, ORDERS_PAST_BEST = 4, 2
+"""Orders are tried up to LEAST_ORDERS at least, and then until the last ORDERS_PAST_BEST of them
+have not lowered the loss."""
 
 
 def observation_scores(held_out: HeldOut) -> list[Score]:
@@ -27,27 +28,35 @@ def observation_scores(held_out: HeldOut) -> list[Score]:
 def action_scores(held_out: HeldOut) -> list[Score]:
     """For each order n from 0, the score of predicting the action from the last n steps."""
     log = held_out.log
-    # That an episode begins with `reset` is no choice of the agent's, so it is given.
+    # The agent does not choose the `reset` that begins an episode, so the model is told of it.
     given = (log.begins & log.alphabet.has_reset).astype(log.action_indices.dtype)
     return _scores(held_out, given, log.action_indices, len(log.actions))
 
 
-def _scores(held_out: HeldOut, given: Ints, target: Ints, kinds: int) -> list[Score]:
-    """The scores of predicting `target`, which has so many kinds, from the past and `given`."""
+def _scores(held_out: HeldOut, given: Ints, target: Ints, n_values: int) -> list[Score]:
+    """For each order n, the score of predicting `target` from `given` and the last n steps.
+
+    `target` and `given` have a value for each step, and `target` has `n_values` possible values.
+    """
     log, scores = held_out.log, []
-    probabilities = [np.full(fold.testing.steps, 1 / kinds) for fold in held_out.folds]
+    probabilities = [np.full(fold.testing.steps, 1 / n_values) for fold in held_out.folds]
     for order, context in enumerate(islice(contexts(log), LONGEST + 1)):
         condition = numbered(context * (len(log.actions) + 1) + given - MISSING)
-        pair = numbered(condition * (kinds + 1) + target - MISSING)
-        for fold, known in zip(held_out.folds, probabilities, strict=True):
+        pair = numbered(condition * (n_values + 1) + target - MISSING)
+        for fold, estimates in zip(held_out.folds, probabilities, strict=True):
             trained = ~fold.held & log.observed
             hits = np.bincount(pair[trained], minlength=pair.max() + 1)
             trials = np.bincount(condition[trained], minlength=condition.max() + 1)
-            # The order below counts for one step for each distinct outcome of this condition.
+            # `estimates` still holds the order below. Witten and Bell weight it as one step for
+            # each distinct outcome that followed the condition in training.
             outcomes = np.bincount(condition[trained], 1 / hits[pair[trained]], len(trials))
-            weight = outcomes.clip(1)[asked := condition[fold.tested]]
-            known[:] = (hits[pair[fold.tested]] + weight * known) / (trials[asked] + weight)
+            weight = outcomes.clip(1)[tested_conditions := condition[fold.tested]]
+            estimates[:] = (hits[pair[fold.tested]] + weight * estimates) / (
+                trials[tested_conditions] + weight
+            )
         scores.append(held_out.score(held_out.bits(probabilities)))
-        if order >= max(LEAST_ORDERS, int(np.argmin([score.loss for score in scores])) + 2):
+        if order >= max(
+            LEAST_ORDERS, int(np.argmin([score.loss for score in scores])) + ORDERS_PAST_BEST
+        ):
             break
     return scores

@@ -12,28 +12,34 @@ from psrviz.learning.logs.losses import Score, units_of
 from psrviz.systems.psr import Psr
 
 LENGTHS = 0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32
-"""The numbers of steps that are tried."""
+"""The memory lengths that are tried, in steps."""
 
 MOST_STEPS, MOST_WORK = 10_000, 3e6
-"""Of a long log only the first held-out steps are used: at most so many, and at most so many
-divided by the square of the rank."""
+"""Limits on the work for a log that is not cross-validated. Only the first held-out steps are
+scored: at most MOST_STEPS, and at most MOST_WORK / rank²."""
 
 ENOUGH = 0.95
-"""A memory is long enough if it gives this share of all that the past gains."""
+"""A memory is long enough if it gives this share of the fall in loss that the whole past gives."""
 
 
 @dataclass(frozen=True)
 class Memory:
+    """A PSR's held-out loss for each length of memory."""
+
     by_length: dict[int, Score]
+    """For each n in LENGTHS, the score when the PSR knows only the last n steps."""
     whole: Score
-    """On the same steps, with the whole past known."""
+    """The score on the same steps when the PSR knows the whole past."""
 
     @property
     def needed(self) -> int | None:
-        """The fewest steps that give nearly all of the gain, or None if none that were tried do."""
-        if not self.whole.beats(none := self.by_length[0]):
+        """The shortest memory that gives the share ENOUGH of the gain from the whole past.
+
+        It is 0 if the past gives no clear gain, and None if no length that was tried is enough.
+        """
+        if not self.whole.beats(memoryless := self.by_length[0]):
             return 0
-        limit = none.loss - ENOUGH * (none.loss - self.whole.loss)
+        limit = memoryless.loss - ENOUGH * (memoryless.loss - self.whole.loss)
         return next((n for n, score in self.by_length.items() if score.loss <= limit), None)
 
     def __str__(self) -> str:
@@ -53,12 +59,14 @@ class Memory:
 
 
 def memory_of(psrs: Sequence[Psr], held_out: HeldOut) -> Memory:
-    """From the PSR that was fitted to each fold."""
+    """Score each length of memory on the held-out steps. `psrs` has the PSR of each fold."""
     count = min(MOST_STEPS, int(MOST_WORK / psrs[0].size ** 2))
     count = len(held_out.times) if held_out.is_cross_validation else count
     by_fold = [
-        _by_length(psr, fold, own[shared < count])
-        for psr, fold, (own, shared) in zip(psrs, held_out.folds, held_out.places, strict=True)
+        _by_length(psr, fold, in_testing[in_times < count])
+        for psr, fold, (in_testing, in_times) in zip(
+            psrs, held_out.folds, held_out.places, strict=True
+        )
     ]
     units = units_of(np.searchsorted(held_out.log.bounds, held_out.times[:count], side="right"))
     *scores, whole = (
@@ -67,22 +75,23 @@ def memory_of(psrs: Sequence[Psr], held_out: HeldOut) -> Memory:
     return Memory(dict(zip(LENGTHS, scores, strict=True)), whole)
 
 
-def _by_length(psr: Psr, fold: Fold, asked: Ints) -> list[Floats]:
-    """The probability of the asked steps of `testing`, for each length and for the whole past.
+def _by_length(psr: Psr, fold: Fold, times: Ints) -> list[Floats]:
+    """The probability of each step of `fold.testing`, for each of LENGTHS and for the whole past.
 
-    A PSR that does not know what came earlier begins in its average state.
+    The memory is limited only for the steps at `times`. With a memory of n steps, the PSR starts n
+    steps earlier, in its average state.
     """
     log = fold.testing
     sample = fold.training.first(MOST_STEPS)
     average = states_before(psr, sample, followed(psr, sample, sample.steps).states).mean(axis=0)
-    whole, found = followed(psr, log).probabilities, []
-    elapsed = asked - log.bounds[np.searchsorted(log.bounds, asked, side="right") - 1]
+    whole, by_length = followed(psr, log).probabilities, []
+    elapsed = times - log.bounds[np.searchsorted(log.bounds, times, side="right") - 1]
     for length in LENGTHS:
-        # Nearer than this to the start of its episode, a step's whole past is known.
-        ends, probabilities = asked[elapsed > length], whole.copy()
+        # A step within `length` of the start of its episode already has its whole past in memory.
+        ends, probabilities = times[elapsed > length], whole.copy()
         if ends.size:
             windows = log.spans(ends - length, ends + 1)
             last_steps = followed(psr, windows, 0, average, log.action_shares).probabilities
             probabilities[ends] = last_steps[length :: length + 1]
-        found.append(probabilities)
-    return [*found, whole]
+        by_length.append(probabilities)
+    return [*by_length, whole]

@@ -1,4 +1,4 @@
-"""A fit to a log, finished or not, and what it says in words."""
+"""The options and the result of fitting a log, and the sentences that describe the result."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,10 +20,11 @@ from psrviz.systems.psr import Psr, to_json
 from psrviz.systems.system import System
 
 MIN_STEPS = 2
-"""Observed steps: one to train on, and one to hold out."""
+"""The fewest observed steps that can be fitted: one to train on, and one to hold out."""
 
 EPISODES_FOR_RESET = 50
-"""With fewer episodes, their starts give each history of Z too few trials."""
+"""The fewest episodes for which reset="auto" takes Z's histories from the starts of episodes. With
+fewer, each history would have too few trials."""
 
 RESETS = {
     "auto": "By the number of episodes",
@@ -56,7 +57,7 @@ class Fit:
     log_loss : float
         In bits a step, on steps that were held out from a fit of the same kind and rank.
     standard_error : float
-        Of `log_loss`.
+        The standard error of `log_loss`.
     rank_range : tuple of int
         The lowest and the highest rank that the data cannot tell from the best.
     baselines : dict of str to float
@@ -92,22 +93,23 @@ class Fit:
     """What was held out, in words."""
     is_cross_validated: bool = False
     markov: tuple[Score, ...] = ()
-    """By order."""
+    """The held-out score of the Markov model of each order, from 0."""
     candidates: tuple[Candidate, ...] = ()
     chosen: Candidate | None = None
     psr: Psr | None = None
     hidden: HiddenModel | None = None
-    """What the PSR was made from, unless it is a spectral fit."""
+    """The hidden-state model that was converted to the PSR, or None for a spectral fit."""
     memory: Memory | None = None
     by_episode: EpisodeLosses | None = None
-    """On held-out steps if the log was cross-validated, and otherwise on all."""
+    """The loss on each episode. It is a held-out loss if the log was cross-validated, and otherwise
+    the final PSR's loss on all steps."""
     notes: tuple[str, ...] = ()
     stage: str = "Counting"
-    """What is being done, or nothing once the fit is finished."""
+    """The work in progress, in words. It is empty once the fit is finished."""
 
     @classmethod
     def of(cls, episodes: Episodes, options: FitOptions) -> "Fit":
-        """A fit that has not begun."""
+        """Check the log and the options, and return a fit that has not begun."""
         if episodes.observed.sum() < MIN_STEPS:
             raise InputError(
                 f"A fit needs at least {MIN_STEPS} steps that were observed, to hold one out."
@@ -118,8 +120,8 @@ class Fit:
                 f"With this many actions and observations, the rank is {most} at most."
             )
         starts = episodes.observed[episodes.begins].sum()
-        plenty = starts >= max(EPISODES_FOR_RESET, episodes.lengths.mean())
-        reset = bool(plenty) if options.reset == "auto" else options.reset == "yes"
+        has_many_episodes = starts >= max(EPISODES_FOR_RESET, episodes.lengths.mean())
+        reset = bool(has_many_episodes) if options.reset == "auto" else options.reset == "yes"
         return cls(episodes, options, reset)
 
     def __repr__(self) -> str:
@@ -127,39 +129,50 @@ class Fit:
 
     @property
     def episodes(self) -> int:
+        """The number of episodes in the log."""
         return len(self.log)
 
     @property
     def steps(self) -> int:
+        """The number of steps in the log."""
         return self.log.steps
 
     @property
     def ranks(self) -> list[int]:
+        """The rank of Z above its noise, in each iteration of discovery."""
         return [iteration.rank for iteration in self.iterations]
 
     @property
     def log_loss(self) -> float | None:
+        """The chosen model's held-out loss in bits a step, or None until one is chosen."""
         return self.chosen.score.loss if self.chosen else None
 
     @property
     def standard_error(self) -> float | None:
+        """The standard error of `log_loss`."""
         return self.chosen.score.standard_error if self.chosen else None
 
     @property
     def rank_range(self) -> tuple[int, int] | None:
+        """The lowest and highest rank that are not clearly worse than the best, once finished."""
         if not self.psr or self.stage:
             return None
-        # Without `rank`, the PSR was chosen for being as good as the best.
+        # Unless the user fixed the rank, the PSR was chosen as close to the best, so include it.
         ranks = ranks_near_the_best(self.by_rank) + ([] if self.options.rank else [self.psr.size])
         return min(ranks), max(ranks)
 
     @property
     def hidden_system(self) -> System | None:
+        """The hidden-state model as a `System`, if there is one."""
         return self.hidden.system(self.log.alphabet) if self.hidden else None
 
     @cached_property
     def by_rank(self) -> dict[int, Candidate]:
-        """The best PSR of each rank that the search by likelihood has reached."""
+        """The best candidate of each rank, in order of rank.
+
+        Once the search by likelihood has begun, ranks that only a spectral fit has are left out,
+        unless that fit is the chosen one.
+        """
         best = best_by_rank(self.candidates)
         if searched := {each.rank for each in self.candidates if each.models}:
             best = {rank: each for rank, each in best.items() if rank in searched}
@@ -169,16 +182,17 @@ class Fit:
 
     @property
     def losses(self) -> dict[int, float]:
+        """The held-out loss of each rank, in bits a step."""
         return {rank: candidate.score.loss for rank, candidate in self.by_rank.items()}
 
     @property
     def best_score(self) -> Score:
-        """Of the rank with the lowest loss, from which differences are taken."""
+        """The score of the rank with the lowest loss, with which other scores are compared."""
         return min((each.score for each in self.by_rank.values()), key=lambda score: score.loss)
 
     @property
     def scores(self) -> dict[str, Score]:
-        """Of each rank, as "rank-2", and then of each baseline."""
+        """The score of each rank and each baseline, with keys such as "rank-2" and "markov-1"."""
         scores = {f"rank-{rank}": each.score for rank, each in self.by_rank.items()}
         scores |= {f"markov-{order}": score for order, score in enumerate(self.markov)}
         if spectral := [each.score for each in self.candidates if not each.models]:
@@ -187,11 +201,12 @@ class Fit:
 
     @property
     def baselines(self) -> dict[str, float]:
+        """The held-out loss of each Markov model and of the best spectral fit, in bits a step."""
         return {name: each.loss for name, each in self.scores.items() if "rank" not in name}
 
     @property
     def about_z(self) -> list[str]:
-        """What Z's rank means, why the PSR's differs, and which histories it has."""
+        """Sentences on what Z's rank means, why the PSR's is higher, and which histories Z has."""
         rank = max(self.ranks, default=0)
         lines = [f"Z reached rank {rank} above its noise, a lower bound on the dimension."]
         if self.psr and self.psr.size > rank and not self.options.rank:
@@ -210,6 +225,7 @@ class Fit:
 
     @property
     def summary(self) -> str:
+        """One sentence with the PSR's rank and its held-out loss."""
         if not (self.psr and self.chosen):
             return "There is no PSR yet."
         return (
@@ -232,10 +248,11 @@ class Fit:
 
     @property
     def message(self) -> str:
+        """The whole finding in words, followed by the notes."""
         return " ".join(filter(None, (self.summary, self.about_rank, *self.about_z, *self.notes)))
 
     def saved_psr(self) -> bytes:
-        """The PSR's file. That of a fit which was stopped says so."""
+        """The PSR as a JSON file. If the fit is unfinished, the file has `"stopped": true`."""
         assert self.psr
         saved = self.psr.to_json()
         return to_json(orjson.loads(saved) | {"stopped": True}) if self.stage else saved
@@ -247,7 +264,7 @@ class Fit:
         return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
 
     def interrupted(self) -> "Fit":
-        """The best PSR so far, marked as such."""
+        """The fit as it stands when stopped early: the best PSR so far, and a note saying so."""
         if not self.candidates:
             return replace(self, notes=(*self.notes, "Stopped before any PSR was fitted."))
         chosen = self.best_so_far()

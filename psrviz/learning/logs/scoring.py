@@ -1,4 +1,4 @@
-"""`score`: what a model made of each step of a log, as a table."""
+"""`score`: a table of a model's predictions and losses at each step of a log."""
 
 import math
 import re
@@ -33,12 +33,15 @@ MAX_CELLS = 200_000_000
 LEAST_JUDGED = 100
 """With fewer scored steps, the standard error is too unsure to compare a model with guessing."""
 
+GUESSING_ERRORS = 3
+"""A model is reported as worse than uniform guessing if it loses by this many standard errors."""
+
 
 def score(system: System | Fit, episodes: Any) -> "DataFrame":
     """What a model predicted at each step of a log, and how surprised it was.
 
-    A step that was not observed still moves the model, and has no probability. So does one with a
-    symbol that the model lacks, and a warning names those symbols.
+    A step that was not observed still updates the model's state, but gets no probability. A step
+    with a symbol that the model lacks is treated in the same way, and a warning names the symbol.
 
     Parameters
     ----------
@@ -73,14 +76,19 @@ def score(system: System | Fit, episodes: Any) -> "DataFrame":
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """A model and a log. The losses alone take far less memory than the table."""
+    """A model's predictions and losses on a log, each computed when it is first asked for.
+
+    A caller that needs only the losses can thus avoid `table`, which takes far more memory.
+    """
 
     model: System
     log: Episodes
     hidden: System | None = None
+    """The hidden-state model of a `Fit`, whose beliefs are added to the table."""
 
     @classmethod
     def of(cls, system: System | Fit, log: Episodes) -> "Scored":
+        """Pair a log with a system, or with the PSR and the hidden-state model of a `Fit`."""
         if isinstance(system, Fit) and system.psr:
             return cls(system.psr, log, system.hidden_system)
         if not isinstance(system, System):
@@ -88,7 +96,7 @@ class Scored:
         return cls(system, log)
 
     @cached_property
-    def _places(self) -> tuple[Ints, Ints]:
+    def _model_indices(self) -> tuple[Ints, Ints]:
         """The model's index for each action and observation of the log, or MISSING."""
         log, model = self.log, self.model
         if not log.has_actions and len(model.alphabet.choices) > 1:
@@ -96,12 +104,13 @@ class Scored:
                 f"The log has no actions, and the model needs them: {listed(model.actions)}. Name "
                 "their column in the option action or previous."
             )
-        actions = [_place(name, model.actions) for name in log.actions]
+        actions = [_index_by_name(name, model.actions) for name in log.actions]
         if len(log.alphabet.choices) == len(model.alphabet.choices) == 1:
             actions[0] = 0  # The only action may be called anything.
-        observations = [_place(name, model.observations) for name in log.observations]
+        observations = [_index_by_name(name, model.observations) for name in log.observations]
         for index in log.alphabet.terminal:
-            # Whether an ending has a name of its own depends on what else was in each log.
+            # A terminal observation is marked, as in "5/end/r=1", only in a log where it does not
+            # always end the episode. The model's log may differ, so try the name both ways.
             name = log.observations[index]
             names = as_ending(name), name, name.replace(f"{END}{JOINER}", "")
             if known := [each for each in names if each in model.observations]:
@@ -110,74 +119,89 @@ class Scored:
 
     @cached_property
     def matched(self) -> Episodes:
-        """The log in the model's terms. A symbol that the model lacks is missing."""
-        actions, observations = (np.append(each, np.int32(MISSING)) for each in self._places)
-        taken = actions[self.log.action_indices]
-        seen = np.where(
-            taken == MISSING, np.int32(MISSING), observations[self.log.observation_indices]
+        """The log renumbered in the model's alphabet. A symbol that the model lacks is MISSING."""
+        actions, observations = (np.append(each, np.int32(MISSING)) for each in self._model_indices)
+        action_indices = actions[self.log.action_indices]
+        observation_indices = np.where(
+            action_indices == MISSING, np.int32(MISSING), observations[self.log.observation_indices]
         )
         return replace(
-            self.log, alphabet=self.model.alphabet, action_indices=taken, observation_indices=seen
+            self.log,
+            alphabet=self.model.alphabet,
+            action_indices=action_indices,
+            observation_indices=observation_indices,
         )
 
     @cached_property
     def probabilities(self) -> Floats:
         """[time]: the probability of what was observed, or NaN if the step is not scored."""
         if isinstance(self.model, LearnedPsr):
-            found = followed(self.model, self.matched).probabilities
+            probabilities = followed(self.model, self.matched).probabilities
         else:
-            found = self._exactly[0]
-        return np.where(self.matched.observed, found, np.nan)
+            probabilities = self._unclipped[0]
+        return np.where(self.matched.observed, probabilities, np.nan)
 
     @cached_property
-    def _exactly(self) -> tuple[Floats, list[str]]:
-        """Score a model that does not clip. Also say where rounding took over, if it did."""
-        log, found, rounded = self.matched, [], []
+    def _unclipped(self) -> tuple[Floats, list[str]]:
+        """Filter without clipping, as is done for every model other than a learned PSR.
+
+        Returns the probability of each step, and a phrase such as "step 9 of episode 2" for each
+        episode in which rounding errors made the state unreliable.
+        """
+        log, probabilities, unreliable_from = self.matched, [], []
         for index, (states, rounded_at) in enumerate(exact_states(self.model, log)):
             episode = log.span(*log.bounds[index : index + 2])
-            found.append(
+            probabilities.append(
                 predictions(self.model, episode, states)[
                     range(episode.steps), episode.observation_indices
                 ]
             )
             if rounded_at is not None:
-                rounded.append(f"step {rounded_at + 1:,} of episode {quoted(log.label(index))}")
-        return np.concatenate(found), rounded
+                unreliable_from.append(
+                    f"step {rounded_at + 1:,} of episode {quoted(log.label(index))}"
+                )
+        return np.concatenate(probabilities), unreliable_from
 
     @cached_property
     def bits(self) -> Floats:
+        """[time]: the loss in bits, or NaN if the step is not scored.
+
+        A step that the model rules out is scored as if its probability were LEAST_DIVISOR.
+        """
         possible = self.probabilities > self.model.floor
         floored = np.where(possible | ~self.matched.observed, self.probabilities, LEAST_DIVISOR)
         return 0 - np.log2(floored)
 
     @cached_property
     def overall(self) -> Score | None:
-        """None if no step could be scored."""
+        """The score over all scored steps of the log, or None if there are none."""
         times = np.flatnonzero(self.matched.observed)
         units = units_of(np.searchsorted(self.log.bounds, times, side="right"))
         return Score.of(self.bits[times], units) if times.size else None
 
     @property
     def by_episode(self) -> EpisodeLosses:
+        """The loss on each episode."""
         return EpisodeLosses.of(self.log, self.bits)
 
     @property
     def _is_worse_than_guessing(self) -> bool:
-        """Whether it clearly loses more than giving every observation the same probability."""
+        """Whether the model's loss is clearly above that of a uniform guess at the observation."""
         if not (overall := self.overall) or overall.steps < LEAST_JUDGED:
             return False
-        least = overall.loss - 3 * overall.standard_error
+        least = overall.loss - GUESSING_ERRORS * overall.standard_error
         return round(least - math.log2(len(self.model.observations)), 3) > 0
 
     @property
     def notes(self) -> list[str]:
+        """Warnings about unknown symbols, impossible steps, a very high loss, and rounding."""
         log, notes = self.log, []
         kinds = (
             ("action", log.actions, log.action_indices),
             ("observation", log.observations, log.observation_indices),
         )
-        for (kind, names, symbols), places in zip(kinds, self._places, strict=True):
-            unknown = symbols[np.append(places == MISSING, False)[symbols]]
+        for (kind, names, symbols), model_indices in zip(kinds, self._model_indices, strict=True):
+            unknown = symbols[np.append(model_indices == MISSING, False)[symbols]]
             if unknown.size:
                 notes.append(
                     f"The model has no {kind} {listed(names[i] for i in np.unique(unknown))}. Such "
@@ -194,12 +218,13 @@ class Scored:
                 "The model predicts this log worse than guessing does. If the model was fitted, "
                 "check that both logs were read with the same options."
             )
-        if not isinstance(self.model, LearnedPsr) and (rounded := self._exactly[1]):
+        if not isinstance(self.model, LearnedPsr) and (rounded := self._unclipped[1]):
             more = f", and in {counted(len(rounded) - 1, 'other episode')}" if rounded[1:] else ""
             notes.append(f"Rounding has made the PSR unreliable from {rounded[0]}{more}.")
         return notes
 
     def table(self) -> "DataFrame":
+        """The table with a row for each step, as described in `score`."""
         import pandas as pd
 
         log, model = self.log, self.model
@@ -232,6 +257,7 @@ class Scored:
         return table
 
     def summary(self) -> dict[str, Any]:
+        """The overall loss, its standard error, and the notes on the log and on the scoring."""
         return {
             "log_loss": self.overall and self.overall.loss,
             "standard_error": self.overall and self.overall.standard_error,
@@ -246,14 +272,17 @@ class Scored:
 
 
 def labels_of(log: Episodes) -> Any:
-    """The episodes' names as an array. They are numbers if all are, as pandas would read them."""
+    """The episodes' names as an array: of integers if all are whole numbers, as in pandas."""
     labels = np.array([log.label(i) for i in range(len(log))], object)
     are_numbers = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", label) for label in labels)
     return labels.astype(np.int64) if are_numbers else labels
 
 
-def _place(name: str, known: Sequence[str]) -> int:
-    """pandas writes 1 as 1.0 in a column with a missing value, so the two names are matched."""
+def _index_by_name(name: str, known: Sequence[str]) -> int:
+    """The index of `name` in `known`, or MISSING.
+
+    "1" and "1.0" match each other, since pandas writes 1 as 1.0 in a column with a missing value.
+    """
     spellings = [name]
     if re.fullmatch(r"-?\d+(\.0)?", name):
         spellings.append(name.removesuffix(".0") if name.endswith(".0") else f"{name}.0")
@@ -261,8 +290,9 @@ def _place(name: str, known: Sequence[str]) -> int:
 
 
 def _state_columns(model: System) -> list[str]:
+    """The column name for each entry of the state: a PSR's core test, or else a hidden state."""
     if not isinstance(model, Psr):
         return [f"belief_{name}" for name in model.states]
-    first = 0 if len(model.actions) > 1 else 1  # A lone action goes without saying.
+    first = 0 if len(model.actions) > 1 else 1  # With only one action, its name is left out.
     tests = ([word for step in test for word in step[first:]] for test in model.core_tests)
     return ["_".join([f"q{number}", *words]) for number, words in enumerate(tests, 1)]

@@ -17,20 +17,22 @@ from psrviz.learning.logs.matrix import LogZ
 from psrviz.systems.system import System
 
 LEAST_SIDE, MAX_SIDE = 8, 200
-"""The histories, and the tests, in Z. Between these, they grow as the square root of the steps."""
+"""Bounds on the number of histories in Z, and of tests. Between the bounds, that number grows as
+the square root of the log's length."""
 
 MAX_SHIFTED = 20_000
-"""The most columns of the form `a o t`."""
+"""The most columns in the shifted Z, whose tests are a step `a o` followed by a test t of Z."""
 
 NEGLIGIBLE = 1e-8
-"""A singular value below this share of the largest is rounding, and is never divided by."""
+"""A singular value below this share of the largest is taken for rounding error, and is not used."""
 
 
 def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[System]:
-    """A model of each rank up to `most`.
+    """Yield a model of each rank from 1 up to `most`, or up to Z's rank if that is lower.
 
-    The state is a history's coordinates along Z's leading directions. Each operator comes from
-    regressing the state after a step on the state before it.
+    The state is a history's coordinates along Z's leading singular vectors. Each operator comes
+    from regressing the state after a step on the state before it. With `reset`, Z's histories are
+    starts of episodes, and otherwise they are any suffix.
     """
     alphabet, counts = episodes.alphabet, LogCounts(episodes, reset)
     side = int(np.clip(isqrt(episodes.steps) // 2, LEAST_SIDE, MAX_SIDE))
