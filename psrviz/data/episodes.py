@@ -48,10 +48,8 @@ def split_rewards(alphabet: Alphabet) -> tuple[Ints, Ints]:
     Returns two arrays, indexed by observation: the index of its symbol among the distinct symbols,
     and the index of its reward among the distinct rewards. Both are sorted as text.
     """
-    symbols, _, rewards = zip(
-        *(name.rpartition("r=") for name in alphabet.observations), strict=True
-    )
-    return np.unique(symbols, return_inverse=True)[1], np.unique(rewards, return_inverse=True)[1]
+    bare, _, rewards = zip(*(name.rpartition("r=") for name in alphabet.observations), strict=True)
+    return np.unique(bare, return_inverse=True)[1], np.unique(rewards, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)

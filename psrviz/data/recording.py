@@ -63,9 +63,7 @@ def record(
     if not isinstance(reward, bool | np.bool_):
         raise InputError("The option reward must be True or False.")
     # The environment is seeded with the same number, so the actions use a separate stream.
-    action_indices = np.random.default_rng([options.seed, 1]).integers(
-        len(actions), size=options.steps
-    )
+    chosen = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
     observation_codes, bounds = np.empty(options.steps, np.int32), [0]
     codes: dict[str, int] = {}
     first, ends = list[str](), list[bool]()
@@ -77,8 +75,8 @@ def record(
         if policy:
             if np.ndim(action := policy(raw)) or action not in actions:
                 raise InputError(f"The policy gave {quoted(str(action))}, which is not an action.")
-            action_indices[time] = actions.index(action)
-        raw, step_reward, terminated, truncated, _ = env.step(actions[action_indices[time]])
+            chosen[time] = actions.index(action)
+        raw, step_reward, terminated, truncated, _ = env.step(actions[chosen[time]])
         name = with_reward(name_of(raw), step_reward) if reward else name_of(raw)
         if name not in codes:
             check_discrete(codes, name)
@@ -90,7 +88,7 @@ def record(
     observations = symbols.Symbols(list(codes), observation_codes).sorted()
     log = Episodes(
         Alphabet(tuple(map(str, actions)), tuple(observations.names)),
-        action_indices.astype(np.int32),
+        chosen.astype(np.int32),
         observations.codes,
         np.array(bounds),
         env_name(env, "log"),

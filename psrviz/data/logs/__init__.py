@@ -1,1 +1,1 @@
-"""Logs: reading them, and counting in them."""
+"""Reading and writing logs, and counting the sequences in them."""

@@ -1,4 +1,7 @@
-"""Which column of a table plays which role in a log."""
+"""Deciding which column of a table has which role in a log.
+
+A column's *place* is its index in the header.
+"""
 
 import csv
 import re
@@ -15,10 +18,10 @@ ROLES = "episode", "action", "observation", "previous", "reward", "order", "grou
 """The roles that the user can give to a column. Each is also the name of an option."""
 
 NO_COLUMN = "-"
-"""Given for a role, it leaves out a column that would be found by its name."""
+"""Given as a role's column, this leaves the role empty even if a column has its usual name."""
 
 NEXT_OBSERVATION = "next_observation", "next_observations", "next_obs", "next_state"
-"""In a table of transitions, what an action led to is the next observation."""
+"""In a table of transitions, the names of the column with the observation after the action."""
 
 USUAL_NAMES = {
     "episode": ("episode", "episodes", "episode_id"),
@@ -33,18 +36,19 @@ END_NAMES = {
     "truncated": ("truncated", "timeouts"),
     "done": ("done", "dones"),
 }
-"""The columns of flags that end an episode. They are found by name alone."""
+"""The names of the columns whose flags end an episode. No option chooses these columns."""
 
 Cuts = Mapping[str, Sequence[float]]
-"""From a column's name to the points at which its numbers are cut. "" stands for any column."""
+"""Maps a column's name to the points at which its numbers are cut into ranges. The key "" means the
+only observation or reward column."""
 
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user has said about a table. The fields are explained in `read_log`."""
+    """The user's options for reading a table. The fields are explained in `read_log`."""
 
     named: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The names that were given for each role. A role that is absent is looked for by name."""
+    """The column names given for each role. For an absent role, USUAL_NAMES is tried."""
     missing: frozenset[str] = frozenset()
     cuts: Cuts = field(default_factory=dict)
     dates: str = ""
@@ -56,7 +60,10 @@ class Columns:
         return [name for names in self.named.values() for name in names if name != NO_COLUMN]
 
     def is_header(self, fields: Sequence[str]) -> bool:
-        """Whether a line has every column that was named or, if none was, an observation column."""
+        """Whether a line has every column that the user named.
+
+        If the user named none, the line must have one of the usual names for an observation column.
+        """
         present = set(map(plain, fields))
         if self.names:
             return all(
@@ -69,7 +76,10 @@ class Columns:
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns in each role, by their places in the header."""
+    """The columns that have each role.
+
+    `places` is the result of `places_by_role`. `cuts` maps a column's place to its cut points.
+    """
 
     header: Sequence[str]
     places: Mapping[str, Sequence[int]]
@@ -77,6 +87,7 @@ class Roles:
 
     @classmethod
     def of(cls, header: Sequence[str], columns: Columns) -> "Roles":
+        """Assign the roles, and refuse an assignment that cannot make a log."""
         places = places_by_role(header, columns)
         observed = *places["observation"], *places["reward"]
         if not observed:
@@ -85,10 +96,10 @@ class Roles:
                 f"are {listed(header)}. Several can be chosen. If each row is a whole episode, use "
                 "the option wide. Continuous numbers need the option cuts as well."
             )
-        # A group may be a part of the episode's name, and any column may be the previous one.
-        once = [i for role in places if role not in ("group", "previous") for i in places[role]]
-        if twice := [i for i in once if once.count(i) > 1]:
-            raise InputError(f"The column {quoted(header[twice[0]])} is chosen twice.")
+        # A column has only one role, except that a group or `previous` column may have another too.
+        sole = [i for role in places if role not in ("group", "previous") for i in places[role]]
+        if repeated := [i for i in sole if sole.count(i) > 1]:
+            raise InputError(f"The column {quoted(header[repeated[0]])} is chosen twice.")
         if len(places["reward"]) > 1:
             raise InputError("Only one column can be the reward.")
         inputs = *places["action"], *places["previous"]
@@ -96,13 +107,15 @@ class Roles:
 
     @property
     def used(self) -> list[int]:
+        """The places of all the columns that have a role, in order."""
         return sorted({i for places in self.places.values() for i in places})
 
     def names(self, *roles: str) -> list[str]:
+        """The names of the columns that have these roles."""
         return [self.header[i] for role in roles for i in self.places[role]]
 
     def notes(self) -> list[str]:
-        """What was found under another name, and what was left out."""
+        """Messages on the next-observation column, the end flags and the unread columns."""
         notes, used = [], set(self.used)
         if (names := self.names("observation")) and plain(names[0]) in NEXT_OBSERVATION:
             notes.append(f"What each action led to is read from {quoted(names[0])}.")
@@ -123,41 +136,46 @@ class Roles:
 
 
 def places_by_role(header: Sequence[str], columns: Columns) -> dict[str, list[int]]:
-    """The columns that were named or are found by name, even if they do not yet make a log."""
+    """Map each role to the places of its columns, without checking that they can make a log.
+
+    A column is either named by the user or recognised by its usual name. The keys are ROLES, those
+    of END_NAMES, and "first" for the columns that hold each episode's first observation.
+    """
     places = {role: places_of(header, names) for role, names in columns.named.items()}
     named = {i for role in places if role not in ("group", "previous") for i in places[role]}
     present = set(map(plain, header))
     for role, usual in (USUAL_NAMES | END_NAMES).items():
         if role in places or (role == "action" and places.get("previous")):
             continue
-        found = [_place_of(header, name) for name in usual if name in present]
-        places[role] = [i for i in (found if role in END_NAMES else found[:1]) if i not in named]
+        hits = [_place_of(header, name) for name in usual if name in present]
+        places[role] = [i for i in (hits if role in END_NAMES else hits[:1]) if i not in named]
     titled = [i for i, name in enumerate(header) if name]
     if len(titled) == 1 and not named and not places["observation"]:
         places = {"observation": titled}
     places = {role: places.get(role, []) for role in (*ROLES, *END_NAMES)}
-    return places | {"first": _before_the_action(header, places)}
+    return places | {"first": _first_places(header, places)}
 
 
-def _before_the_action(header: Sequence[str], places: Mapping[str, Sequence[int]]) -> list[int]:
-    """In a table of transitions, the columns such as `obs` that go with those such as `next_obs`.
+def _first_places(header: Sequence[str], places: Mapping[str, Sequence[int]]) -> list[int]:
+    """In a table of transitions, the place of `obs` for each observation column like `next_obs`.
 
-    On an episode's first row they hold its first observation.
+    On an episode's first row, these columns hold its first observation. The result is empty unless
+    every observation column has such a partner, and the log has an action column and no `previous`.
     """
-    taken = {i for each in places.values() for i in each}
-    free = {plain(name): i for i, name in enumerate(header) if i not in taken}
-    found = []
+    assigned = {i for each in places.values() for i in each}
+    free = {plain(name): i for i, name in enumerate(header) if i not in assigned}
+    partners = []
     for name in (plain(header[i]) for i in places["observation"]):
         usual = ("obs", "observation", "observations", "state") if name in NEXT_OBSERVATION else ()
         earlier = [free[each] for each in (name.removeprefix("next_"), *usual) if each in free]
         if not (earlier and name.startswith("next_")):
             return []
-        found.append(earlier[0])
-    return found if places["action"] and not places["previous"] else []
+        partners.append(earlier[0])
+    return partners if places["action"] and not places["previous"] else []
 
 
 def places_of(header: Sequence[str], names: Iterable[str]) -> list[int]:
-    """Where the named columns are. A text that is no column's name may list several."""
+    """The places of the named columns. A name not in the header is split at its commas."""
     present = set(map(plain, header))
     return [
         _place_of(header, name)
@@ -168,7 +186,7 @@ def places_of(header: Sequence[str], names: Iterable[str]) -> list[int]:
 
 
 def split_names(text: str) -> list[str]:
-    """The names in a list with commas. One that has a comma of its own is in quotes, as in CSV."""
+    """Split a list of names at its commas. A name that contains a comma is quoted, as in CSV."""
     names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
     return [name.strip() for name in names if name.strip()]
 
@@ -179,12 +197,12 @@ def join_names(names: Sequence[str]) -> str:
 
 
 def plain(name: str) -> str:
-    """A column's name without its case and spacing."""
+    """Normalise a column's name: lower case, with each run of spaces, - and _ replaced by _."""
     return re.sub(r"[\s_-]+", "_", normalize("NFC", name).strip().casefold())
 
 
 def parse_cuts(given: object) -> Cuts:
-    """From 3, [2, 4], {"duration": [3]} or the text "duration=3; waiting=60,80"."""
+    """Parse and check cuts given as 3, [2, 4], {"duration": [3]} or "duration=3; waiting=60,80"."""
     if given is None:
         return {}
     if isinstance(given, str):
@@ -205,10 +223,11 @@ def parse_cuts(given: object) -> Cuts:
 
 
 def _place_of(header: Sequence[str], name: str) -> int:
-    for same in str.strip, plain:
-        if len(found := [i for i, own in enumerate(header) if same(own) == same(name)]) == 1:
-            return found[0]
-    if found:
+    """The place of the one column with this name. An exact match is preferred to a `plain` one."""
+    for key in str.strip, plain:
+        if len(hits := [i for i, text in enumerate(header) if key(text) == key(name)]) == 1:
+            return hits[0]
+    if hits:
         raise InputError(f"Several columns are named {quoted(name)}. Rename all but one.")
     raise InputError(f"There is no column {quoted(name)}. {suggestion(name, filter(None, header))}")
 
@@ -216,6 +235,11 @@ def _place_of(header: Sequence[str], name: str) -> int:
 def _cuts(
     header: Sequence[str], cuts: Cuts, observed: Sequence[int], inputs: Sequence[int]
 ) -> dict[int, Sequence[float]]:
+    """Key the cuts by place, and refuse cuts for a column that cannot have them.
+
+    `observed` has the places of the observation and reward columns, and `inputs` has those of the
+    action and `previous` columns.
+    """
     if "" in cuts and len(observed) > 1:
         raise InputError(f"Say which column is cut, as in {header[observed[0]]}={cuts[''][0]:g}.")
     places = {_place_of(header, name) if name else observed[0]: cuts[name] for name in cuts}

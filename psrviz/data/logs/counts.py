@@ -1,4 +1,4 @@
-"""Counts from a log, in time and memory that grow linearly with it."""
+"""Counting histories and tests in a log, in time and memory that are linear in its length."""
 
 from collections.abc import Iterable
 
@@ -13,61 +13,66 @@ OFTEN = 10
 """A history gets a row in Z only if it occurred at least this often."""
 
 PIECE = 1_000_000
-"""The steps that are matched at a time, which bounds the memory used."""
+"""The number of steps that are matched at a time, which bounds the memory used."""
 
 
 class LogCounts:
     """The `Counts` of a log.
 
-    With reset a history is how an episode began, and otherwise it is any suffix. Only stretches
-    that were observed throughout are counted.
+    If `reset` is true, a history is counted only at the start of an episode. Otherwise it is
+    counted wherever it occurs. An occurrence counts only if all its steps were observed.
     """
 
     def __init__(self, episodes: Episodes, reset: bool) -> None:
         self.alphabet, self.reset = episodes.alphabet, reset
-        # The log becomes the tokens a o a o …, with a pair of marks before each episode and after
-        # the last. A step that was not observed becomes two tokens that no sequence contains.
+        # The log becomes the tokens a o a o …, with two boundary tokens before each episode and
+        # after the last. An unobserved step becomes two gap tokens, which match no history or test.
+        # `_positions` has the index of the action token of each observed step.
         self._gap = max(self.alphabet.shape)
-        self._mark = self._gap + 1
+        self._boundary = self._gap + 1
         pairs = np.stack([episodes.action_indices, episodes.observation_indices], axis=1).astype(
             np.int16
         )
         pairs[~episodes.observed] = self._gap
-        self._tokens = np.insert(pairs, episodes.bounds, self._mark, axis=0).ravel()
-        self._places = 2 * np.flatnonzero(self._tokens[::2] < self._gap)
+        self._tokens = np.insert(pairs, episodes.bounds, self._boundary, axis=0).ravel()
+        self._positions = 2 * np.flatnonzero(self._tokens[::2] < self._gap)
 
     def collect(self, histories: Sequences, tests: Sequences) -> None:
-        """A log has no more to give."""
+        """Do nothing, since a log is fixed."""
 
     def seen(self, histories: Sequences) -> Bools:
+        """Whether each history is empty or has occurred at least OFTEN times."""
         return (self.occurrences(histories) >= OFTEN) | [not history for history in histories]
 
     def occurrences(self, histories: Sequences) -> Ints:
-        """How often each history was followed by another step."""
-        return self._table(histories, _Tree([()], self._mark))[:, 0]
+        """How often each history was followed by another observed step."""
+        return self._table(histories, _Tree([()], self._boundary))[:, 0]
 
     def followers(self, tests: Sequences) -> Ints:
         """How often each test occurred, anywhere."""
-        tree = _Tree(map(_flat, tests), self._mark)
-        return tree.totals(self._tally(_Tree([()], self._mark), tree).T)[tree.ends, 0]
+        tree = _Tree(map(_flat, tests), self._boundary)
+        return tree.totals(self._tally(_Tree([()], self._boundary), tree).T)[tree.ends, 0]
 
     def entries(self, histories: Sequences, tests: Sequences) -> Entries:
-        """P(t | h) is the product, over t's steps, of #(… a o) / #(… a).
+        """Estimate P(t | h) as the product, over t's steps, of #(… a o) / #(… a).
 
-        Dividing #(h t) by the times that t's actions were taken would be wrong as soon as the
-        actions depend on what was seen. So the trials are those of t's first action, times the
-        share that went on with each later action.
+        Here # is a count, and … is h followed by the earlier steps of t. Simply dividing #(h t) by
+        the number of times that t's actions followed h would be biased whenever the actions depend
+        on earlier observations. So the trials are weighted: they are the count of h followed by t's
+        first action, multiplied by #(… a) / #(…) for each later action a.
         """
-        tree = _Tree(map(_flat, tests), self._mark)
+        tree = _Tree(map(_flat, tests), self._boundary)
         counts = self._table(histories, tree)
         trials: Floats = counts.astype(float)
         for depth in range(2, tree.depths.max() + 1):
             nodes = np.flatnonzero(tree.depths == depth)
             parents = tree.parents[nodes]
             trials[:, nodes] = trials[:, parents]
-            if depth % 2:
-                before = counts[:, parents]
-                trials[:, nodes] *= np.where(before, counts[:, nodes] / np.maximum(before, 1), 1)
+            if depth % 2:  # The nodes at odd depths end in an action.
+                parent_counts = counts[:, parents]
+                trials[:, nodes] *= np.where(
+                    parent_counts, counts[:, nodes] / np.maximum(parent_counts, 1), 1
+                )
         occurrences = counts[:, 0]
         return Entries(
             counts[:, tree.ends], trials[:, tree.ends], occurrences / max(occurrences.max(), 1)
@@ -75,24 +80,31 @@ class LogCounts:
 
     def _table(self, histories: Sequences, futures: "_Tree") -> Ints:
         """[history, node]: how often each node of `futures` followed each history."""
-        mark = (self._mark,) if self.reset else ()
-        pasts = _Tree((_flat(history)[::-1] + mark for history in histories), self._mark)
+        boundary = (self._boundary,) if self.reset else ()
+        pasts = _Tree((_flat(history)[::-1] + boundary for history in histories), self._boundary)
         return futures.totals(pasts.totals(self._tally(pasts, futures))[pasts.ends].T).T
 
     def _tally(self, pasts: "_Tree", futures: "_Tree") -> Ints:
-        """[past, future]: at how many steps these two nodes were the longest matches."""
+        """[past node, future node]: the number of steps at which these are the longest matches.
+
+        `pasts` is matched backwards from just before the step, and `futures` forwards from the
+        step.
+        """
         shape = len(pasts.parents), len(futures.parents)
         tally = np.zeros(shape[0] * shape[1], int)
-        for first in range(0, len(self._places), PIECE):
-            places = self._places[first : first + PIECE]
-            past = pasts.longest_match(self._tokens, places - 1, -1)
-            future = futures.longest_match(self._tokens, places, 1)
+        for first in range(0, len(self._positions), PIECE):
+            positions = self._positions[first : first + PIECE]
+            past = pasts.longest_match(self._tokens, positions - 1, -1)
+            future = futures.longest_match(self._tokens, positions, 1)
             np.add.at(tally, past * shape[1] + future, 1)
         return tally.reshape(shape)
 
 
 class _Tree:
-    """A trie of sequences of tokens. Node 0 is the root, and a parent comes before its children."""
+    """A trie of sequences of tokens.
+
+    Node 0 is the root, and a parent comes before its children. `ends[i]` is the node of sequence i.
+    """
 
     def __init__(self, sequences: Iterable[tuple[int, ...]], largest_token: int) -> None:
         nodes: dict[tuple[int, int], int] = {}
@@ -111,17 +123,20 @@ class _Tree:
         for edge, node in nodes.items():
             self._children[edge] = node
 
-    def longest_match(self, tokens: Ints, places: Ints, direction: int) -> Ints:
-        """For each place, the node of the longest sequence in the tree that begins there."""
-        matches, going = np.zeros(len(places), int), np.arange(len(places))
+    def longest_match(self, tokens: Ints, starts: Ints, direction: int) -> Ints:
+        """For each index in `starts`, the deepest node that matches the tokens read from there.
+
+        `direction` is 1 to read forwards, and -1 to read backwards.
+        """
+        matches, active = np.zeros(len(starts), int), np.arange(len(starts))
         for depth in range(self.depths.max()):
-            children = self._children[matches[going], tokens[places[going] + direction * depth]]
-            going = going[children > 0]
-            matches[going] = children[children > 0]
+            children = self._children[matches[active], tokens[starts[active] + direction * depth]]
+            active = active[children > 0]
+            matches[active] = children[children > 0]
         return matches
 
     def totals(self, rows: Ints) -> Ints:
-        """From a row for each node to the sum of the rows under each node."""
+        """Given one row per node, sum the rows over each node's subtree, the node included."""
         totals = rows.copy()
         for node in range(len(self.parents) - 1, 0, -1):
             totals[self.parents[node]] += totals[node]
@@ -129,4 +144,5 @@ class _Tree:
 
 
 def _flat(sequence: Seq) -> tuple[int, ...]:
+    """A sequence of steps as the tokens a, o, a, o, …."""
     return sum(sequence, ())

@@ -1,8 +1,8 @@
-"""A log in a text file: a table if it has a header, and otherwise lines of symbols.
+"""Reading a log from a text file: as a table if it has a header, or else as lines of symbols.
 
 A line that holds the expected column names is a header. So is a first line of names that never
-come again below it, but in a file of one column that is more often a step, such as "login". It is
-taken for a header there only if it stands above numbers, or if the file is named .csv or .tsv.
+occur again below it. In a file of one column, however, such a line is more often a step, such as
+"login", so it counts as a header only if numbers follow it or the file is named .csv or .tsv.
 """
 
 import re
@@ -31,8 +31,9 @@ _BLANK_LINE = re.compile(rb"\S[ \t]*(?:\r?\n[ \t]*){2,}\S")
 
 
 def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
+    """Parse a text file as a table, as FASTA or as lines of symbols. `name` is the file's name."""
     layout = layout_of(data, columns.is_header)
-    if layout.is_named and not _is_symbol(layout, columns):
+    if layout.is_named and not _header_is_data(layout, columns):
         return _noting_blank_lines(data, table_of_text(data, layout))
     layout = layout_of(data)
     rows = list(layout.rows.values())
@@ -46,7 +47,7 @@ def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
     if len(rows) > 1 and not columns.wide:
         if is_one_column or (is_spaced and may_be_phrases(rows)):
             whole_lines = Layout(layout.head, WHOLE_LINE, min(layout.rows))
-            if _names_its_column(whole_lines, name, columns):
+            if _has_one_column_header(whole_lines, name, columns):
                 note = f"The first line, {quoted(whole_lines.names[0])}, is read as a header."
                 return _noting_blank_lines(data, table_of_text(data, whole_lines), note)
         if not is_one_column:
@@ -54,8 +55,13 @@ def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
     return _lines_of_symbols(data, layout, is_one_column)
 
 
-def _is_symbol(layout: Layout, columns: Columns) -> bool:
-    """Whether a usual name such as "obs", which the user did not give, is only a symbol."""
+def _header_is_data(layout: Layout, columns: Columns) -> bool:
+    """Whether the line that matched a usual column name, such as "obs", is really data.
+
+    That is never so if the user named columns. With one column, it is so if a line above the
+    supposed header occurs again below it. With several, it is so if the usual name also occurs in
+    other rows.
+    """
     if columns.names:
         return False
     others = {cell for row in layout.rows.values() if row != layout.names for cell in row}
@@ -66,7 +72,7 @@ def _is_symbol(layout: Layout, columns: Columns) -> bool:
 
 
 def _has_header(layout: Layout) -> bool:
-    """Whether a table of several columns begins with names that are no symbols of its own."""
+    """Whether a table of several columns begins with a header, judged without expected names."""
     names, below = list(filter(None, layout.names)), layout.below
     if layout.has_row_names:
         return _are_names(names, below)
@@ -78,25 +84,30 @@ def _has_header(layout: Layout) -> bool:
 
 
 def _are_names(names: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether `names` could be a header: distinct, not all numbers, and absent from `below`."""
     is_new = set(names).isdisjoint(cell for row in below for cell in row)
     return is_new and bool(below) and len(set(names)) == len(names) and not _are_numbers(names)
 
 
 def _are_numbers(texts: Sequence[str]) -> bool:
+    """Whether every text looks like a number, apart from words for a missing value."""
     known = (text for text in texts if text.lower() not in WORDS_FOR_MISSING)
     return all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", text) for text in known)
 
 
-def _names_its_column(layout: Layout, name: str, columns: Columns) -> bool:
-    """Whether the first line of a file with one column is a header, by the rule at the top."""
+def _has_one_column_header(layout: Layout, name: str, columns: Columns) -> bool:
+    """Whether the first line of a one-column file is a header. See the module's docstring."""
     if set(map(plain, columns.names)) - {"episode", "observation"}:
-        return True  # The name that was given is misspelt, and the header is there to suggest.
+        # The user named a column that was not found. With the first line as the header, the error
+        # message can suggest the right spelling.
+        return True
     is_table = re.search(r"\.[ct]sv(\.gz)?$", name, re.IGNORECASE)
     is_above_numbers = _are_numbers([cell for row in layout.below for cell in row])
     return bool(is_table or is_above_numbers) and _are_names(layout.names, layout.below)
 
 
 def _refuse_ambiguous_lines(rows: Sequence[Sequence[str]], is_spaced: bool) -> None:
+    """Refuse a file with no header if each line could be either one step or a whole episode."""
     widths = {sum(map(bool, row)) for row in rows}
     if is_spaced and may_be_phrases(rows):
         raise InputError(
@@ -112,7 +123,10 @@ def _refuse_ambiguous_lines(rows: Sequence[Sequence[str]], is_spaced: bool) -> N
 
 
 def _refuse_counted_lines(rows: Sequence[Sequence[str]], columns: Columns) -> None:
-    """In this format the first line has two counts, and each later line begins with its length."""
+    """Refuse a file in the PAutomaC format, whose counts would be misread as symbols.
+
+    In that format the first line has two counts, and each later line begins with its length.
+    """
     if columns.wide or len(rows) < 2 or len(rows[0]) != 2 or not "".join(rows[0]).isdecimal():
         return
     if all(row[0] == str(len(row) - 1) for row in rows[1:]) and int(rows[0][0]) >= len(rows) - 1:
@@ -123,9 +137,9 @@ def _refuse_counted_lines(rows: Sequence[Sequence[str]], columns: Columns) -> No
 
 
 def _fasta(data: bytes) -> Table:
-    check_steps(
-        len(data) * 9 // 10 - 100 * data.count(b">")
-    )  # which allows for names and line ends
+    """Read FASTA: each record is an episode, and each letter is an observation."""
+    # Estimate the steps from the file's size, allowing a tenth for line ends and 100 bytes a title.
+    check_steps(len(data) * 9 // 10 - 100 * data.count(b">"))
     records = re.split(r"^>", "".join(pieces(data)), flags=re.MULTILINE)[1:]
     titles, _, letters = zip(*(record.partition("\n") for record in records), strict=True)
     sequences = [list("".join(each.split())) for each in letters]
@@ -134,7 +148,7 @@ def _fasta(data: bytes) -> Table:
 
 
 def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table:
-    """One line of symbols, one symbol to a line, or one episode to a line."""
+    """Read a file with no header: one line of symbols, a symbol per line or an episode per line."""
     check_steps(data.count(layout.separator.encode()) - len(data) // 100)
     lines = (line for piece in pieces(data) for line in piece.split("\n") if line.strip())
     if not is_one_column:
@@ -166,7 +180,11 @@ def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table
 def _noting_blank_lines(
     data: bytes, table: Table, *notes: str, is_one_column: bool = False
 ) -> Table:
-    """A blank line is never a step, but in a file of one column it may have been meant as one."""
+    """Add `notes` to the table, and a warning if a file of one column has blank lines inside it.
+
+    Blank lines are always skipped, but in such a file they may have been meant as missing
+    observations.
+    """
     if is_one_column or len(table.header) == 1:
         start = 0
         for _ in range(table.line_of(0) - 1 if table.line_of else 0):

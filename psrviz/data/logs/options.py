@@ -1,4 +1,4 @@
-"""How a table is to be read, as the command line and the page ask it."""
+"""The options for reading a table, as they appear on the command line and on the page."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,13 @@ DATES = {"": "As they fit", "day-first": "Day first", "month-first": "Month firs
 
 @dataclass(frozen=True)
 class ColumnOptions(Options):
-    """Where an option takes several names, they have commas between them."""
+    """The options of `read_log`, in the form in which a user types them.
+
+    An option that takes several column names is one text, with commas between the names. With
+    `previous`, each step's action is that column's value in the preceding row. For example, if the
+    observation is a subject's choice and `previous` is the outcome, a fit predicts the subject's
+    next choice from the earlier choices and outcomes.
+    """
 
     episode: str = text("Episode", "The column that tells episodes apart, or - for none.")
     action: str = text("Action", "The column of actions, or - for none.")
@@ -34,6 +40,7 @@ class ColumnOptions(Options):
     wide: bool = flag("Wide: an episode to a row", "Each row is a whole episode, perhaps padded.")
 
     def columns(self) -> Columns:
+        """Convert these options to the `Columns` that the reader takes."""
         named = {role: (name,) for role in ROLES if (name := getattr(self, role).strip())}
         missing = frozenset(split_names(self.missing))
         return Columns(named, missing, parse_cuts(self.cuts), self.dates, self.wide)

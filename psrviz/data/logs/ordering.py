@@ -12,11 +12,14 @@ from psrviz.data.tables import cells
 from psrviz.errors import listed, quoted
 
 MOST_NAMED = 3
-"""How many gaps a note spells out."""
+"""The most gaps in the order column that a note lists one by one."""
 
 
 class Key(NamedTuple):
-    """A column that orders the rows."""
+    """A column by which the rows are sorted.
+
+    `values` has a number for each row, which is in microseconds since 1970 if `is_time`.
+    """
 
     column: Column
     values: Floats
@@ -24,7 +27,7 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, column: Column, dates: str) -> "Key":
-        """The column is read as numbers or as times, whichever fits more of it."""
+        """Parse the column as numbers or as times, whichever fits more of its distinct texts."""
         values, is_time = column.require("place in the order").distinct_numbers(), False
         if np.isnan(values).any():
             times = cells.microseconds(column.texts, dates)
@@ -35,15 +38,18 @@ class Key(NamedTuple):
         return cls(column, values[column.codes], is_time)
 
     def text(self, row: int) -> str:
+        """The row's cell as it was written."""
         return str(self.column.texts.iloc[self.column.codes[row]])
 
 
 def arranged(
     episode: Ints, ended: Bools, keys: Sequence[Key], notes: list[str]
 ) -> tuple[Ints, Ints]:
-    """The order of the rows, and the bounds of the episodes in that order. Adds to `notes`.
+    """Sort the rows by episode and then by `keys`, and find where each episode begins.
 
-    `episode` numbers each row's episode, and `ended` marks the rows after which a new one begins.
+    `episode` has each row's episode number, and `ended` marks the rows after which a new episode
+    begins. Returns `(order, bounds)`: episode i is the rows `order[bounds[i]:bounds[i + 1]]`.
+    Messages for the user are appended to `notes`.
     """
     order = np.argsort(episode, kind="stable")
     if (np.diff(episode) < 0).any():
@@ -56,16 +62,23 @@ def arranged(
             notes.append(f"Each episode is put in the order of {names}.")
     ends = (np.diff(episode[order]) != 0) | ended[order][:-1]
     if keys:
-        # These are the pairs of neighbouring rows that only the last key tells apart.
+        # Look for ties and gaps between consecutive rows of an episode that agree on every key
+        # except perhaps the last.
         pairs = np.all([~ends, *(np.diff(key.values[order]) == 0 for key in keys[:-1])], axis=0)
-        before, after = order[:-1][pairs], order[1:][pairs]
-        notes += (*_on_ties(keys[-1], before, after), *_on_gaps(keys[-1], before, after))
+        earlier, later = order[:-1][pairs], order[1:][pairs]
+        notes += (
+            *_notes_on_ties(keys[-1], earlier, later),
+            *_notes_on_gaps(keys[-1], earlier, later),
+        )
     return order, np.concatenate([[0], np.flatnonzero(ends) + 1, [len(order)]])
 
 
-def _on_ties(key: Key, before: Ints, after: Ints) -> Iterator[str]:
-    """Two events can share a time, but two steps cannot share a number."""
-    if not (tied := after[key.values[before] == key.values[after]]).size:
+def _notes_on_ties(key: Key, earlier: Ints, later: Ints) -> Iterator[str]:
+    """Yield a note if consecutive rows have the same time. Refuse a repeated step number.
+
+    `earlier[i]` and `later[i]` are a pair of consecutive rows.
+    """
+    if not (tied := later[key.values[earlier] == key.values[later]]).size:
         return
     table, row = key.column.table, key.column.rows[tied[0]]
     if not key.is_time:
@@ -80,24 +93,27 @@ def _on_ties(key: Key, before: Ints, after: Ints) -> Iterator[str]:
     )
 
 
-def _on_gaps(key: Key, before: Ints, after: Ints) -> Iterator[str]:
-    """If at least half of the rows are evenly spaced, a wider space means that rows are absent."""
-    spaces = key.values[after] - key.values[before]
-    if not spaces.size:
+def _notes_on_gaps(key: Key, earlier: Ints, later: Ints) -> Iterator[str]:
+    """Yield a note if rows seem to be absent between the consecutive rows `earlier` and `later`.
+
+    If at least half of the pairs have the same spacing, a wider spacing is taken to be a gap.
+    """
+    spacings = key.values[later] - key.values[earlier]
+    if not spacings.size:
         return
-    counts = pd.Series(spaces).round(9).value_counts()
+    counts = pd.Series(spacings).round(9).value_counts()
     usual = counts.index[counts == counts.iloc[0]].min()
-    if usual == 0 or 2 * counts.iloc[0] < len(spaces):
+    if usual == 0 or 2 * counts.iloc[0] < len(spacings):
         return
     # Rounding allows for months of unequal lengths, and for a change of the clocks.
-    absent = np.round(spaces / usual).astype(int) - 1
+    absent = np.round(spacings / usual).astype(int) - 1
     if not (gaps := np.flatnonzero(absent > 0)).size:
         return
 
     def spelled(gap: int) -> str:
-        low, count = key.values[before[gap]], absent[gap]
+        low, count = key.values[earlier[gap]], absent[gap]
         if key.is_time:
-            return f"{count:,} between {key.text(before[gap])} and {key.text(after[gap])}"
+            return f"{count:,} between {key.text(earlier[gap])} and {key.text(later[gap])}"
         first, last = f"{low + usual:.12g}", f"{low + count * usual:.12g}"
         return first if count == 1 else f"{first} {'and' if count == 2 else 'to'} {last}"
 

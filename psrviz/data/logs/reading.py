@@ -1,4 +1,4 @@
-"""`read_log`: a user's log, in whichever form it comes. pandas is loaded only when it is called."""
+"""`read_log`: reads a log in any supported form. pandas is loaded only when it is called."""
 
 import os
 import re
@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from psrviz.data.tables.table import Table
 
 MAX_MEGABYTES = 500
+"""The largest log file that is read. The limit also applies after decompression."""
 
 BUILT_IN = {
     "geyser": "299 eruptions of Old Faithful in order, short if under 3 minutes (Azzalini and "
     "Bowman, 1990; from R's MASS).",
 }
-"""Each with its credit."""
+"""The logs that come with psrviz: for each name, a description that credits the source."""
 
 
 def read_log(
@@ -44,8 +45,9 @@ def read_log(
 ) -> Episodes:
     """Read a log of actions and observations. Actions are optional.
 
-    Columns named ``episode``, ``action``, ``observation`` and ``step`` are found by themselves, as
-    are ``next_obs`` and ``done``. Give ``"-"`` for one that should not be read.
+    Columns named ``episode``, ``action``, ``observation``, ``step``, ``next_obs`` and ``done`` are
+    recognised automatically. To stop a column from being used as the episode, action or order, give
+    ``"-"`` for that option.
 
     Parameters
     ----------
@@ -56,7 +58,7 @@ def read_log(
     episode, action : str or list of str, optional
         The names of those columns. With no episode column, the log is one trajectory.
     observation : str or list of str, optional
-        The column of what each action led to. Several are joined, as in ``yes/dim``.
+        The column of what each action led to. Several columns are joined, as in ``yes/dim``.
     previous : str or list of str, optional
         A column whose value in the row before is this row's action. With the choice as the
         observation and the outcome as `previous`, a fit models the subject and not the task.
@@ -67,18 +69,19 @@ def read_log(
     group : str, optional
         A column that gives each episode a label, by which losses are also reported.
     missing : str or list of str, optional
-        Texts that mean "not observed", such as ``"NA"``. An empty cell, None and NaN always do.
+        Texts that mean "not observed", such as ``"NA"``. An empty cell, None and NaN are always
+        missing.
     cuts : number, list or dict, optional
         Where to cut continuous numbers into ranges, such as ``{"duration": [3]}``.
     dates : {"day-first", "month-first"}, optional
-        How to read a date such as 01/02/2024, if the column does not settle that.
+        How to read a date such as 01/02/2024, if the column's other dates do not show the order.
     wide : bool
         Each row is a whole episode, perhaps padded.
 
     Returns
     -------
     Episodes
-        Its `notes` say what the reader did beyond what it was told.
+        The log. Its `notes` report what was inferred, skipped or rearranged in reading it.
 
     Examples
     --------
@@ -113,15 +116,17 @@ def read_log(
 
 
 def built_in_bytes(name: str) -> bytes:
+    """The contents of the file of a log that is listed in BUILT_IN."""
     return (files(__package__) / f"{name}.txt").read_bytes()
 
 
 def read_bytes(data: bytes, name: str, columns: Columns) -> Episodes:
+    """Read a log from a file's contents. `name` is the file's name, and becomes the log's."""
     return _episodes(table_of_bytes(data, name, columns), columns, name)
 
 
 def table_of_bytes(data: bytes, name: str, columns: Columns) -> "Table":
-    """The file as a table with one step to a row or, if it is wide, one episode to a row."""
+    """Parse a file as a table with one step per row or, if it is wide, one episode per row."""
     from psrviz.data.logs.lines import table_of_log_text
     from psrviz.data.tables.delimited import HEAD_LINES
     from psrviz.data.tables.reading import table_of_format
@@ -141,12 +146,12 @@ def _episodes(table: "Table", columns: Columns, name: str) -> Episodes:
 
 
 def _is_line_of_symbols(text: str) -> bool:
-    """Several words that neither name a file nor look as if they were meant to."""
+    """Whether a string is the log itself: several words that do not name or resemble a path."""
     looks_like_path = re.search(r"[/\\]|\.[A-Za-z]+$", text) and "\n" not in text
     return len(text.split()) > 1 and not looks_like_path and not os.path.exists(text)  # noqa: PTH110
 
 
 def _texts(given: Any) -> tuple[str, ...]:
-    """One name or several, as texts. A data frame's columns may be labelled by numbers."""
+    """One value or several, as a tuple of texts. A data frame's column labels may be numbers."""
     several = given if np.iterable(given) and not isinstance(given, str) else [given]
     return tuple(text for each in several if each is not None and (text := str(each).strip()))

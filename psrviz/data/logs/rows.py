@@ -17,16 +17,16 @@ from psrviz.data.tables.table import Table
 from psrviz.errors import InputError, counted, quoted
 
 LEADING_COLUMNS = 4
-"""So many columns are read even if they have no role. They tell an empty row from a step whose
-observation is blank."""
+"""This many columns at the left are read even if they have no role, to distinguish an empty row
+from a step whose observation is blank."""
 
 _FOOTER = re.compile(r"```|(grand )?(totals?|sum):?", re.IGNORECASE)
-"""The first cell of a last row that is no step: a row of totals, or the end of a code fence."""
+"""Matches the first cell of a last row that is not a step: totals, or a closing code fence."""
 
 
 @dataclass(frozen=True)
 class Column:
-    """One column, as indices into its distinct texts. An empty cell has the index MISSING."""
+    """One column: `codes[i]` indexes the distinct `texts`, or is MISSING if cell i is empty."""
 
     name: str
     texts: pd.Series
@@ -43,10 +43,11 @@ class Column:
         return replace(self, texts=texts, codes=places.astype(np.int32)[self.codes])
 
     def symbols(self) -> Symbols:
+        """The column with each distinct text as a symbol."""
         return Symbols(self.texts.tolist(), self.codes)
 
     def distinct_numbers(self) -> Floats:
-        """The number that each distinct text stands for, or NaN."""
+        """Each distinct text parsed as a number, or NaN if it is not one."""
         return cells.numbers(self.texts, self.table.separator)
 
     def numbers(self) -> Floats:
@@ -57,12 +58,17 @@ class Column:
         return np.append(values, np.nan)[self.codes]
 
     def flags(self) -> Bools:
+        """Each cell as true or false. An empty cell is false, and unknown text is refused."""
         meanings = symbols.FLAGS | {"yes": True, "no": False}
         self.refuse(~self.texts.isin(meanings).to_numpy(bool), "1 or 0")
         return np.array([*map(meanings.get, self.texts), False], bool)[self.codes]
 
     def refuse(self, is_wrong: Bools, expected: str, hint: str = "") -> None:
-        """Raise an error at the first cell whose text is marked in `is_wrong`, if there is one."""
+        """Raise an error at the first cell whose text is marked in `is_wrong`, if there is one.
+
+        `is_wrong` has a flag for each distinct text. `expected` says what the cell should have
+        held, such as "a number".
+        """
         if (wrong := np.append(is_wrong, False)[self.codes]).any():
             at = int(wrong.argmax())
             text = quoted(self.texts.iloc[self.codes[at]])
@@ -70,7 +76,7 @@ class Column:
             raise self.table.fault(reason.strip(), self.rows[at])
 
     def require(self, role: str) -> "Column":
-        """The column itself, which must have no empty cell."""
+        """Refuse the column if it has an empty cell, and otherwise return it."""
         if (empty := self.codes == MISSING).any():
             reason = f"This row has no {role}: {quoted(self.name)} is empty."
             raise self.table.fault(reason, self.rows[empty.argmax()])
@@ -78,7 +84,10 @@ class Column:
 
 
 def read_columns(table: Table, roles: Roles, notes: list[str]) -> dict[int, Column]:
-    """The columns that have a role, by their places. What is skipped is added to `notes`."""
+    """Read the columns that have a role, without the rows that are not steps.
+
+    The result is keyed by index in the header. Messages about skipped rows are appended to `notes`.
+    """
     used, is_file = roles.used, table.line_of is not None
     places = sorted({*used, *range(min(LEADING_COLUMNS, len(table.header)))})
     parts: dict[int, list[tuple[pd.Series, Ints]]] = {place: [] for place in used}
@@ -87,9 +96,9 @@ def read_columns(table: Table, roles: Roles, notes: list[str]) -> dict[int, Colu
         check_steps(chunk.index[-1] + 1 if len(chunk) else 0)
         for place in used:
             parts[place].append(_factorized(chunk[place]))
-        known = {place: parts[place][-1] for place in used}
-        empty.append(_rows_with(chunk, known, dict.fromkeys(places, "")))
-        repeated.append(_rows_with(chunk, known, {i: table.header[i] for i in places}))
+        factorized = {place: parts[place][-1] for place in used}
+        empty.append(_rows_with(chunk, factorized, dict.fromkeys(places, "")))
+        repeated.append(_rows_with(chunk, factorized, {i: table.header[i] for i in places}))
         if not empty[-1].all():
             first_cell = cells.text_of(chunk[0].iloc[np.flatnonzero(~empty[-1])[-1]])
     is_empty = np.concatenate([np.zeros(0, bool), *empty])
@@ -98,7 +107,7 @@ def read_columns(table: Table, roles: Roles, notes: list[str]) -> dict[int, Colu
 
     is_step = ~_skipped(table, roles, is_empty, notes)
     if is_file and len(places) > 1:
-        is_step &= ~np.concatenate(repeated)  # the header again, where files were joined
+        is_step &= ~np.concatenate(repeated)  # Concatenated files repeat the header.
     if is_file:
         # If the first column holds symbols, "total" may well be one of them.
         is_symbol = table.header[0] in roles.names("action", "observation")
@@ -122,11 +131,17 @@ def _factorized(values: pd.Series) -> tuple[pd.Series, Ints]:
 
 
 def _merged(parts: list[tuple[pd.Series, Ints]], rows: Ints) -> tuple[pd.Series, Ints]:
-    """One column from its chunks, with only these rows. Texts are in order of first appearance."""
+    """Join the `_factorized` chunks of one column, and keep only the given `rows`.
+
+    Returns the distinct texts in order of first appearance, and each row's index among them, which
+    is MISSING for an empty cell.
+    """
     texts = pd.concat([texts for texts, _ in parts], ignore_index=True)
-    places, distinct = pd.factorize(texts.mask(texts == ""))
-    chunks = np.split(places.astype(np.int32), np.cumsum([len(texts) for texts, _ in parts]))
-    codes = np.concatenate([own[codes] for own, (_, codes) in zip(chunks, parts, strict=False)])
+    merged_codes, distinct = pd.factorize(texts.mask(texts == ""))
+    chunks = np.split(merged_codes.astype(np.int32), np.cumsum([len(texts) for texts, _ in parts]))
+    codes = np.concatenate(
+        [to_merged[codes] for to_merged, (_, codes) in zip(chunks, parts, strict=False)]
+    )
     codes = codes[rows]
     in_use = pd.unique(codes[codes != MISSING])
     renumbered = np.full(len(distinct) + 1, MISSING, np.int32)
@@ -135,28 +150,33 @@ def _merged(parts: list[tuple[pd.Series, Ints]], rows: Ints) -> tuple[pd.Series,
 
 
 def _rows_with(
-    chunk: pd.DataFrame, known: dict[int, tuple[pd.Series, Ints]], wanted: dict[int, str]
+    chunk: pd.DataFrame, factorized: dict[int, tuple[pd.Series, Ints]], wanted: dict[int, str]
 ) -> Bools:
-    """Which rows have the wanted text in every column. `known` has some columns factorized."""
-    found = np.ones(len(chunk), bool)
-    for place, (texts, codes) in known.items():
-        found &= (texts == wanted[place]).to_numpy(bool)[codes]
-    for place in wanted.keys() - known.keys():
-        if found.any():
-            texts, codes = _factorized(chunk[place][found])
-            found[found] = (texts == wanted[place]).to_numpy(bool)[codes]
-    return found
+    """Whether each row has the text `wanted[place]` in every column that `wanted` lists.
+
+    `factorized` holds the result of `_factorized` for the columns that have already been through
+    it.
+    """
+    matches = np.ones(len(chunk), bool)
+    for place, (texts, codes) in factorized.items():
+        matches &= (texts == wanted[place]).to_numpy(bool)[codes]
+    for place in wanted.keys() - factorized.keys():
+        if matches.any():
+            texts, codes = _factorized(chunk[place][matches])
+            matches[matches] = (texts == wanted[place]).to_numpy(bool)[codes]
+    return matches
 
 
 def _skipped(table: Table, roles: Roles, is_empty: Bools, notes: list[str]) -> Bools:
-    """Which of the empty rows are not steps."""
-    of_steps = roles.names("action", "observation", "previous", "reward")
+    """Which empty rows to skip. The other empty rows count as steps that were not observed."""
+    step_columns = roles.names("action", "observation", "previous", "reward")
     is_inner = np.arange(len(is_empty)) < np.flatnonzero(~is_empty)[-1]
     is_inner[: is_empty.argmin()] = False
     skipped, noted = is_empty, is_empty & is_inner
-    if all(name in of_steps for name in table.header if name):
-        # Such a table has no other way to show a step that was not observed. But spreadsheets
-        # also leave rows of bare separators above and below a table.
+    if all(name in step_columns for name in table.header if name):
+        # If every column is part of the step, an empty row is the only way to write an unobserved
+        # step, so it is kept. The exception is the rows of bare separators that spreadsheets leave
+        # above and below a table.
         has_separators = table.line_of is not None and len(table.header) > 1
         skipped = noted = is_empty & ~is_inner & has_separators
     if noted.any():

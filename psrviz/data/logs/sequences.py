@@ -1,4 +1,4 @@
-"""Logs that hold an episode in each list or row, as a table with one step to a row."""
+"""Converting logs that have one episode per list or row into tables with one step per row."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,14 +15,15 @@ from psrviz.data.tables.table import Table
 from psrviz.errors import InputError, counted, listed, quoted
 
 PADDING = {"", "NA", "N/A", "NaN", "nan", "-1", "*", "%"}
-"""Any of these is padding if no symbol ever comes after it."""
+"""Texts that may pad the end of an episode. Each counts as padding if, in the whole log, nothing
+but other texts of this set ever follows it. An empty cell at the end is always padding."""
 
 LONGEST_PHRASE = 4
 """The most words that a symbol such as "light rain" is expected to have."""
 
 
 def table_of_object(source: Any, columns: Columns) -> Table:
-    """From a data frame, or from sequences in any of the forms that `read_log` lists."""
+    """Make a table from a data frame, or from sequences in any form that `read_log` lists."""
     if isinstance(source, pd.DataFrame):
         check_steps(len(source))
         return Table.of(source)
@@ -59,10 +60,13 @@ def may_be_phrases(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def long_form(table: Table, columns: Columns) -> tuple[Table, Columns]:
-    """A table with one episode to a row as one with a step to a row, and how to read that."""
-    plainly = replace(columns, named={}, wide=False)
+    """Convert a table with one episode per row into a table with one step per row.
+
+    Returns the new table, and the `Columns` with which to read it.
+    """
+    long_columns = replace(columns, named={}, wide=False)
     if not table.has_header:
-        return table, plainly
+        return table, long_columns
     header = table.header
     labels, groups, steps = (
         places_of(header, columns.named.get(role, ()))
@@ -88,7 +92,7 @@ def long_form(table: Table, columns: Columns) -> tuple[Table, Columns]:
         labels=names,
         groups=group_names if groups else (),
     )
-    return long, replace(plainly, named={"group": ("group",)} if groups else {})
+    return long, replace(long_columns, named={"group": ("group",)} if groups else {})
 
 
 def table_of_sequences(
@@ -98,14 +102,22 @@ def table_of_sequences(
     labels: Sequence[object] = (),
     groups: Sequence[str] = (),
 ) -> Table:
-    """From episodes of observations or of pairs. `labels` name them, if they are all different."""
+    """Make a table with one step per row from a sequence of episodes.
+
+    Each episode is a sequence of observations or of (action, observation) pairs. If `padded`,
+    PADDING is removed from the ends of episodes of observations. `labels` and `groups` have one
+    item per episode. The labels are used only if they are all different and none is empty;
+    otherwise the episodes are numbered from 1.
+    """
     lengths = [len(episode) for episode in episodes]
     check_steps(sum(lengths))
     steps = [step for episode in episodes for step in episode]
     frame = pd.DataFrame({"episode": np.repeat(np.arange(len(episodes)), lengths)})
     if any(issubclass(kind, _LISTS) for kind in set(map(type, steps))):
-        if odd := [step for step in steps if not (_is_list(step) and len(step) == 2)]:
-            raise InputError(f"A step should be (action, observation), not {quoted(str(odd[0]))}.")
+        if malformed := [step for step in steps if not (_is_list(step) and len(step) == 2)]:
+            raise InputError(
+                f"A step should be (action, observation), not {quoted(str(malformed[0]))}."
+            )
         actions, observations = (pd.Series(part, dtype=object) for part in zip(*steps, strict=True))
         frame = frame.assign(action=actions, observation=observations)
     else:
@@ -131,14 +143,14 @@ def _is_list(item: object) -> bool:
 
 
 def _steps_of(sequence: Iterable[Any]) -> list[Any]:
-    """hmmlearn holds a sequence as an array with one column."""
+    """The items as a list. An array of one column, as hmmlearn uses, is flattened first."""
     if isinstance(sequence, np.ndarray) and sequence.shape[1:] == (1,):
         return list(sequence[:, 0])
     return list(sequence)
 
 
 def _table_of_dict(source: Mapping[Any, Any], columns: Columns) -> Table:
-    """A dict of columns if it has the expected names, and otherwise a dict of episodes."""
+    """Read a dict as columns if the user named any or its keys are a header, else as episodes."""
     values = [each.split() if isinstance(each, str) else each for each in source.values()]
     if not all(map(_is_list, values)):
         raise InputError("Each value of a dict must be a sequence: an episode, or a column.")
@@ -164,6 +176,7 @@ def _has_lengths(source: Any) -> bool:
 
 
 def _table_of_lengths(steps: np.ndarray, lengths: np.ndarray) -> Table:
+    """Read hmmlearn's (X, lengths): the steps end to end, and the length of each episode."""
     if lengths.sum() != len(steps):
         raise InputError(f"The lengths add up to {lengths.sum():,}, but X has {len(steps):,} rows.")
     note = (
@@ -175,6 +188,7 @@ def _table_of_lengths(steps: np.ndarray, lengths: np.ndarray) -> Table:
 
 
 def _table_of_texts(rows: list[list[str]]) -> Table:
+    """Read texts that have been split into words, each text as one episode."""
     if len(rows) == 1:
         return table_of_sequences(rows)
     if min(map(len, rows)) == 1 and may_be_phrases(rows):
@@ -197,6 +211,7 @@ def _is_label(header: Sequence[str]) -> bool:
 
 
 def _without_padding(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Remove the padding from the end of each episode. Also returns the texts that were padding."""
     texts, episode = frame["observation"].map(text_of), frame["episode"]
     trailing = texts.isin(PADDING)[::-1].groupby(episode).cummin()[::-1]
     # An empty cell is a missing observation within an episode, and always padding after it.
@@ -206,7 +221,7 @@ def _without_padding(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _are_steps(items: list[Any]) -> bool:
-    """Whether these are the (action, observation) pairs of one episode, and not episodes of two."""
+    """Whether the items are the (action, observation) pairs of one episode, not 2-step episodes."""
     if not all(
         _is_list(item) and len(item) == 2 and not _is_list(next(iter(item))) for item in items
     ):
@@ -215,7 +230,7 @@ def _are_steps(items: list[Any]) -> bool:
     if all(isinstance(item, tuple) for item in items):
         return True
     if all(hasattr(item, "dtype") and not isinstance(item, np.ndarray) for item in items):
-        return False  # pandas hands over columns, and never pairs
+        return False  # A pandas Series or array is a column of steps, never a pair.
     if actions.isdisjoint(observations):
         return True
     raise InputError(

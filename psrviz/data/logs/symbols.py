@@ -1,4 +1,4 @@
-"""From the cells of a column to symbols. A symbol is text, even if it looks like a number."""
+"""Turning the cells of a column into symbols. A symbol is text, even if it looks like a number."""
 
 import re
 from collections import defaultdict
@@ -16,13 +16,17 @@ from psrviz.errors import InputError, listed, quoted
 from psrviz.systems.observations import JOINER
 
 MOST_LEVELS = 20
-"""A column with more distinct numbers, not all of them whole, is continuous."""
+"""A column with more distinct numbers than this, not all whole, is treated as continuous."""
+
+MIN_NUMERIC_SHARE = 0.9
+"""A column is treated as continuous only if more than this share of its distinct texts are numbers.
+A few words among the numbers, such as NA, do not make it discrete."""
 
 REWARD_RANGES = 5
 """How many ranges are suggested for continuous rewards."""
 
 WORDS_FOR_MISSING = "na", "n/a", "#n/a", "nan", "null", "<na>", "?"
-"""A symbol that is one of these gets a note, since it may have been meant as a missing value."""
+"""A symbol with one of these names gets a note, since it may be meant as a missing value."""
 
 FLAGS = {
     spelling: meaning
@@ -30,23 +34,23 @@ FLAGS = {
     for word in words
     for spelling in (word, word.title(), word.upper())
 }
-"""The ways in which a flag may be written."""
+"""The accepted spellings of true and false, each mapped to its value."""
 
 
 @dataclass(frozen=True)
 class Symbols:
-    """A column as indices into its distinct names. A missing value has the index MISSING."""
+    """A column of symbols: `codes[row]` indexes `names`, or is MISSING for a missing value."""
 
     names: Sequence[str]
     codes: Ints
 
     def renamed(self, names: Sequence[str]) -> "Symbols":
-        """With a new name for each old one. Equal names merge, and an empty name is missing."""
+        """Rename symbol i to `names[i]`. Equal names merge, and an empty name means missing."""
         places, distinct = pd.factorize(np.array([name or None for name in names], object))
         return Symbols(list(distinct), np.append(places, MISSING).astype(np.int32)[self.codes])
 
     def sorted(self) -> "Symbols":
-        """Only the names in use, with numbers in their own order."""
+        """Drop the unused names and sort the rest, with numbers in numerical order."""
         used = np.flatnonzero(np.bincount(self.codes - MISSING)[1:]).tolist()
         used.sort(key=lambda i: _natural(self.names[i]))
         places = np.full(len(self.names) + 1, MISSING, np.int32)
@@ -54,7 +58,7 @@ class Symbols:
         return Symbols([self.names[i] for i in used], places[self.codes])
 
     def paired(self, other: "Symbols") -> "Symbols":
-        """The two columns as one, which is missing wherever either is."""
+        """Join two columns row by row, as in "yes/dim". A row is missing if either part is."""
         known = (self.codes != MISSING) & (other.codes != MISSING)
         codes = np.full(len(known), MISSING, np.int32)
         keys = self.codes[known].astype(int) * len(other.names) + other.codes[known]
@@ -69,7 +73,11 @@ class Symbols:
 
 
 def cut(values: Floats, points: Sequence[float]) -> Symbols:
-    """A number on a cut belongs to the range above it."""
+    """Replace each number by the name of its range, such as "<1", "1..4" or ">=4".
+
+    `points` are the boundaries, in rising order. A number on a boundary belongs to the range above
+    it, and NaN is missing.
+    """
     marks = [f"{point:.12g}" for point in points]
     names = [f"<{marks[0]}", *map("..".join, pairwise(marks)), f">={marks[-1]}"]
     ranges = np.searchsorted(points, values, side="right")
@@ -77,22 +85,29 @@ def cut(values: Floats, points: Sequence[float]) -> Symbols:
 
 
 def with_means(ranges: Symbols, values: Floats) -> tuple[Symbols, dict[str, str]]:
-    """The ranges in use, renamed by the means of their numbers; and the new name of each."""
+    """Rename each range from `cut` to the mean of the `values` that fall in it.
+
+    Returns the renamed column, and a map from old names to new. Empty ranges are dropped.
+    """
     known = ranges.codes != MISSING
     used, codes = np.unique(ranges.codes[known], return_inverse=True)
-    means = _written(np.bincount(codes, values[known]) / np.bincount(codes), 4)
+    means = _distinct_texts(np.bincount(codes, values[known]) / np.bincount(codes), 4)
     renaming = dict(zip((ranges.names[i] for i in used), means, strict=True))
     return ranges.renamed([renaming.get(name, "") for name in ranges.names]), renaming
 
 
-def _written(values: Floats, fewest: int) -> list[str]:
-    """The numbers as texts, with as many digits as it takes to tell them apart."""
-    tries = ([f"{value + 0:.{digits}g}" for value in values] for digits in range(fewest, 18))
-    return next(names for names in tries if len(set(names)) == len(set(values)))
+def _distinct_texts(values: Floats, min_digits: int) -> list[str]:
+    """Format numbers with enough significant digits to tell them apart, `min_digits` or more."""
+    attempts = ([f"{value + 0:.{digits}g}" for value in values] for digits in range(min_digits, 18))
+    return next(names for names in attempts if len(set(names)) == len(set(values)))
 
 
 def one_hot(header: Sequence[str], columns: Sequence[Symbols]) -> Symbols | None:
-    """The name of the column that is set, if every row that was observed has exactly one."""
+    """Merge one-hot columns into one, whose symbol is the name of the column that is set.
+
+    `header` has the columns' names. Returns None unless there are several columns, all of flags,
+    and exactly one flag is set in every row that has no missing value.
+    """
     if len(columns) < 2 or not all(set(each.names) <= FLAGS.keys() for each in columns):
         return None
     flags = np.array([np.array([*map(FLAGS.get, each.names), 0])[each.codes] for each in columns])
@@ -103,7 +118,7 @@ def one_hot(header: Sequence[str], columns: Sequence[Symbols]) -> Symbols | None
 
 
 def doubts(names: Sequence[str], kind: str = "symbols") -> Iterator[str]:
-    """Notes on names that may be slips: two spellings of one, or a word for a missing value."""
+    """Notes on likely mistakes: two spellings of one name, or a word such as NA as a symbol."""
     spellings = defaultdict(list)
     for name in names:
         spellings[re.sub(r"\.0*$", "", normalize("NFKC", name).casefold())].append(name)
@@ -118,23 +133,27 @@ def doubts(names: Sequence[str], kind: str = "symbols") -> Iterator[str]:
 
 
 def check_discrete(column: str, values: Floats, is_reward: bool) -> None:
-    """Refuse continuous numbers. `values` has each distinct text's number, or else NaN."""
+    """Refuse a column of continuous numbers, suggesting cuts, or one with too many symbols.
+
+    `values` has the number for each distinct text of the column, or NaN if the text is not a
+    number.
+    """
     numbers = values[np.isfinite(values)]
-    # A few words among the numbers, such as NA, do not make the column discrete.
-    if len(numbers) > max(MOST_LEVELS, 0.9 * len(values)) and (numbers % 1).any():
-        # A plan takes the rewards of one range for equal, so two ranges would be too coarse.
+    if len(numbers) > max(MOST_LEVELS, MIN_NUMERIC_SHARE * len(values)) and (numbers % 1).any():
+        # Planning treats all rewards in a range as equal, so one cut at the median is too coarse.
         low, high = np.percentile(numbers, [1, 99])
         even = np.linspace(low, high, REWARD_RANGES + 1)[1:-1]
         points = np.unique(even if is_reward else np.median(numbers))
         raise InputError(
             f"The column {quoted(column)} holds continuous numbers, from {numbers.min():g} to "
             f"{numbers.max():g}. Cut them into ranges with the option cuts, such as "
-            f"{column}={','.join(_written(points, 3))}."
+            f"{column}={','.join(_distinct_texts(points, 3))}."
         )
     check_symbols(f"The column {quoted(column)} has", len(values))
 
 
 def check_symbols(subject: str, count: int) -> None:
+    """Refuse more than MAX_SYMBOLS symbols. `subject` opens the message, and includes its verb."""
     if count > MAX_SYMBOLS:
         raise InputError(
             f"{subject} more than {MAX_SYMBOLS:,} distinct values, which is past the limit. Group "
@@ -143,7 +162,7 @@ def check_symbols(subject: str, count: int) -> None:
 
 
 def _natural(name: str) -> tuple[float, list[str], str]:
-    """So that -1 comes before 2, 2 before 10, and s2 before s10."""
+    """A sort key that puts -1 before 2, 2 before 10, and s2 before s10."""
     number = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else np.inf
     return (
         number,

@@ -1,4 +1,4 @@
-"""From a table with one step to a row to episodes."""
+"""Building `Episodes` from a table that has one step per row."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -19,15 +19,21 @@ from psrviz.systems.observations import JOINER
 from psrviz.systems.sequences import TICK, Alphabet
 
 NO_ROW_BEFORE, BLANK_BEFORE = "start", "blank"
-"""With `previous`, the action of an episode's first step, and of a step after a missing value."""
+"""With `previous`, the placeholder actions for an episode's first step and for a step after a
+missing value."""
 
 
 def episodes_of(table: Table, columns: Columns, name: str) -> Episodes:
+    """Read a table with one step per row as a log called `name`."""
     return _Reader(table, columns).episodes(name)
 
 
 class _Reader:
-    """Holds the chosen columns of one table, and gathers notes on what is made of them."""
+    """Turns the chosen columns of one table into episodes, and collects notes for the user.
+
+    In its methods, `order` lists rows in the order of the log's steps, and `bounds` divides `order`
+    into episodes. Both come from `arranged`.
+    """
 
     def __init__(self, table: Table, columns: Columns) -> None:
         self.table, self.options = table, columns
@@ -48,9 +54,9 @@ class _Reader:
         keys = [Key.of(column, self.options.dates) for column in self._columns("order")]
         if episode:
             numbers = episode.codes
-        elif any(key.is_time for key in keys):  # Times run on through the whole log.
+        elif any(key.is_time for key in keys):  # Times do not restart after an end.
             numbers = np.zeros_like(self.rows)
-        else:  # Step numbers may start again after each end.
+        else:  # Step numbers may restart after each end, so sort only between two ends.
             numbers = np.cumsum(ended) - ended
         order, bounds = arranged(numbers, ended, keys, self.notes)
         actions, observations = self._actions(order, bounds), self._observations(order)
@@ -78,13 +84,17 @@ class _Reader:
         return [self.columns[place] for role in roles for place in self.roles.places[role]]
 
     def _title(self, *roles: str) -> str:
-        """The name of the one column in these roles, unless it is only the role's own name."""
+        """The column name to show beside a symbol, as "choice" in "choice 2", or else "".
+
+        It is "" unless these roles have exactly one column, whose name is neither a number nor a
+        usual name such as "action".
+        """
         names = self.roles.names(*roles)
         is_usual = any(plain(name) in USUAL_NAMES[roles[0]] for name in names)
         return names[0] if len(names) == 1 and not (is_usual or names[0].isdecimal()) else ""
 
     def _labels(self, role: str) -> Symbols | None:
-        """Each row's episode or group, if a column names it."""
+        """Each row's episode or group, according to `role`. None if no column has that role."""
         parts = [column.require(role).symbols() for column in self._columns(role)]
         for part in parts:
             if not all(name.isascii() and name.isdecimal() for name in part.names):
@@ -92,6 +102,7 @@ class _Reader:
         return reduce(Symbols.paired, parts) if parts else None
 
     def _groups(self, order: Ints, bounds: Ints) -> tuple[str, ...]:
+        """Each episode's group. A group that changes within an episode is refused."""
         if not (group := self._labels("group")):
             return ()
         codes = group.codes[order]
@@ -105,7 +116,10 @@ class _Reader:
         return tuple(group.names[code] for code in firsts)
 
     def _first_observations(self, first_rows: Ints) -> list[str] | None:
-        """What each episode showed before its first action, named as its later observations are."""
+        """Each episode's observation before its first action, or None if any is not known.
+
+        The names are formed in the same way as those of the later observations.
+        """
         pairs = zip(self.roles.places["first"], self.roles.places["observation"], strict=False)
         if not (parts := [self._symbols(place, first_rows, like) for place, like in pairs]):
             return None
@@ -117,17 +131,22 @@ class _Reader:
         return [first.names[code] for code in first.codes]
 
     def _symbols(self, place: int, order: Ints, cut_like: int | None = None) -> Symbols:
-        """Some rows of a column of actions or observations."""
+        """The symbols in the rows `order` of a column of actions or observations.
+
+        If `cut_like` is given, the cuts of the column at that place are used instead of this
+        column's.
+        """
         column = self.columns[place].without(self.options.missing)
         if points := self.roles.cuts.get(place if cut_like is None else cut_like):
             return symbols.cut(column.numbers()[order], points)
         if len(column.texts) > symbols.MOST_LEVELS:
             symbols.check_discrete(column.name, column.distinct_numbers(), is_reward=False)
-        found = Symbols(column.texts.tolist(), column.codes[order]).sorted()
-        self.notes += symbols.doubts(found.names)
-        return found
+        result = Symbols(column.texts.tolist(), column.codes[order]).sorted()
+        self.notes += symbols.doubts(result.names)
+        return result
 
     def _actions(self, order: Ints, bounds: Ints) -> Symbols:
+        """Each step's action, joined from the action and `previous` columns, or TICK if none."""
         parts = [self._symbols(place, order) for place in self.roles.places["action"]]
         if previous := [self._symbols(place, order) for place in self.roles.places["previous"]]:
             parts.append(self._lagged(_joined(previous), bounds))
@@ -136,7 +155,7 @@ class _Reader:
         return _joined(parts)
 
     def _lagged(self, values: Symbols, bounds: Ints) -> Symbols:
-        """Each row's value moved to the row after it."""
+        """Shift the values one step later, with placeholders where there is no value to shift."""
         start, blank = (_unused(name, values.names) for name in (NO_ROW_BEFORE, BLANK_BEFORE))
         self.stand_ins = start, blank
         codes = np.roll(np.where(values.codes == MISSING, len(values.names), values.codes), 1)
@@ -150,7 +169,7 @@ class _Reader:
         return lagged
 
     def _observations(self, order: Ints) -> Symbols:
-        """What was observed, joined to the reward."""
+        """Each step's observation, joined from the observation columns and the reward."""
         parts = [self._symbols(place, order) for place in self.roles.places["observation"]]
         if named := symbols.one_hot(self.roles.names("observation"), parts):
             parts = [named.sorted()]
@@ -166,6 +185,7 @@ class _Reader:
         return _joined(parts)
 
     def _rewards(self, place: int, order: Ints) -> Symbols:
+        """Each step's reward as a symbol such as "r=-1". With cuts, it is its range's mean."""
         column = self.columns[place].without(self.options.missing)
         if column.texts.isin(symbols.FLAGS).all():  # True and False are rewards of 1 and 0
             values = np.where(column.codes == MISSING, np.nan, column.flags())[order]
@@ -183,7 +203,10 @@ class _Reader:
         return Symbols([f"r={name}" for name in rewards.names], rewards.codes)
 
     def _with_missing_noted(self, actions: Symbols, observations: Symbols, order: Ints) -> Symbols:
-        """The observations, without those that followed an unknown action."""
+        """Add notes on missing values, and return the observations to use.
+
+        The observation of a step whose action is missing becomes missing too.
+        """
         no_action, unobserved = actions.codes == MISSING, observations.codes == MISSING
         if (no_action | unobserved).all():
             role = "action" if no_action.any() and not unobserved.all() else "observation"
@@ -207,13 +230,14 @@ class _Reader:
         ).sorted()
 
     def _count_of(self, marked: Bools, order: Ints) -> str:
-        """As "3 steps, starting with line 12"."""
+        """Describe the marked steps, as in "3 steps, starting with line 12"."""
         count = counted(int(marked.sum()), "step")
         where = self.table.where(self.rows[order[marked]].min())
         return f"{count}, starting with {where}" if self.table.has_header else count
 
 
 def _joined(parts: Sequence[Symbols]) -> Symbols:
+    """Join columns row by row into one column, with symbols such as "yes/dim"."""
     if len(parts) == 1:
         return parts[0]
     joined = reduce(Symbols.paired, parts)
@@ -222,12 +246,16 @@ def _joined(parts: Sequence[Symbols]) -> Symbols:
 
 
 def _unused(name: str, names: Sequence[str]) -> str:
-    """The name, in brackets if the log has a symbol of that name."""
+    """Put `name` in brackets as often as it takes to make it differ from all of `names`."""
     return _unused(f"[{name}]", names) if name in names else name
 
 
 def _episode_labels(episode: Symbols, first_rows: Ints) -> tuple[str, ...]:
-    """Where flags have split the rows of one name into several episodes, those are numbered."""
+    """Each episode's label, from the episode column at its first row.
+
+    If end flags have split any label's rows into several episodes, every label gets a number, as in
+    "a/1" and "a/2".
+    """
     codes = episode.codes[first_rows]
     if len(codes) == len(episode.names):
         return tuple(episode.names[code] for code in codes)

@@ -1,4 +1,4 @@
-"""A log, or a table of results on it, as CSV."""
+"""Writing a log, or a table of results, as CSV."""
 
 import re
 from collections.abc import Iterator
@@ -12,19 +12,26 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ROWS_AT_ONCE = 250_000
+"""The number of rows that are formatted at a time."""
 
 
 def to_csv(episodes: Episodes) -> bytes:
-    """The columns episode, action, observation and perhaps terminated, for `read_log` to read."""
+    """The log as CSV that `read_log` can read.
+
+    The columns are episode, action and observation. A column `terminated` is added if the log has
+    terminal observations and no episode continues after one.
+    """
     return b"".join(_pieces(episodes))
 
 
 def _pieces(episodes: Episodes) -> Iterator[bytes]:
-    # A log that was sampled from a model goes on past its ends, and the flag would cut it there.
-    is_cut = episodes.begins[1:][
+    """The CSV in pieces: the header, and then ROWS_AT_ONCE rows at a time."""
+    # An episode sampled from a model may continue after a terminal observation. A `terminated`
+    # column would make `read_log` split the episode there, so such a log is written without it.
+    stops_at_terminals = episodes.begins[1:][
         np.isin(episodes.observation_indices[:-1], episodes.alphabet.terminal)
     ].all()
-    terminal = episodes.alphabet.terminal if is_cut else ()
+    terminal = episodes.alphabet.terminal if stops_at_terminals else ()
     yield b"episode,action,observation" + (b",terminated\n" if terminal else b"\n")
     actions = [*map(csv_cell, episodes.actions), ""]
     observations = [
@@ -39,7 +46,7 @@ def _pieces(episodes: Episodes) -> Iterator[bytes]:
 
 
 def frame_to_csv(frame: "DataFrame") -> bytes:
-    """A table of results. A missing value is an empty cell, which R and pandas read as missing."""
+    """A table of results as CSV. Missing values are empty cells, as R and pandas expect."""
     texts = frame.select_dtypes(exclude="number")
     safe = {
         name: column.map({text: _guarded(text) for text in column.dropna().unique()})
@@ -50,12 +57,12 @@ def frame_to_csv(frame: "DataFrame") -> bytes:
 
 
 def _guarded(symbol: str) -> str:
-    """The symbol, after an apostrophe if a spreadsheet would run it as a formula."""
+    """Put an apostrophe before the symbol if a spreadsheet would run it as a formula."""
     is_formula = re.match(r"'*[-=+@]", symbol) and not re.fullmatch(r"-[\d.]+", symbol)
     return f"'{symbol}" if is_formula else symbol
 
 
 def csv_cell(symbol: str) -> str:
-    """A field that stays one text, whichever separator a spreadsheet expects."""
+    """Escape a symbol so that a spreadsheet reads it as one cell, whatever its separator."""
     text = _guarded(symbol)
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;|\t\r\n]', text) else text

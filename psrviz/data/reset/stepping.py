@@ -68,7 +68,7 @@ class SteppedEnvironment:
         self._numbers: dict[str, int] = {}
         # The names of the observations that `reset` has returned, and the numbers of those that
         # `step` has returned with and without terminating the episode.
-        self._reset_names, self._terminating, self._continuing = set[str](), set[int](), set[int]()
+        self._initial, self._terminating, self._continuing = set[str](), set[int](), set[int]()
         # The environment is seeded with the same number, so the actions use a separate stream.
         self._seed, self._rng = seed, np.random.default_rng([seed, 1])
 
@@ -140,9 +140,9 @@ class SteppedEnvironment:
         self.resets += 1
         if self.resets % REPORT_EVERY == 0:
             self._progress.show(self.steps, self.budget, "steps")
-        if (name := observation_name(raw, self._observe)) not in self._reset_names:
-            check_discrete(self._reset_names, name)
-            self._reset_names.add(name)
+        if (name := observation_name(raw, self._observe)) not in self._initial:
+            check_discrete(self._initial, name)
+            self._initial.add(name)
         return name
 
     def _number(self, name: str) -> int:
@@ -156,11 +156,7 @@ class SteppedEnvironment:
         """The alphabet so far, and an array that maps observation numbers to indices in it."""
         from psrviz.data.logs.symbols import Symbols  # loads pandas
 
-        first = (
-            set(map(self._number, sorted(self._reset_names)))
-            if len(self._reset_names) > 1
-            else set()
-        )
+        first = set(map(self._number, sorted(self._initial))) if len(self._initial) > 1 else set()
         names = list(self._numbers)
         stepped = [names[number] for number in self._terminating | self._continuing]
         # As in `record`, an observation that only `reset` returns comes after the others.

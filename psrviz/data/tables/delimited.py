@@ -82,12 +82,10 @@ class Layout:
 def layout_of(data: bytes, is_header: IsHeader | None = None) -> Layout:
     """Find a file's separator and header, by the rules in this module's docstring."""
     head = [line[:PIECE_BYTES] for line in next(pieces(data), "").split("\n")[:HEAD_LINES]]
-    best_separator = _regular_separator([line for line in head if line.strip()])
-    if not Layout(head, best_separator).rows:
+    likely = _regular_separator([line for line in head if line.strip()])
+    if not Layout(head, likely).rows:
         raise InputError("The file is empty.")
-    for separator in dict.fromkeys(
-        (best_separator, WHOLE_LINE, SPACES, *SEPARATORS) if is_header else ()
-    ):
+    for separator in dict.fromkeys((likely, WHOLE_LINE, SPACES, *SEPARATORS) if is_header else ()):
         rows = Layout(head, separator).rows
         if named := [at for at, row in rows.items() if is_header and is_header(row)]:
             # A title line may contain an expected name too, so take the widest matching line.
@@ -96,13 +94,11 @@ def layout_of(data: bytes, is_header: IsHeader | None = None) -> Layout:
             if is_split or layout.has_row_names:
                 return layout
             return Layout(head, WHOLE_LINE, layout.header_line, True)
-    rows = Layout(head, best_separator).rows
+    rows = Layout(head, likely).rows
     widths = Counter(sorted(map(len, rows.values()), reverse=True))
-    usual_width = max(
-        widths.most_common(1)[0][0], min(2, max(widths)) if best_separator != SPACES else 1
-    )
-    layouts = (Layout(head, best_separator, at) for at in rows)
-    return next(each for each in layouts if len(each.names) >= usual_width or each.has_row_names)
+    width = max(widths.most_common(1)[0][0], min(2, max(widths)) if likely != SPACES else 1)
+    layouts = (Layout(head, likely, at) for at in rows)
+    return next(each for each in layouts if len(each.names) >= width or each.has_row_names)
 
 
 def table_of_text(data: bytes, layout: Layout) -> Table:
