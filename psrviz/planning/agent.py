@@ -12,8 +12,9 @@ from psrviz.systems.filtering import Filter
 class Agent:
     """Keeps a model's state up to date, and chooses the actions of a policy.
 
-    `Plan.agent` makes one. Give it observations and rewards as the environment gives them, after
-    the function `observe` if the log or the model was made with one.
+    Get an agent from `Plan.agent`, and give it observations and rewards as the environment gives
+    them. If the log or the model was made with an `observe` function, give the agent
+    `observe(observation)` instead.
 
     Examples
     --------
@@ -29,11 +30,13 @@ class Agent:
 
     @classmethod
     def of(cls, policy: Policy, filter: Filter) -> "Agent":
+        """Make an agent that follows `policy`, with `filter` tracking the state of its model."""
         names = [policy.model.alphabet.actions[action] for action in policy.actions]
         return cls(lambda: names[first_best(policy.vectors @ filter.state)], filter)
 
     @classmethod
     def at_random(cls, actions: Sequence[str], seed: int) -> "Agent":
+        """Make an agent that chooses uniformly among `actions`, and ignores its observations."""
         return cls(partial(Random(seed).choice, actions))
 
     def start(self, observation: object = None) -> str:
@@ -42,7 +45,7 @@ class Agent:
         Parameters
         ----------
         observation : optional
-            What the environment's `reset` showed.
+            The observation that the environment's `reset` returned.
 
         Returns
         -------
@@ -55,14 +58,16 @@ class Agent:
         return self._action
 
     def step(self, observation: object, reward: float | None = None) -> str:
-        """Take in what the last action led to.
+        """Update the state with the result of the last action, and choose the next action.
 
         Parameters
         ----------
         observation
-            One that the model has never seen tells the agent nothing, and does no harm.
+            The observation that followed the last action. If the model has never seen it, the
+            agent treats it as missing.
         reward : float, optional
-            It is used if the model was fitted to a log with rewards.
+            The reward for the last action. It is used if the model was fitted to a log with
+            rewards.
 
         Returns
         -------

@@ -1,9 +1,12 @@
-"""A policy's discounted return in a world, with the policy's own filter choosing the actions.
+"""Measuring the discounted return that a policy earns in a world.
 
-A *situation* is the world's belief together with the agent's state. Its return is written as a
-guess, which is linear in the belief, plus the discounted sum of the guess's Bellman errors from
-there on. That is an identity for any guess. Each error is an expectation over all the next
-observations, however rare, so a rare and costly event is counted even if it is never sampled.
+The agent tracks its state with the policy's model, which may differ from the world. A *situation*
+is the world's belief together with the agent's state. The *guess* is a rough value for each
+situation, and is linear in the belief for each of the policy's α-vectors.
+
+For any guess, the return equals the guess at the start plus the expected discounted sum of the
+guess's Bellman errors. Each error is an expectation over all the next observations, however rare,
+so a rare and costly event is counted even if it is never sampled.
 """
 
 from collections.abc import Iterator
@@ -19,36 +22,40 @@ from psrviz.planning.model import Fingerprints, Model, discounted_sums
 from psrviz.planning.pairing import Pairing
 
 MAX_SITUATIONS = 3_000
-"""The return is exact if the agent can meet at most this many situations, and one more for each
-state of the world."""
+"""The return is computed exactly if the number of reachable situations is at most this limit plus
+the number of the world's states. Otherwise the return is sampled."""
 
 SAME_SITUATION_DIGITS = 9
-"""Situations that agree to this many digits are one."""
+"""Situations that agree to this many digits are treated as equal."""
 
 EXACT_TAIL, SAMPLED_TAIL = 1e-14, 1e-4
-"""Steps are followed until the discount has fallen to this. The guess stands for the rest."""
+"""Exact and sampled evaluation follow histories until γ^t has fallen to these values. The guess is
+used for the rest of the return."""
 
 REPLICATES, MAX_BATCHES = 16, 10
-"""Sampling goes in batches of so many independent replicates."""
+"""The number of replicates in a batch, and the most batches. A replicate is one independent sampled
+estimate of the return."""
 
 PRECISION, LARGE_PRECISION, LARGE = 0.002, 0.005, 30
-"""Batches are added until the standard error is this share of the return. In a world of more than
-LARGE states they are slow, so less precision is asked for."""
+"""Batches are added until the standard error is at most the fraction PRECISION of the return. In a
+world with more than LARGE states, batches are slow, so LARGE_PRECISION applies instead."""
 
 FEWEST_BRANCHES, MOST_BRANCHES, STEP_WORK = 3, 100, 3e8
-"""A replicate follows as many histories as fit STEP_WORK multiplications a step, within these
-limits. It follows fewer as the discount makes them matter less."""
+"""A replicate follows between FEWEST_BRANCHES and MOST_BRANCHES histories at once: as many as let a
+batch take one step in about STEP_WORK multiplications. The number falls at later steps, which the
+discount makes less important."""
 
 RARE_SHARE = 0.2
-"""This share of the sample is spread by the square root of each history's probability, so that
-rare histories are followed far more often than they happen."""
+"""The fraction of the sample that is allocated in proportion to the square root of each history's
+probability, so that rare histories are followed far more often than they happen."""
 
 LEAST_ERROR = 1e-4
-"""The least standard error of a sampled return, as a share of the return's size. Replicates that
-all agree may still have missed the same history, so they do not prove it exact."""
+"""The least standard error reported for a sampled return, as a fraction of the return's size.
+Replicates that all agree may all have missed the same history, so agreement does not prove that the
+return is exact."""
 
 GUESS_HORIZONS = 12
-"""The guess is swept for so many horizons, 1 / (1 − γ), which gives it about five digits."""
+"""The guess is computed with GUESS_HORIZONS / (1 − γ) sweeps, which gives about five digits."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,14 @@ class Return:
 
 
 class _Situations(NamedTuple):
+    """Situations as parallel arrays: the world's `beliefs` and the agent's `states`."""
+
     beliefs: Floats
     states: Floats
     vectors: Ints
     """The index of the policy's best vector at each state."""
     guesses: Floats
+    """The guessed return from each situation."""
 
     def take(self, rows: Ints) -> "_Situations":
         beliefs, states, vectors, guesses = self
@@ -73,11 +83,15 @@ class _Situations(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """One step from some situations."""
+    """The result of taking the policy's action in each of some situations.
+
+    `rewards` and `errors` have a row for each situation. The other fields have a row for each
+    branch, as in `Branches`.
+    """
 
     rewards: Floats
     errors: Floats
-    """The reward, plus the discounted expectation of the next guess, minus this guess."""
+    """The Bellman errors: the reward, plus γ × the expected next guess, minus the current guess."""
     parents: Ints
     probabilities: Floats
     children: _Situations
@@ -91,9 +105,13 @@ def random_return(world: Model, discount: float) -> Return:
 def estimates(
     pairing: Pairing, discount: float, seed: int, guess: Floats | None = None
 ) -> Iterator[Return]:
-    """Ever better estimates of the policy's return. The last is exact, or precise enough.
+    """Yield increasingly precise estimates of the policy's return in the pairing's world.
 
-    `guess` is [vector, state of the world]: about what the agent earns while each vector is best.
+    The last estimate is exact, or meets the target precision, or has used MAX_BATCHES batches.
+
+    `guess[vector, state of the world]` is roughly the return from that state when that vector is
+    the agent's best. A good guess reduces the sampling error. By default it is derived from the
+    policy.
     """
     policy, world = pairing.policy, pairing.world
     if isinstance(world, BeliefModel) and len(actions := np.unique(policy.actions)) == 1:
@@ -107,33 +125,37 @@ def estimates(
         return
     rng, returns = np.random.default_rng(seed), np.zeros(0)
     for _ in range(MAX_BATCHES):
-        batch, size = judge.sampled_returns(rng)
+        batch, scale = judge.sampled_returns(rng)
         returns = np.append(returns, batch)
-        error = max(returns.std(ddof=1) / np.sqrt(len(returns)), LEAST_ERROR * size)
+        error = max(returns.std(ddof=1) / np.sqrt(len(returns)), LEAST_ERROR * scale)
         yield Return(float(returns.mean()), float(error))
-        if error <= (LARGE_PRECISION if world.size > LARGE else PRECISION) * size:
+        if error <= (LARGE_PRECISION if world.size > LARGE else PRECISION) * scale:
             return
 
 
 def _open_loop_return(world: Model, actions: Ints, discount: float) -> Return:
-    """The return of choosing uniformly among these actions, whatever is seen."""
+    """Return the exact value of choosing uniformly among `actions`, ignoring all observations."""
     transitions = sum(map(world.transitions, actions.tolist())) / len(actions)
     values = discounted_sums(transitions, world.rewards[actions].mean(axis=0), discount)
     return Return(float(world.first.probabilities @ world.first.states @ values))
 
 
 def _controller_values(pairing: Pairing, discount: float) -> Floats:
-    """[vector, state of the world]: the values of a finite controller that imitates the policy.
+    """Return the values [vector, state of the world] of a controller that imitates the policy.
 
-    It has a node for each vector, and moves as the agent would from a state where that is best.
+    The controller has one node for each α-vector, and takes that vector's action. After an
+    observation, it moves to the vector that the agent would choose next if the agent had been at
+    the current vector's point.
     """
     policy, world = pairing.policy, pairing.world
     shape = len(policy.vectors), len(world.alphabet.observations)
-    nodes, seen = np.indices(shape).reshape(2, -1)
-    clear = pairing.is_clear(policy.points[nodes], policy.actions[nodes], seen)
-    following, own = nodes.copy(), nodes[clear]
+    nodes, observations = np.indices(shape).reshape(2, -1)
+    clear = pairing.is_clear(policy.points[nodes], policy.actions[nodes], observations)
+    following, clear_nodes = nodes.copy(), nodes[clear]
     following[clear] = policy.best(
-        pairing.advance(policy.points[own], policy.actions[own], seen[clear])
+        pairing.advance(
+            policy.points[clear_nodes], policy.actions[clear_nodes], observations[clear]
+        )
     )
     by_action = [
         (action, rows, following.reshape(shape)[rows])
@@ -141,71 +163,83 @@ def _controller_values(pairing: Pairing, discount: float) -> Floats:
     ]
     values = np.zeros((len(policy.vectors), world.size))
     for _ in range(round(GUESS_HORIZONS / (1 - discount))):
-        for action, rows, onward in by_action:
+        for action, rows, next_nodes in by_action:
             values[rows] = world.rewards[action] + discount * world.pulled_back(
-                action, values, onward
+                action, values, next_nodes
             )
     return values
 
 
 @dataclass(frozen=True)
 class _Judge:
+    """Computes a policy's return, exactly or by sampling, from the Bellman errors of `guess`."""
+
     pairing: Pairing
     guess: Floats
     discount: float
 
     def exact_return(self) -> float | None:
-        """By one sparse linear solve over all the situations, or None if they are too many."""
+        """Compute the return by one sparse solve, or give None if there are too many situations."""
         world, frontier = self.pairing.world, self._first()
         first_guess = world.first.probabilities @ frontier.guesses
         indices: dict[tuple[complex, complex, int], int] = {}
 
         def numbered(situations: _Situations) -> tuple[Ints, _Situations]:
-            """The index of each situation, and those that are new."""
-            known = len(indices)
+            """Return the index of each situation, and the situations that were not yet indexed."""
+            old_count = len(indices)
             keys = zip(*(part.tolist() for part in self._keys(situations)), strict=True)
-            found = np.array([indices.setdefault(key, len(indices)) for key in keys], int)
-            distinct, rows = np.unique(found, return_index=True)
-            return found, situations.take(rows[distinct >= known])
+            numbers = np.array([indices.setdefault(key, len(indices)) for key in keys], int)
+            distinct, rows = np.unique(numbers, return_index=True)
+            return numbers, situations.take(rows[distinct >= old_count])
 
         starts, frontier = numbered(frontier)
-        errors, edges, done, factor = [], [], 0, 1.0
-        while len(frontier.states) and factor > EXACT_TAIL:
+        errors, edges, expanded, discount_power = [], [], 0, 1.0
+        while len(frontier.states) and discount_power > EXACT_TAIL:
             if len(indices) > MAX_SITUATIONS + world.size:
                 return None
             step = self._step(frontier)
             children, frontier = numbered(step.children)
             errors.append(step.errors)
-            edges.append((step.probabilities, done + step.parents, children))
-            done, factor = done + len(step.errors), factor * self.discount
+            edges.append((step.probabilities, expanded + step.parents, children))
+            expanded, discount_power = expanded + len(step.errors), discount_power * self.discount
         probabilities, parents, children = map(np.concatenate, zip(*edges, strict=True))
         chain = sparse.csr_array((probabilities, (parents, children)), shape=(len(indices),) * 2)
-        sums = discounted_sums(chain[:done, :done], np.concatenate(errors), self.discount)
+        sums = discounted_sums(chain[:expanded, :expanded], np.concatenate(errors), self.discount)
         return float(first_guess + world.first.probabilities @ sums[starts])
 
     def sampled_returns(self, rng: np.random.Generator) -> tuple[Floats, float]:
-        """Independent unbiased estimates of the return, and the size of the rewards behind it.
+        """Return REPLICATES independent unbiased estimates of the return, and a scale for errors.
 
-        Each follows the tree of histories. Equal branches merge, and too many are thinned.
+        Each replicate follows the tree of histories. At every step, branches in the same situation
+        are merged, and a random subset is kept if there are too many.
+
+        The scale is the discounted sum of the absolute rewards, or the magnitude of the mean
+        estimate if that is larger. If both are 0, it is the world's smallest non-zero |reward|,
+        capped at 1.
         """
         world, first, policy = self.pairing.world, self._first(), self.pairing.policy
         returns = np.full(REPLICATES, world.first.probabilities @ first.guesses)
         rows: Ints
-        owners, rows = np.indices((REPLICATES, len(first.states))).reshape(2, -1)
+        replicates, rows = np.indices((REPLICATES, len(first.states))).reshape(2, -1)
         situations, weights = first.take(rows), world.first.probabilities[rows]
         work = REPLICATES * len(world.alphabet.observations) * (policy.vectors.size + world.size**2)
-        branches, factor, size = min(STEP_WORK / work, MOST_BRANCHES), 1.0, 0.0
-        while len(owners) and factor > SAMPLED_TAIL:
-            rows, weights = _merged(owners, self._keys(situations), weights)
-            budget = max(FEWEST_BRANCHES, round(branches * factor**0.5))
-            kept, weights = _thinned(owners[rows], weights, situations.guesses[rows], budget, rng)
-            owners, step = owners[rows[kept]], self._step(situations.take(rows[kept]))
-            returns += factor * np.bincount(owners, weights * step.errors, REPLICATES)
-            size += factor * float(weights @ np.abs(step.rewards)) / REPLICATES
-            owners, weights = owners[step.parents], weights[step.parents] * step.probabilities
-            situations, factor = step.children, factor * self.discount
-        sizes = np.abs(world.rewards[world.rewards != 0])
-        return returns, max(size, abs(returns.mean())) or float(sizes.min(initial=1))
+        branch_limit, discount_power, scale = min(STEP_WORK / work, MOST_BRANCHES), 1.0, 0.0
+        while len(replicates) and discount_power > SAMPLED_TAIL:
+            rows, weights = _merged(replicates, self._keys(situations), weights)
+            budget = max(FEWEST_BRANCHES, round(branch_limit * discount_power**0.5))
+            kept, weights = _thinned(
+                replicates[rows], weights, situations.guesses[rows], budget, rng
+            )
+            replicates, step = replicates[rows[kept]], self._step(situations.take(rows[kept]))
+            returns += discount_power * np.bincount(replicates, weights * step.errors, REPLICATES)
+            scale += discount_power * float(weights @ np.abs(step.rewards)) / REPLICATES
+            replicates, weights = (
+                replicates[step.parents],
+                weights[step.parents] * step.probabilities,
+            )
+            situations, discount_power = step.children, discount_power * self.discount
+        magnitudes = np.abs(world.rewards[world.rewards != 0])
+        return returns, max(scale, abs(returns.mean())) or float(magnitudes.min(initial=1))
 
     def _first(self) -> _Situations:
         return self._situations(self.pairing.world.first.states, self.pairing.first_states())
@@ -222,13 +256,14 @@ class _Judge:
         states = pairing.next_states(situations.states, choices, branches)
         children = self._situations(branches.states, states)
         rewards = world.expected_rewards(situations.beliefs, actions)
-        onward = np.bincount(
+        next_guesses = np.bincount(
             branches.parents, branches.probabilities * children.guesses, len(actions)
         )
-        errors = rewards + self.discount * onward - situations.guesses
+        errors = rewards + self.discount * next_guesses - situations.guesses
         return _Step(rewards, errors, branches.parents, branches.probabilities, children)
 
     def _keys(self, situations: _Situations) -> tuple[Fingerprints, Fingerprints, Ints]:
+        """Return the keys that identify each situation: (belief, agent's state, best vector)."""
         world, model = self.pairing.world, self.pairing.policy.model
         beliefs = states = world.fingerprints(situations.beliefs, SAME_SITUATION_DIGITS)
         if model is not world:
@@ -237,13 +272,13 @@ class _Judge:
 
 
 def _merged(
-    owners: Ints, keys: tuple[Fingerprints, Fingerprints, Ints], weights: Floats
+    replicates: Ints, keys: tuple[Fingerprints, Fingerprints, Ints], weights: Floats
 ) -> tuple[Ints, Floats]:
-    """One row for each distinct situation of each replicate, and its total weight.
+    """Merge the rows that have the same replicate and situation, and return (rows, total weights).
 
-    The rows are in order of replicate and then of vector, so similar situations lie together.
+    The result is sorted by replicate and then by vector, so similar situations lie together.
     """
-    columns = *keys, owners
+    columns = *keys, replicates
     order = np.lexsort(columns)
     differs = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
     starts = np.flatnonzero(np.append(True, differs))
@@ -251,21 +286,22 @@ def _merged(
 
 
 def _thinned(
-    owners: Ints, weights: Floats, guesses: Floats, budget: int, rng: np.random.Generator
+    replicates: Ints, weights: Floats, guesses: Floats, budget: int, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
-    """About `budget` rows of each replicate, by systematic sampling, with unbiased weights.
+    """Keep about `budget` rows of each replicate, and return (kept rows, their new weights).
 
-    A branch is the likelier to be kept the more probable it is, and the more it has at stake.
+    Rows are chosen by systematic sampling, and reweighted so that the estimate stays unbiased. A
+    row is more likely to be kept if it has a large weight, or a guess of large magnitude.
     """
-    if len(owners) <= REPLICATES * budget:
-        return np.arange(len(owners)), weights
+    if len(replicates) <= REPLICATES * budget:
+        return np.arange(len(replicates)), weights
 
     def shares(amounts: Floats) -> Floats:
-        return amounts / np.maximum(np.bincount(owners, amounts), 1e-300)[owners]
+        return amounts / np.maximum(np.bincount(replicates, amounts), 1e-300)[replicates]
 
     stakes = np.abs(guesses) + np.average(np.abs(guesses), weights=weights + 1e-300) + 1e-100
     priorities = (1 - RARE_SHARE) * shares(weights * stakes) + RARE_SHARE * shares(weights**0.5)
     chances = np.minimum(budget * priorities, 1)
-    totals = chances.cumsum() + rng.random(REPLICATES)[owners]
+    totals = chances.cumsum() + rng.random(REPLICATES)[replicates]
     kept = np.flatnonzero(np.floor(totals) > np.floor(totals - chances))
     return kept, weights[kept] / chances[kept]

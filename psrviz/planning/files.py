@@ -5,11 +5,11 @@ from psrviz.planning.reward_psr import Entry
 from psrviz.systems.psr import Psr, episode_fields, saved_version, to_json
 
 FORMAT = "psrviz-policy"
-"""Its versions go with those of a saved PSR."""
+"""The `format` field of a saved policy. Its version numbers are the same as a saved PSR's."""
 
 
 def plan_json(run: Plan) -> bytes:
-    """The verdict and the returns."""
+    """Return the plan's returns, notes and verdict on rewards as JSON."""
     alphabet, witness = run.system.alphabet, run.witness
     keys = "discount", "reward_is_linear", "returns", "standard_errors", "own_estimate"
     details = {
@@ -36,13 +36,20 @@ def plan_json(run: Plan) -> bytes:
 
 
 def entries_of(run: Plan, name: str, psr: Psr) -> tuple[Entry, ...]:
-    """The numbers in the state of a policy that was planned on `psr`, or on its extension."""
+    """Describe each entry of the state that the policy `run.policies[name]` acts on.
+
+    The entries are the core tests of `psr`, plus any that the reward-predictive PSR adds if `name`
+    is "reward_psr".
+    """
     extended = run.reward_psr if name == "reward_psr" else None
     return extended.entries if extended else tuple(map(Entry, psr.tests))
 
 
 def policy_json(run: Plan, name: str, psr: Psr) -> bytes:
-    """A policy with the model that it was planned on."""
+    """Return the policy `run.policies[name]` and its model as JSON.
+
+    `psr` supplies the names of the state's entries, as in `entries_of`.
+    """
     policy = run.policies[name]
     model = policy.model
     return to_json(

@@ -1,4 +1,8 @@
-"""What an agent plans on: a linear system with rewards, followed for many states at once."""
+"""The model that an agent plans on: a linear system with rewards.
+
+G_ao is the operator of action a and observation o, so that the next state is proportional to state
+@ G_ao. Most methods work on many states at once, given as the rows of an array.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,48 +21,62 @@ from psrviz.systems.sequences import Alphabet, Step
 Fingerprints = NDArray[np.complex128]
 
 ROUNDING = 1e-12
-"""A PSR's rounding can give an impossible observation this much probability."""
+"""The largest probability that rounding errors in a PSR can give to an impossible observation."""
 
 GATHERED_NUMBERS = 100_000
-"""If each state's operator can be copied within this many numbers in all, one product updates all
-the states. That is faster than a loop over the steps."""
+"""The most matrix entries that `advance_all` copies in order to update all states in one product.
+
+That product needs a copy of an operator for each state, but is faster than a loop over the
+steps."""
+
+REFINEMENT_ROUNDS = 2
+"""The number of rounds of iterative refinement in `discounted_sums`."""
 
 
 class Branches(NamedTuple):
-    """The ways in which an episode can go on from some states. Each array has a row per branch."""
+    """The successors of some states. Each array has one row per branch.
+
+    A branch is an action and an observation that does not end the episode.
+    """
 
     parents: Ints
-    """The row of the state that the branch leaves."""
+    """The row number of the state that the branch starts from."""
     observations: Ints
     probabilities: Floats
+    """The probability of the observation, given the parent state and the action."""
     states: Floats
+    """[branch, entry]: the state after the observation."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A PSR with rewards. `BeliefModel` is the same for a POMDP.
+    """A PSR with rewards. The subclass `BeliefModel` is a POMDP with rewards.
 
-    An observation that ends the episode has no branch, so nothing is earned after it.
+    An observation that ends the episode has no branch, so nothing is earned after it. In array
+    shapes, "entry" indexes the numbers in a state.
     """
 
     alphabet: Alphabet
     start: Floats
     operators: Any
-    """[a, o, from, to]."""
+    """[a, o, from entry, to entry]: the operators G_ao."""
     one_step: Floats
     """[a, o, entry], with P(o | h, a) = state · one_step[a, o]."""
     rewards: Floats
     """[a, entry] for the actions that an agent can choose. An expected reward is state · row."""
     uninformed_state: Floats
-    """A state that rules out as little as possible, from which a lost filter starts again."""
+    """A state that rules out as little as possible. The filter restarts from this state after an
+    observation that it had ruled out."""
     low: Floats | float = 0.0
     high: Floats | float = 1.0
     """The filter keeps each entry of the state between `low` and `high`."""
     is_learned: bool = False
-    """Whether the numbers are estimates, so that the filter must follow even an impossible step."""
+    """Whether the model was estimated from data. If so, its probabilities may be wrong, so the
+    filter updates the state even after a step that the model rules out."""
 
     @classmethod
     def of_psr(cls, psr: Psr, rewards: Floats) -> "Model":
+        """Make a model from a PSR and rewards [a, entry], dropping any row for `reset`."""
         matrices = np.array([psr.operators[step] for step in psr.alphabet.steps])
         return cls(
             psr.alphabet,
@@ -72,43 +90,53 @@ class Model:
 
     @property
     def size(self) -> int:
+        """The number of entries in a state."""
         return len(self.start)
 
     @property
     def action_count(self) -> int:
+        """The number of actions that an agent can choose, which excludes `reset`."""
         return len(self.rewards)
 
     @property
     def floor(self) -> float:
-        """A probability up to this is taken for 0."""
+        """The threshold at or below which a probability is treated as 0."""
         return ROUNDING
 
     @cached_property
     def going_on(self) -> Ints:
-        """The observations that do not end an episode."""
+        """The indices of the observations that do not end an episode."""
         return np.setdiff1d(np.arange(len(self.alphabet.observations)), self.alphabet.terminal)
 
     @cached_property
     def first(self) -> Branches:
-        """The states in which the agent makes its first choice: one for each first observation."""
+        """The states in which the agent may choose its first action, with their probabilities.
+
+        If episodes begin with the action `reset`, these are the branches of that action from
+        `start`. Otherwise the only branch is `start` itself, with the observation -1.
+        """
         if (reset := self.alphabet.reset) is None:
             return Branches(np.zeros(1, int), np.full(1, -1), np.ones(1), self.start[None])
         return self.branches(self.start[None], np.array([reset]))
 
     def chances(self, state: Floats, action: int) -> Floats:
-        """P(o | h, a) for one state, as a `Filter` asks for it."""
+        """Return P(o | h, a) for every o, from a single state. `Filter` calls this method."""
         raw = self.one_step[action] @ state
         return clipped_probabilities(raw) if self.is_learned else raw.clip(0, 1)
 
     def advance(self, state: Floats, step: Step) -> Floats | None:
-        """One state after a step, or None if the step cannot happen."""
+        """Return a single state after a step, or None if the step cannot happen."""
         probability = state @ self.one_step[step]
         if not (self.is_learned or probability > self.floor):
             return None
         return self._normalised(state @ self.operators[step], probability)
 
     def probabilities(self, states: Floats, actions: Ints) -> Floats:
-        """P(o | h, a) as [state, o]. A learned model's are forced to be a distribution."""
+        """Return P(o | h, a) as [state, o], given one action for each state.
+
+        A learned model's predictions need not be a distribution, so values up to `floor` are set to
+        0 and each row is scaled to sum to 1. A row of zeros becomes uniform.
+        """
         raw = np.empty((len(states), len(self.alphabet.observations)))
         for action in np.unique(actions):
             rows = actions == action
@@ -118,7 +146,10 @@ class Model:
         return raw / raw.sum(axis=1, keepdims=True)
 
     def advance_all(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
-        """Each state after its own step, which must be possible unless the model is learned."""
+        """Return each state after the action and the observation in the same row.
+
+        Every step must be possible, unless the model is learned.
+        """
         is_dense = isinstance(self.operators, np.ndarray)
         if not len(states) or (is_dense and len(states) * self.size**2 <= GATHERED_NUMBERS):
             return self._advance_gathered(states, actions, observations)
@@ -128,11 +159,11 @@ class Model:
         return self._normalised(joint, self.step_probabilities(states, actions, observations))
 
     def step_probabilities(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
-        """The probability of each state's own step, unclipped."""
+        """Return the unclipped P(o | h, a) for the state, action and observation in each row."""
         return np.einsum("nk,nk->n", states, self.one_step[actions, observations])
 
     def branches(self, states: Floats, actions: Ints, least: float = 0.0) -> Branches:
-        """Every step with a probability above `least` after which the episode goes on."""
+        """Return the branches with probability above `least`, given one action for each state."""
         probabilities = self.probabilities(states, actions)
         probabilities[:, self.alphabet.terminal] = 0
         parents, observations = np.nonzero(probabilities > least)
@@ -140,66 +171,86 @@ class Model:
         return Branches(parents, observations, probabilities[parents, observations], advanced)
 
     def all_branches(self, states: Floats, least: float = 0.0) -> Branches:
-        """The branches of every action. A parent is numbered state × actions + action."""
+        """Return the branches of every action from every state, with probability above `least`.
+
+        In the result, `parents` holds the state's row number × `action_count` + the action.
+        """
         actions = np.tile(np.arange(self.action_count), len(states))
         return self.branches(states.repeat(self.action_count, axis=0), actions, least)
 
     def expected_rewards(self, states: Floats, actions: Ints) -> Floats:
+        """Return the expected reward of the state and action in each row."""
         return np.einsum("nk,nk->n", states, self.rewards[actions])
 
     def pulled_back(self, action: int, vectors: Floats, following: Ints) -> Floats:
-        """Σ_o G_ao α_o for each row of `following`, which picks a vector α_o for each o."""
+        """Return Σ_o G_ao α_o, the future term of a Bellman backup, for each row of `following`.
+
+        `following[row, o]` is the index in `vectors` of the α-vector to use after observation o.
+        The sum leaves out the observations that end an episode.
+        """
         stacked = self._stacked_operators[action]
         return vectors[following[:, self.going_on]].reshape(len(following), len(stacked)) @ stacked
 
     def transitions(self, action: int) -> Any:
-        """Σ_o G_ao over the observations that go on, as a sparse matrix."""
+        """Return Σ_o G_ao as a sparse matrix, leaving out the observations that end an episode."""
         return sparse.csr_array(self.operators[action, self.going_on].sum(axis=0))
 
     def fingerprints(self, states: Floats, digits: int) -> Fingerprints:
-        """One number for each state. It is equal for states that agree to about so many digits."""
+        """Return a key for each state, so that states that agree to about `digits` digits match.
+
+        Each entry is first divided by the largest magnitude that `low` and `high` allow it.
+        """
         return fingerprints(states / np.maximum(np.maximum(self.high, -self.low), ROUNDING), digits)
 
     @cached_property
     def _stacked_operators(self) -> Floats:
-        """[a, (o, to), from] for the observations that go on."""
+        """The transposed operators as [a, (o, to), from], for the non-terminal observations."""
         operators = self.operators[: self.action_count, self.going_on]
         rows = len(self.going_on) * self.size
         return operators.swapaxes(2, 3).reshape(self.action_count, rows, self.size)
 
     def _advance_gathered(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
+        """Do the work of `advance_all` in one product, by copying an operator for each state."""
         if not len(states):
             return states
         joint = (states[:, None] @ self.operators[actions, observations])[:, 0]
         return self._normalised(joint, self.step_probabilities(states, actions, observations))
 
     def _normalised(self, joint: Floats, probabilities: Floats) -> Floats:
-        least = LEAST_DIVISOR if self.is_learned else self.floor
-        states = joint / np.maximum(probabilities, least)[..., None]
+        """Divide each state @ G_ao in `joint` by its step's probability, and clip the result."""
+        least_divisor = LEAST_DIVISOR if self.is_learned else self.floor
+        states = joint / np.maximum(probabilities, least_divisor)[..., None]
         return kept_in_range(states, self.start, self.low, self.high)
 
 
 def discounted_sums(transitions: Any, rewards: Floats, discount: float) -> Floats:
-    """The solution of v = r + γ P v, for a sparse matrix P.
+    """Solve v = r + γ P v for the values v, where P is the sparse matrix `transitions`.
 
-    Elimination lets the rounding of a huge reward leak into the values of states that never meet
-    it. Two rounds of iterative refinement take that out again (Skeel, 1980).
+    In Gaussian elimination, the rounding error of a huge reward spreads to the values of states
+    that never reach that reward. Iterative refinement removes this error (Skeel, 1980).
     """
     matrix = sparse.csc_array(sparse.eye_array(len(rewards)) - discount * transitions)
     solver = splu(matrix)
     values = solver.solve(rewards)
-    for _ in range(2):
+    for _ in range(REFINEMENT_ROUNDS):
         values += solver.solve(rewards - matrix @ values)
     return values
 
 
 def draw(probabilities: Floats, uniform: Floats) -> Ints:
-    """One column of each row, picked by that row's number from 0 to 1."""
+    """Sample a column index from each row of `probabilities`, which need not sum to 1.
+
+    `uniform` holds one random number in [0, 1) for each row.
+    """
     totals = probabilities.cumsum(axis=1)
     return np.argmax(totals > uniform[:, None] * totals[:, -1:], axis=1)
 
 
 def fingerprints(vectors: Floats, digits: int) -> Fingerprints:
-    """Two fixed projections of each row, rounded, and packed into one number to sort or hash."""
+    """Return a key for each row, for finding nearly equal rows by sorting or hashing.
+
+    The key is a complex number. Its two parts are projections of the row onto two fixed directions,
+    each rounded to `digits` decimal places.
+    """
     angles = np.arange(1, vectors.shape[1] + 1) ** 2.0
     return (vectors @ np.cos(angles)).round(digits) + 1j * (vectors @ np.sin(angles)).round(digits)

@@ -1,4 +1,4 @@
-"""A policy in a world whose actions and observations may be numbered, or named, differently."""
+"""Running a policy in a world whose actions and observations are numbered or named differently."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,30 +18,42 @@ from psrviz.systems.sequences import Alphabet
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Follows many copies of an agent at once, each just as `Agent` would follow it."""
+    """A policy and a world, with the mapping between their alphabets.
+
+    The methods update many agent states at once, each exactly as `Agent` would. In their arguments,
+    `choices` are actions as the policy numbers them, and `seen` are observations as the world
+    numbers them.
+    """
 
     policy: Policy
     world: Model
     actions: Ints
-    """For each of the policy's actions, the world's."""
+    """The world's index for each of the policy's actions."""
     matches: list[list[int]]
-    """For each of the world's observations, those of the policy's that it could be."""
+    """For each of the world's observations, the indices of the policy's observations that match
+    it."""
 
     @classmethod
     def of(cls, policy: Policy, world: Model) -> "Pairing":
-        """If the policy's model observes rewards, it is shown each step's expected reward."""
-        own = policy.model.alphabet
-        check_names(own, world.alphabet)
-        actions = np.array([world.alphabet.actions.index(name) for name in own.choices])
-        if isinstance(world, BeliefModel) and observes_rewards(own, world.alphabet):
-            (world, shown), matcher = showing_rewards(world), ObservationMatcher(own)
-            return cls(policy, world, actions, [matcher.matches(*each) for each in shown])
-        known = {name: [o] for o, name in enumerate(own.observations)}
-        return cls(policy, world, actions, [known.get(o, []) for o in world.alphabet.observations])
+        """Pair a policy with a world, matching actions and observations by name.
+
+        If the policy's model observes rewards and the world does not, the pairing holds a copy of
+        the world whose observations include each step's expected reward.
+        """
+        policy_alphabet = policy.model.alphabet
+        check_names(policy_alphabet, world.alphabet)
+        actions = np.array([world.alphabet.actions.index(name) for name in policy_alphabet.choices])
+        if isinstance(world, BeliefModel) and observes_rewards(policy_alphabet, world.alphabet):
+            (world, parts), matcher = showing_rewards(world), ObservationMatcher(policy_alphabet)
+            return cls(policy, world, actions, [matcher.matches(*each) for each in parts])
+        by_name = {name: [o] for o, name in enumerate(policy_alphabet.observations)}
+        return cls(
+            policy, world, actions, [by_name.get(o, []) for o in world.alphabet.observations]
+        )
 
     @cached_property
     def observations(self) -> Ints:
-        """For each of the world's observations, the policy's; or -1 if there is not just one."""
+        """The policy's index for each of the world's observations, or -1 without a unique match."""
         return np.array([each[0] if len(each) == 1 else -1 for each in self.matches])
 
     def first_states(self) -> Floats:
@@ -53,14 +65,17 @@ class Pairing:
         return self.advance(states, np.full(len(states), model.alphabet.reset), first.observations)
 
     def next_states(self, states: Floats, choices: Ints, branches: Branches) -> Floats:
-        """The agent's state on each of the world's branches."""
+        """Return the agent's state after each of the world's `branches`.
+
+        `states` and `choices` have a row for each parent of the branches.
+        """
         if self.policy.model is self.world:
             return branches.states
         parents = branches.parents
         return self.advance(states[parents], choices[parents], branches.observations)
 
     def advance(self, states: Floats, choices: Ints, seen: Ints) -> Floats:
-        """The agent's states after its own choices and the world's observations."""
+        """Return the agent's states after the actions `choices` and the observations `seen`."""
         model, advanced = self.policy.model, np.empty_like(states)
         clear = self.is_clear(states, choices, seen)
         advanced[clear] = model.advance_all(
@@ -72,7 +87,11 @@ class Pairing:
         return advanced
 
     def is_clear(self, states: Floats, choices: Ints, seen: Ints) -> Bools:
-        """Whether each step shows the agent one observation that it knows and can follow."""
+        """Return whether each step can be handled by the model's ordinary update.
+
+        The observation must match exactly one of the policy's observations. Unless the model is
+        learned, the model must also consider the step possible.
+        """
         model, observations = self.policy.model, self.observations[seen]
         if model.is_learned:
             return observations >= 0
@@ -81,14 +100,14 @@ class Pairing:
 
 
 def check_names(own: Alphabet, world: Alphabet) -> None:
-    """Refuse a PSR with an action or an observation that the world does not have."""
-    seen = seen_names(own) if observes_rewards(own, world) else own.observations
+    """Raise InputError if the PSR's alphabet `own` has an action or observation `world` lacks."""
+    observations = seen_names(own) if observes_rewards(own, world) else own.observations
     for kind, names, known in (
         ("action", own.choices, world.choices),
-        ("observation", seen, world.observations),
+        ("observation", observations, world.observations),
     ):
-        if stray := [name for name in names if name and name not in known]:
+        if unknown := [name for name in names if name and name not in known]:
             raise InputError(
-                f"The PSR has the {kind} {quoted(stray[0])}, but the domain does not. "
-                f"{suggestion(stray[0], known)}"
+                f"The PSR has the {kind} {quoted(unknown[0])}, but the domain does not. "
+                f"{suggestion(unknown[0], known)}"
             )

@@ -30,14 +30,16 @@ class Plan:
     Attributes
     ----------
     discount : float
-        The one used.
+        The discount that was used.
     returns : dict of str to float
-        The discounted return from the start of the policy planned on each of `belief`, `psr`,
-        `reward_psr` and `given`, and of `random` actions. A PSR that is too large is left out.
+        Each policy's expected discounted return from the start. The key says what the policy was
+        planned on: `belief`, `psr` (the discovered PSR), `reward_psr` (the reward-predictive PSR)
+        or `given` (the PSR that you gave). The key `random` is for random actions. A PSR that is
+        too large is left out.
     standard_errors : dict of str to float
-        Of each return; 0 where it is exact.
+        The standard error of each return, or 0 where the return is exact.
     upper_bound : float or None
-        A return that no policy can pass on the true model. None if there is no true model.
+        An upper bound on any policy's return on the true model. None if there is no true model.
     reward_is_linear : bool or None
         Whether the PSR's state determines the expected reward. None if there is no PSR.
     own_estimate : bool
@@ -61,15 +63,16 @@ class Plan:
     psr: Psr | None
     """The exact PSR or, with no true model, the given one."""
     judged: Mapping[str, Return]
+    """Each policy's measured return with its standard error, under the keys of `returns`."""
     reward_is_linear: bool | None = None
     witness: RewardWitness | None = None
     reward_psr: RewardPsr | None = None
     policies: Mapping[str, Policy] = field(default_factory=dict)
     upper_bound: float | None = None
     caveat: str = ""
-    """Why the discovered PSR is absent or is not exact, if it is either."""
+    """Why the discovered PSR is missing or inexact. Empty if there is no such problem."""
     unfinished: str = ""
-    """What is still to be done, if anything."""
+    """A description of the work in progress. Empty once the plan is finished."""
 
     def __repr__(self) -> str:
         returns = ", ".join(f"{name} {value:.4g}" for name, value in self.returns.items())
@@ -78,21 +81,25 @@ class Plan:
 
     @property
     def returns(self) -> dict[str, float]:
+        """Each policy's expected discounted return from the start."""
         return {name: each.value for name, each in self.judged.items()}
 
     @property
     def standard_errors(self) -> dict[str, float]:
+        """The standard error of each return, or 0 where the return is exact."""
         return {name: each.standard_error for name, each in self.judged.items()}
 
     @property
     def own_estimate(self) -> bool:
+        """Whether the returns are only the PSR's estimates, because there is no true model."""
         return isinstance(self.system, Psr)
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """The warnings to read before trusting the returns."""
         given = self.policies.get("given")
-        own = given.model.alphabet if given else self.system.alphabet
-        sees_rewards = observes_rewards(own, self.system.alphabet)
+        agent_alphabet = given.model.alphabet if given else self.system.alphabet
+        sees_rewards = observes_rewards(agent_alphabet, self.system.alphabet)
         is_fully_observed = isinstance(self.world, BeliefModel) and self.world.is_fully_observed
         advantage = (
             "Your PSR also sees each reward and the other agents do not, so it can earn more than "
@@ -103,23 +110,23 @@ class Plan:
             OWN_ESTIMATE if self.own_estimate else "",
             *quality_notes(self.judged, self.policies, self.upper_bound, self.reward_is_linear),
             advantage if sees_rewards and not is_fully_observed else "",
-            own.assumption,
+            agent_alphabet.assumption,
         )
         return tuple(filter(None, notes))
 
     def agent(self, policy: str | None = None) -> Agent:
-        """An agent that carries out one of the policies, a step at a time.
+        """Return an agent that carries out one of the policies, a step at a time.
 
         Parameters
         ----------
         policy : str, optional
-            A key of `returns`. By default `given` if there is one, and otherwise `belief`.
+            A key of `returns`. By default `given` if the plan has that key, and otherwise `belief`.
 
         Returns
         -------
         Agent
-            Its `start(observation=None)` begins an episode and its `step(observation,
-            reward=None)` goes on. Each returns the name of the next action.
+            Call `start(observation=None)` to begin an episode, and `step(observation,
+            reward=None)` after each action. Both return the name of the next action.
 
         Examples
         --------

@@ -1,4 +1,4 @@
-"""Choosing the states at which to back up."""
+"""Choosing the points: the states at which the value function is backed up."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -11,75 +11,92 @@ from psrviz.planning.upper_bound import UpperBound
 from psrviz.planning.value_iteration import point_keys
 
 WALKERS, LONGEST_WALK = 64, 100
-"""How many walks look for often-visited states in each round, and their most steps."""
+"""The number of random walks in each round, and the most steps in a walk. The walks find the states
+that the policy visits often."""
+
+WALK_HORIZONS = 3
+"""The length of a walk in horizons of 1 / (1 − γ) steps, unless that exceeds LONGEST_WALK."""
+
+LEAST_DECAY = 0.5
+"""Walked states are ranked with a weight that decays by γ per step, or by this factor if larger."""
 
 EXPLORATION = 0.0, 0.1, 0.3, 1.0
-"""The walkers take a random action with these probabilities, and otherwise follow the policy."""
+"""Each walker takes a random action with one of these probabilities, or else follows the policy."""
 
 LONGEST_TRIAL = 200
-"""The most steps of a trial, beyond one for each state of the model."""
+"""A trial of heuristic search takes at most this many steps plus the number of hidden states."""
 
 TARGET_SHARE = 0.5
-"""A trial goes as deep as it must to cut the gap at the start to this share, as in SARSOP."""
+"""A trial aims to cut the gap between the bounds at the start to this fraction of its present size,
+and goes only as deep as that requires, as in SARSOP."""
 
 DISTINCT, LIKELY = 0.2, 0.01
-"""A state extends the cover if some entry differs by DISTINCT from every state in it, and if the
-step to it has a probability above LIKELY."""
+"""`covering_states` adds a state if it differs from each state chosen so far by more than DISTINCT
+in some entry, and if the step that leads to it has a probability above LIKELY."""
+
+TIE_NOISE = 1e-9
+"""The relative size of the random noise with which a trial breaks ties between actions."""
 
 
 def walked_states(
     policy: Policy, points: Floats, discount: float, rng: np.random.Generator
 ) -> Floats:
-    """States from walks in the model, in an order that favours those visited early and often."""
+    """Return the states visited by random walks in the policy's model.
+
+    The order is random, but states that are visited early and often tend to come first.
+    """
     model, visited = policy.model, []
 
-    def fresh(count: int) -> Floats:
+    def start_states(count: int) -> Floats:
         first = model.first
         return first.states[draw(np.tile(first.probabilities, (count, 1)), rng.random(count))]
 
-    # Half of the walkers go on from earlier points, and so get further afield.
-    states = np.vstack([fresh(WALKERS // 2), rng.choice(points, WALKERS // 2)])
+    # Half of the walkers start from existing points, so that they get further from the start.
+    states = np.vstack([start_states(WALKERS // 2), rng.choice(points, WALKERS // 2)])
     exploration = np.resize(EXPLORATION, WALKERS)
-    # Each walker favours some actions, so that one which undoes all progress cannot hold all back.
+    # Each walker has different probabilities for its random actions, so that an action which undoes
+    # all progress does not hold back every walker.
     preferences = rng.dirichlet(np.ones(model.action_count), WALKERS)
-    for _ in range(min(LONGEST_WALK, round(3 / (1 - discount)))):
+    for _ in range(min(LONGEST_WALK, round(WALK_HORIZONS / (1 - discount)))):
         explores = rng.random(WALKERS) < exploration
         actions = np.where(explores, draw(preferences, rng.random(WALKERS)), policy.act(states))
         observations = draw(model.probabilities(states, actions), rng.random(WALKERS))
         states = model.advance_all(states, actions, observations)
         if (ended := np.isin(observations, model.alphabet.terminal)).any():
-            states[ended] = fresh(ended.sum())
+            states[ended] = start_states(ended.sum())
         visited.append(states)
-    weights = np.repeat(max(discount, 0.5) ** np.arange(len(visited)), WALKERS)
+    weights = np.repeat(max(discount, LEAST_DECAY) ** np.arange(len(visited)), WALKERS)
     return np.concatenate(visited)[np.argsort(rng.exponential(size=len(weights)) / weights)]
 
 
 def covering_states(model: Model, most: int) -> Floats:
-    """States that lie well apart, found breadth first from the start.
+    """Return well-separated states, found breadth first from the start until there are `most`.
 
-    A PSR has no upper bound to point to a distant reward. If it is nearly deterministic, as is a
-    maze or a lock, this reaches every one of its states however unlikely a walk is to get there.
+    A PSR has no upper bound to guide the search towards a distant reward. In a nearly deterministic
+    PSR, such as a maze or a lock, this search also reaches the states that a random walk would
+    almost never visit.
     """
     cover = list(frontier := model.first.states)
     while len(frontier) and len(cover) < most:
-        known = len(cover)
+        old_count = len(cover)
         candidates = model.all_branches(frontier, LIKELY).states
         candidates = candidates[cdist(candidates, cover, "chebyshev").min(axis=1) > DISTINCT]
         while len(candidates) and len(cover) < most:
             cover.append(candidates[0])
             candidates = candidates[np.abs(candidates - candidates[0]).max(axis=1) > DISTINCT]
-        frontier = np.array(cover[known:])
+        frontier = np.array(cover[old_count:])
     return np.array(cover)
 
 
 def trial_beliefs(
     bound: UpperBound, policy: Policy, trials: int, rng: np.random.Generator
 ) -> Floats:
-    """The beliefs along some trials of heuristic search, one trial after another.
+    """Run `trials` trials of heuristic search, and return their beliefs, listed trial by trial.
 
-    As in HSVI (Smith and Simmons, 2004), a trial takes the action with the highest upper bound,
-    and goes where the gap between the bounds is widest. Here the observation is drawn in proportion
-    to its share of that gap, so that many different trials can run side by side.
+    As in HSVI (Smith and Simmons, 2004), a trial takes the action with the highest upper bound, and
+    moves towards beliefs where the gap between the upper and lower bounds is wide. Here the
+    observation is drawn at random, in proportion to its share of that gap, so that many different
+    trials can run side by side.
     """
     model, first = bound.model, bound.model.first
     gaps = first.probabilities * np.maximum(bound.at(first.states) - policy.values(first.states), 0)
@@ -87,19 +104,19 @@ def trial_beliefs(
         return first.states[:0]
     tolerance = TARGET_SHARE * gaps.sum()
     beliefs = first.states[draw(np.tile(gaps, (trials, 1)), rng.random(trials))]
-    going, paths = np.arange(trials), [dict[complex, Floats]() for _ in range(trials)]
+    active, paths = np.arange(trials), [dict[complex, Floats]() for _ in range(trials)]
     for _ in range(LONGEST_TRIAL + model.size):
-        # A trial that comes back to one of its own beliefs has closed a loop, and ends.
+        # A trial ends when it returns to a belief that it has already visited.
         keys = point_keys(model, beliefs)
-        is_new = [key not in paths[trial] for trial, key in zip(going, keys, strict=True)]
-        for trial, key, belief in zip(going, keys, beliefs, strict=True):
+        is_new = [key not in paths[trial] for trial, key in zip(active, keys, strict=True)]
+        for trial, key, belief in zip(active, keys, beliefs, strict=True):
             paths[trial].setdefault(key, belief)
-        going, beliefs = going[is_new], beliefs[is_new]
-        if not len(going) or not bound.discount:
+        active, beliefs = active[is_new], beliefs[is_new]
+        if not len(active) or not bound.discount:
             break
         tolerance /= bound.discount
         rows, beliefs = _next_beliefs(model, bound, policy, beliefs, tolerance, rng)
-        going = going[rows]
+        active = active[rows]
     return np.array([belief for path in paths for belief in path.values()])
 
 
@@ -111,19 +128,22 @@ def _next_beliefs(
     tolerance: float,
     rng: np.random.Generator,
 ) -> tuple[Ints, Floats]:
-    """The rows of the trials that go on, and their next beliefs."""
+    """Advance each trial by one step, and return (rows of the trials that continue, new beliefs).
+
+    A trial ends if none of its next beliefs has a gap between the bounds above `tolerance`.
+    """
     branches = model.all_branches(beliefs)
     upper = bound.at(branches.states)
     values = bound.action_values(beliefs, branches.parents, branches.probabilities * upper)
     # Actions whose bounds tie are all worth trying, so each trial picks one of them at random.
-    actions = np.argmax(values + 1e-9 * np.abs(values) * rng.random(values.shape), axis=1)
-    rows, taken = np.divmod(branches.parents, model.action_count)
-    own = np.flatnonzero(taken == actions[rows])
-    gaps = upper[own] - policy.values(branches.states[own])
+    actions = np.argmax(values + TIE_NOISE * np.abs(values) * rng.random(values.shape), axis=1)
+    rows, branch_actions = np.divmod(branches.parents, model.action_count)
+    chosen = np.flatnonzero(branch_actions == actions[rows])
+    gaps = upper[chosen] - policy.values(branches.states[chosen])
     shape = len(beliefs), len(model.alphabet.observations)
     excess, indices = np.zeros(shape), np.zeros(shape, int)
-    cells = rows[own], branches.observations[own]
-    excess[cells] = branches.probabilities[own] * np.maximum(gaps - tolerance, 0)
-    indices[cells] = own
-    going = np.flatnonzero(excess.any(axis=1))
-    return going, branches.states[indices[going, draw(excess[going], rng.random(len(going)))]]
+    cells = rows[chosen], branches.observations[chosen]
+    excess[cells] = branches.probabilities[chosen] * np.maximum(gaps - tolerance, 0)
+    indices[cells] = chosen
+    active = np.flatnonzero(excess.any(axis=1))
+    return active, branches.states[indices[active, draw(excess[active], rng.random(len(active)))]]

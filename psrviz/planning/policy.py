@@ -9,13 +9,13 @@ from psrviz.arrays import Floats, Ints
 from psrviz.planning.model import Model
 
 TIE = 1e-11
-"""Two values are equal if they differ by less than this share of the larger, so that rounding
-never picks an action. It is a share of those values, and not of the model's largest reward, so
-that a huge penalty elsewhere hides no real difference."""
+"""The relative difference below which two values count as equal, so that rounding never decides an
+action. It is relative to the larger of the two values, and not to the model's largest reward, so
+that a huge penalty elsewhere in the model cannot hide a real difference."""
 
 SPARSE_SHARE, SPARSE_SIZE = 0.1, 100
-"""States with more than SPARSE_SIZE entries are multiplied as a sparse matrix, if at most this
-share of their entries are not 0."""
+"""States are multiplied as a sparse matrix if each has more than SPARSE_SIZE entries, and at most
+the fraction SPARSE_SHARE of all their entries are non-zero."""
 
 PRODUCTS_AT_ONCE = 500_000
 """Products of states and vectors are formed in blocks of this many, which stay in the cache."""
@@ -23,23 +23,33 @@ PRODUCTS_AT_ONCE = 500_000
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """V(state) is the largest of state · vector, and the policy takes that vector's action."""
+    """A value function and its policy, given by α-vectors.
+
+    V(state) is the largest product state · vector. The policy takes the action of the vector that
+    gives this product.
+    """
 
     model: Model
     vectors: Floats
+    """[vector, entry]: the α-vectors."""
     actions: Ints
+    """The action of each vector."""
     points: Floats
     """[vector, entry]: a state at which each vector is the best."""
     upper_bound: float | None = None
-    """What no policy can pass in `model`, if that is known."""
+    """An upper bound on the return of every policy in `model`, if a bound is known."""
 
     @property
     def expected(self) -> float:
-        """The value of the start: what the planner expects, which is no evidence."""
+        """The return that the value function predicts from the start.
+
+        This is the planner's estimate. `evaluation.py` measures what the policy really earns.
+        """
         first = self.model.first
         return float(first.probabilities @ self.values(first.states))
 
     def values(self, states: Floats) -> Floats:
+        """Return V(state) for each row of `states`."""
         return np.einsum("nk,nk->n", states, self.vectors[self.best(states)])
 
     def best(self, states: Floats) -> Ints:
@@ -47,22 +57,27 @@ class Policy:
         return best_vectors(states, self.vectors)
 
     def act(self, states: Floats) -> Ints:
+        """Return the policy's action for each row of `states`."""
         return self.actions[self.best(states)]
 
     def without_ties(self) -> Floats:
-        """The vectors, each lowered by a trace more than the one before, for a saved policy.
+        """Return the vectors for a saved policy, each lowered slightly more than its predecessor.
 
-        A reader's plain argmax then breaks ties as `act` does, and not by rounding.
+        A program that loads them and takes a plain argmax then breaks ties as `act` does, in favour
+        of the first vector, whatever the rounding errors.
         """
         constant = self.model.one_step[0].sum(axis=0)  # Its product with any state is 1.
-        sizes = np.abs(np.einsum("nk,nk->n", self.vectors, self.points))
-        return self.vectors - np.outer(TIE * sizes.min() * np.arange(len(sizes)), constant)
+        magnitudes = np.abs(np.einsum("nk,nk->n", self.vectors, self.points))
+        return self.vectors - np.outer(
+            TIE * magnitudes.min() * np.arange(len(magnitudes)), constant
+        )
 
 
 def best_vectors(states: Floats, vectors: Floats, first_of_ties: bool = True) -> Ints:
-    """For each state, the vector whose product with it is the largest.
+    """Return, for each state, the index of the vector whose product with that state is largest.
 
-    Where it does not matter which of several tied vectors is taken, it is faster not to ask.
+    If `first_of_ties` is true, the first of the vectors that tie within TIE is chosen. Otherwise
+    rounding may break ties, which is faster.
     """
     is_sparse = states.shape[1] > SPARSE_SIZE and np.mean(states != 0) <= SPARSE_SHARE
     rows = sparse.csr_array(states) if is_sparse and len(states) > 1 else states
@@ -75,6 +90,6 @@ def best_vectors(states: Floats, vectors: Floats, first_of_ties: bool = True) ->
 
 
 def first_best(values: Floats) -> Ints:
-    """The first entry along the last axis that ties with the largest."""
+    """Return the index of the first entry along the last axis that ties with the largest."""
     largest = values.max(axis=-1, keepdims=True)
     return np.argmax(values >= largest - TIE * np.abs(largest), axis=-1)

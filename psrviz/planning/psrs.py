@@ -1,4 +1,4 @@
-"""The PSRs of a true model as models to plan on, and their policies."""
+"""Turning PSRs into models to plan on, and translating policies from beliefs to an exact PSR."""
 
 from dataclasses import dataclass, replace
 
@@ -24,36 +24,42 @@ MAX_NUMBERS = 10_000_000
 """The most entries in a PSR's update matrices, which are dense: 80 MB."""
 
 MAX_DISCOVERED_STATES = 64
-"""Analytical discovery takes about a second at this size, and ten at 150 states."""
+"""Above this many states, the core is sought by `_psr_by_closure` before analytical discovery.
+
+Analytical discovery takes about a second at this size, and ten seconds at 150 states."""
+
+MAX_CORE_CONDITION = 1e8
+"""`_psr_by_closure` trusts a core only if its condition number is below this limit."""
 
 
 @dataclass(frozen=True, eq=False)
 class ExactPsr:
     """A PSR whose state is a linear image of the belief: state = belief @ outcomes.
 
-    Planning on it is planning on the belief with the rewards that the PSR believes in, in another
-    basis. So it is done in the belief's basis, where there is an upper bound to guide it.
+    Planning on such a PSR is equivalent to planning on the belief with the PSR's rewards. The
+    planner works on the belief, where an upper bound can guide the search, and the policy is then
+    translated to the PSR's basis.
     """
 
     model: Model
     outcomes: Floats
-    """[hidden state, entry]."""
+    """[hidden state, entry]: row s is the PSR's state when the hidden state is known to be s."""
     reachable: Floats
     """Orthonormal rows that span the reachable beliefs."""
 
     def as_beliefs(self, world: BeliefModel) -> BeliefModel:
-        """The true model, with this PSR's rewards in place of its own."""
+        """Return the true model `world`, with its rewards replaced by this PSR's rewards."""
         return replace(world, rewards=self.model.rewards @ self.outcomes.T)
 
     def translated(self, policy: Policy) -> Policy:
-        """A policy over beliefs, as the policy over this PSR's states that has the same values."""
+        """Convert a policy over beliefs to a policy over this PSR's states with the same values."""
         vectors = nearest_rewards(self.reachable, self.outcomes, policy.vectors)
         points = policy.points @ self.outcomes
         return Policy(self.model, vectors, policy.actions, points, policy.upper_bound)
 
 
 def too_large(system: System, size: int) -> str:
-    """Why a PSR of this size cannot be planned on, or nothing if it can."""
+    """Return why a PSR with `size` core tests is too large to plan on, or "" if it is not."""
     if (numbers := len(system.alphabet.steps) * size**2) <= MAX_NUMBERS:
         return ""
     return (
@@ -63,35 +69,47 @@ def too_large(system: System, size: int) -> str:
 
 
 def complete_psr(system: System, reachable: Floats) -> tuple[Psr | None, str]:
-    """The system's PSR, if there is one; and why it is not exact, if it is not."""
+    """Find the system's PSR, and return (psr, fault).
+
+    `psr` is None if no PSR was found. `fault` is "" if the PSR is exact, and otherwise is the
+    verdict of discovery. The rows of `reachable` span the reachable beliefs.
+    """
     if system.size > MAX_DISCOVERED_STATES and (psr := _psr_by_closure(system, reachable)):
         return psr, ""
-    found = discover(system, repair=True)
-    return found.psr, "" if found.complete else str(found.verdict)
+    discovery = discover(system, repair=True)
+    return discovery.psr, "" if discovery.complete else str(discovery.verdict)
 
 
 def _psr_by_closure(system: System, reachable: Floats) -> Psr | None:
-    """Find the core by extending tests for as long as their outcome vectors are independent.
+    """Build the PSR by extending tests for as long as their outcome vectors are independent.
 
-    That is the search of Littman, Sutton and Singh (2001). It gives the same predictions as
-    analytical discovery, but never fills Z. None if the core is too ill-conditioned to trust.
+    This is the search of Littman, Sutton and Singh (2001). It gives the same predictions as
+    analytical discovery, but never fills the matrix Z of predictions. Returns None if the core is
+    too ill-conditioned to trust.
     """
 
-    def longer(test: Seq, outcome: Floats) -> list[Named[Seq]]:
+    def extensions(test: Seq, outcome: Floats) -> list[Named[Seq]]:
         return [((step, *test), system.operators[step] @ outcome) for step in system.alphabet.steps]
 
-    tests = [test for test, _ in closure([], longer((), system.closing), longer, reachable)]
+    tests = [test for test, _ in closure([], extensions((), system.closing), extensions, reachable)]
     outcomes = system.outcomes(tests).T
     rows = [(history, belief @ outcomes) for history, belief in spanning_beliefs(system)]
     histories = [history for history, _ in closure([], rows, lambda *_: [], np.eye(len(tests)))]
     core = Core(system, tests, histories)
-    return core.psr() if len(histories) == len(tests) and core.condition < 1e8 else None
+    return (
+        core.psr() if len(histories) == len(tests) and core.condition < MAX_CORE_CONDITION else None
+    )
 
 
 def model_of(
     psr: Psr, system: System, world: BeliefModel, reachable: Floats | None = None
 ) -> Model:
-    """A PSR of `system` with rewards: those that it observes, or else the nearest linear ones."""
+    """Give rewards to a PSR of `system`, and return it as a model to plan on.
+
+    If the PSR's observations include rewards and the system's do not, the observed rewards are
+    used. Otherwise the rewards of the true model `world` are fitted as a linear function of the
+    PSR's state. `reachable` is `reachable_basis(system)`, if the caller already has it.
+    """
     check_names(psr.alphabet, system.alphabet)
     if observes_rewards(psr.alphabet, system.alphabet):
         return with_observed_rewards(psr)
@@ -103,7 +121,10 @@ def model_of(
 
 
 def with_observed_rewards(psr: Psr) -> Model:
-    """A PSR whose observations hold the rewards, so that it predicts them."""
+    """Make a model from a PSR whose observations include rewards.
+
+    An action's expected reward then follows from the PSR's one-step predictions.
+    """
     if (rewards := observed_rewards(psr.alphabet)) is None:
         raise InputError(
             "This PSR knows no rewards. Give a domain that has them as well, or fit it to a "

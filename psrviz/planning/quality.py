@@ -1,4 +1,4 @@
-"""How good a plan's policies are, in words, and whether the planner or a PSR is at fault."""
+"""Notes on how good a plan's policies are, and on whether the planner or a PSR is at fault."""
 
 from collections.abc import Iterator, Mapping
 from math import hypot
@@ -13,12 +13,13 @@ STATES = {
     "reward_psr": "the reward-predictive PSR",
     "given": "the given PSR",
 }
-"""What a policy can be planned on, by its key in `Plan.returns`."""
+"""The name in the notes of each kind of state that is planned on, by its key in `Plan.returns`."""
 
 RANDOM = "random choice"
 
 WIDE = 0.01
-"""A gap or a difference is worth a note if it is more than this share of the return."""
+"""A shortfall from the upper bound, or from the return of the belief's policy, gets a note if it is
+more than this fraction of that policy's return."""
 
 SURE = 3
 """A difference between sampled returns is real if it is more than this many standard errors."""
@@ -28,7 +29,10 @@ ROUNDING = 1e-9
 
 
 def gap(belief: Return, upper_bound: float) -> float:
-    """How far the belief's policy may be from the best, as a share of the larger of the two."""
+    """Return the relative gap between the return of the belief's policy and the upper bound.
+
+    The gap is a fraction of whichever of the two has the larger magnitude.
+    """
     size = max(abs(upper_bound), abs(belief.value))
     return max(upper_bound - belief.value, 0) / size if size else 0.0
 
@@ -39,8 +43,15 @@ def quality_notes(
     upper_bound: float | None,
     reward_is_linear: bool | None,
 ) -> Iterator[str]:
+    """Yield a warning for each policy that earns less than it should.
+
+    The warnings cover a wide gap to the upper bound, a policy that is worse than random actions,
+    and a PSR's policy that is worse than the belief's policy. `judged` holds the measured returns,
+    and it and `policies` have the keys of `Plan.returns`.
+    """
     belief = judged.get("belief")
-    # A return of 0 may hold the rounding of the values that it was worked out from.
+    # A return near 0 can carry rounding errors from the larger values used to compute it, so the
+    # tolerance for rounding is scaled by the largest return that any policy predicts.
     rounding = max((ROUNDING * abs(each.expected) for each in policies.values()), default=0)
 
     def is_wide(difference: float, base: Return) -> bool:
@@ -60,10 +71,12 @@ def quality_notes(
 
 
 def is_psr_at_fault(policy: Policy, earned: Return, belief: Return) -> bool:
-    """Whether a PSR's policy earns less than the belief's by more than its planner can explain.
+    """Whether a PSR's policy earns less than the belief's by more than the planner can explain.
 
-    With a bound in the PSR's own model, the planner's error is at most its gap there. Without one,
-    the PSR is at fault only for what it promises and does not deliver.
+    `earned` and `belief` are the measured returns of the two policies. If the PSR's model has an
+    upper bound, the planner's error is at most the gap between that bound and the predicted return.
+    Without a bound, the PSR is at fault only if it overestimates its policy's return by at least
+    half of the loss.
     """
     loss = _loss(earned, belief)
     if policy.upper_bound is not None:
@@ -72,8 +85,12 @@ def is_psr_at_fault(policy: Policy, earned: Return, belief: Return) -> bool:
 
 
 def _blame(key: str, policy: Policy, earned: Return, belief: Return, linear: bool | None) -> str:
-    own, other = told_apart(earned.value, belief.value)
-    facts = f"The policy planned on {STATES[key]} earns {own}, and the belief's earns {other}."
+    """Return the note that says why a PSR's policy earns less than the belief's policy."""
+    psr_text, belief_text = told_apart(earned.value, belief.value)
+    facts = (
+        f"The policy planned on {STATES[key]} earns {psr_text}, "
+        f"and the belief's earns {belief_text}."
+    )
     if not is_psr_at_fault(policy, earned, belief):
         return f"{facts} The planner's own error may explain that, so the PSR need not be at fault."
     if key == "psr" and linear is False:
@@ -82,6 +99,6 @@ def _blame(key: str, policy: Policy, earned: Return, belief: Return, linear: boo
 
 
 def _loss(earned: Return, other: Return) -> float:
-    """By how much the one return is surely below the other."""
+    """Return how far `earned` is below `other`, less a margin for sampling and rounding errors."""
     noise = SURE * hypot(earned.standard_error, other.standard_error)
     return other.value - earned.value - noise - ROUNDING * abs(other.value)

@@ -1,6 +1,6 @@
-"""Giving a PSR rewards: the nearest linear ones, or the true ones by extending its state.
+"""Two ways to give a PSR rewards: fit them linearly, or extend the state until they are linear.
 
-The reward-predictive PSR is from Baisero and Amato (2021).
+The extended model is the reward-predictive PSR of Baisero and Amato (2021).
 """
 
 from dataclasses import dataclass
@@ -17,45 +17,56 @@ from psrviz.systems.system import System
 
 @dataclass(frozen=True)
 class Entry:
-    """One number of a state: a test's probability, times the reward of an action after it."""
+    """The meaning of one number in a PSR's state.
+
+    The number is the probability of `test`, times the expected reward of `action` after that test.
+    """
 
     test: Seq
     action: int | None = None
-    """None for a plain prediction."""
+    """None if the number is just the test's probability."""
 
     def spell(self, alphabet: Alphabet) -> str:
+        """Return the entry in words."""
         if self.action is None:
             return alphabet.spell(self.test)
         reward = f"reward of {alphabet.actions[self.action]}"
         return f"{alphabet.spell(self.test)}, then {reward}" if self.test else reward
 
     def code(self, alphabet: Alphabet) -> str:
+        """Return a label for the entry that is short enough for an axis."""
         reward = "" if self.action is None else f"r({alphabet.actions[self.action]})"
         return f"{alphabet.code(self.test) if self.test or not reward else ''} {reward}".strip()
 
 
 @dataclass(frozen=True, eq=False)
 class RewardPsr:
-    """A PSR whose state also holds the few expected rewards that make every reward linear."""
+    """A PSR whose state is extended so that every expected reward is a linear function of it."""
 
     model: Model
     entries: tuple[Entry, ...]
-    """The PSR's core tests, and then those in `added`."""
+    """The meaning of each number in the state: the PSR's core tests, followed by `added`."""
     added: tuple[Entry, ...]
     outcomes: Floats
-    """[hidden state, entry]: a belief times this is the state."""
+    """[hidden state, entry], with state = belief @ outcomes."""
 
 
 def nearest_rewards(reachable: Floats, outcomes: Floats, rewards: Floats) -> Floats:
-    """The rewards as weights [a, entry] on a PSR's state, by least squares over reachable beliefs.
+    """Fit `rewards` [a, hidden state] as weights [a, entry] on a PSR's state, by least squares.
 
-    They are exact if the reward is a linear function of that state.
+    The PSR's state is belief @ `outcomes`. The fit is over the rows of `reachable`, which span the
+    reachable beliefs, and is exact if the reward is a linear function of the PSR's state.
     """
     return np.linalg.lstsq(reachable @ outcomes, reachable @ rewards.T)[0].T.astype(float)
 
 
 def reward_predictive(system: System, world: Model, psr: Psr, reachable: Floats) -> RewardPsr:
-    """Close the span of the core tests and the reward columns under the operators."""
+    """Extend `psr` to the reward-predictive PSR of `system`, with the rewards of `world`.
+
+    Entries are added until the span of their outcome vectors contains the reward vectors and is
+    closed under the operators. Vectors are compared only on the reachable beliefs, which the rows
+    of `reachable` span.
+    """
 
     def children(entry: Entry, column: Floats) -> list[Named[Entry]]:
         steps = system.alphabet.steps
@@ -63,13 +74,13 @@ def reward_predictive(system: System, world: Model, psr: Psr, reachable: Floats)
 
     core = list(zip(map(Entry, psr.tests), system.outcomes(psr.tests), strict=True))
     seeds = [(Entry((), a), column) for a, column in enumerate(world.rewards)]
-    found = closure(core, [*seeds, (Entry(()), system.closing)], children, reachable)
-    entries = tuple(entry for entry, _ in found)
-    outcomes = np.transpose([column for _, column in found])
+    basis = closure(core, [*seeds, (Entry(()), system.closing)], children, reachable)
+    entries = tuple(entry for entry, _ in basis)
+    outcomes = np.transpose([column for _, column in basis])
     # `weights` writes any vector over the hidden states as a combination of the entries' outcome
-    # vectors. Those are scaled to length 1 first, since rewards may be of any size.
-    sizes = np.linalg.norm(outcomes, axis=0)
-    weights = np.linalg.pinv(reachable @ outcomes / sizes) @ reachable / sizes[:, None]
+    # vectors. The outcome vectors are first scaled to length 1, since rewards may be of any size.
+    norms = np.linalg.norm(outcomes, axis=0)
+    weights = np.linalg.pinv(reachable @ outcomes / norms) @ reachable / norms[:, None]
     steps = system.alphabet.steps
     operators = np.array([weights @ (world.operators[step] @ outcomes) for step in steps])
     model = Model(

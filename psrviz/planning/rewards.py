@@ -14,32 +14,49 @@ from psrviz.systems.spans import INDEPENDENT, reachable_states, spanning_beliefs
 from psrviz.systems.system import System
 
 DIFFERENT = 1e-6
-"""Two expected rewards of an action differ if they do by this share of its largest reward. Each
-action has its own scale, so that a huge penalty on one hides nothing about the others."""
+"""Two expected rewards of an action count as different if they differ by more than this fraction of
+the action's largest |reward|. Each action has its own scale, so that a huge penalty on one action
+hides nothing about the other actions."""
 
 SEARCHED = 3_000
-"""Two histories with the same predictions are looked for among this many beliefs."""
+"""The most beliefs that the breadth-first search lists when looking for a witness."""
+
+SAME_BELIEF_DIGITS, SAME_PREDICTION_DIGITS = 12, 11
+"""The search for a witness treats beliefs, and prediction vectors, as equal if they agree to these
+numbers of decimal places."""
+
+NEGLIGIBLE_WEIGHT = 1e-9
+"""A witness leaves out a history whose weight has at most this magnitude."""
+
+WALK_STEPS_PER_STATE = 4
+"""The length, per hidden state, of the random walk on which linearity is first tested."""
 
 
 @dataclass(frozen=True)
 class RewardWitness:
-    """A history whose predictions are a combination of others', while its reward is not."""
+    """Evidence that the expected reward is not a linear function of the PSR's state.
+
+    The predictions after `history` are a weighted sum of the predictions after other histories, but
+    the expected reward of `action` is not the same weighted sum of their expected rewards.
+    """
 
     history: Seq
     others: dict[Seq, float]
-    """Histories and their weights. If there is one, the two have the same predictions."""
+    """The other histories, each with its weight in the sum."""
     action: int
     reward: float
+    """The expected reward of `action` after `history`."""
     combined: float
-    """The same combination of the others' expected rewards."""
+    """The weighted sum of the expected rewards of `action` after the other histories."""
 
     @property
     def is_pair(self) -> bool:
+        """Whether the witness is just two histories with the same predictions."""
         return len(self.others) == 1
 
 
 def rewards_of(system: System) -> Floats | None:
-    """r[a, s], or None if the system has no rewards other than 0."""
+    """Return the expected rewards r[a, s], or None if the system has no rewards other than 0."""
     rewards = system.rewards if isinstance(system, Pomdp) else None
     return rewards if rewards is not None and rewards.any() else None
 
@@ -53,40 +70,49 @@ def reward_is_linear(system: System, psr: Psr, rewards: Floats) -> bool:
         fitted = predictions @ np.linalg.lstsq(predictions, expected)[0]
         return bool(np.all(np.abs(fitted - expected) <= DIFFERENT * np.abs(rewards).max(axis=1)))
 
-    # A fit on all the states proves it, and a failure on some histories disproves it. Both are
-    # quick, and one of them nearly always settles the question.
+    # An exact fit on all the hidden states proves linearity, and a failed fit on a sample of
+    # histories disproves it. Both checks are quick, and they nearly always settle the question.
     if fits(np.eye(system.size)):
         return True
-    walk = system.walk(4 * system.size, np.random.default_rng(0))
+    walk = system.walk(WALK_STEPS_PER_STATE * system.size, np.random.default_rng(0))
     if not fits(np.vstack([system.states_after(psr.histories), *system.follow(walk)])):
         return False
     return fits(np.array([belief for _, belief in spanning_beliefs(system)]))
 
 
 def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness | None:
-    """Two histories that the PSR confuses or, failing that, a shortest combination that fails."""
-    nearest = reachable_states(system, SEARCHED, digits=12)
-    found = [*nearest, *spanning_beliefs(system, inf), *spanning_beliefs(system)]
-    found.sort(key=lambda each: len(each[0]))
-    histories, beliefs = [history for history, _ in found], np.array([b for _, b in found])
+    """Find a witness that the rewards r[a, s] are not linear in the PSR's state, or return None.
+
+    The search prefers two histories with the same predictions and different expected rewards.
+    Failing that, it takes the shortest searched history whose reward breaks a linear relation
+    between the predictions.
+    """
+    nearest = reachable_states(system, SEARCHED, digits=SAME_BELIEF_DIGITS)
+    candidates = [*nearest, *spanning_beliefs(system, inf), *spanning_beliefs(system)]
+    candidates.sort(key=lambda each: len(each[0]))
+    histories, beliefs = (
+        [history for history, _ in candidates],
+        np.array([b for _, b in candidates]),
+    )
     predictions, expected = beliefs @ system.outcomes(psr.tests).T, beliefs @ rewards.T
-    least = DIFFERENT * np.abs(rewards).max(axis=1)
+    tolerances = DIFFERENT * np.abs(rewards).max(axis=1)
 
     def witness(i: int, others: list[int], weights: Floats) -> RewardWitness | None:
+        """Return a witness if history i's rewards differ from the weighted sum over `others`."""
         combined = weights @ expected[others]
         differences = np.abs(expected[i] - combined)
-        differences[differences <= least * np.abs(weights).sum()] = 0
+        differences[differences <= tolerances * np.abs(weights).sum()] = 0
         if not differences.any():
             return None
         action = int((differences / differences.max()).round(9).argmax())
         terms = zip(others, weights.tolist(), strict=True)
-        used = {histories[j]: weight for j, weight in terms if abs(weight) > 1e-9}
+        used = {histories[j]: weight for j, weight in terms if abs(weight) > NEGLIGIBLE_WEIGHT}
         values = float(expected[i, action]), float(combined[action])
         return RewardWitness(histories[i], used, action, *values)
 
-    first: dict[complex, int] = {}
-    for i, key in enumerate(fingerprints(predictions, 11).tolist()):
-        if pair := witness(i, [first.setdefault(key, i)], np.ones(1)):
+    first_with_key: dict[complex, int] = {}
+    for i, key in enumerate(fingerprints(predictions, SAME_PREDICTION_DIGITS).tolist()):
+        if pair := witness(i, [first_with_key.setdefault(key, i)], np.ones(1)):
             return pair
     independent, inverse = [0], np.linalg.pinv(predictions[:1])
     for i, prediction in enumerate(predictions):

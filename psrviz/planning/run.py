@@ -27,14 +27,17 @@ from psrviz.systems.spans import reachable_basis
 from psrviz.systems.system import System
 
 MAX_DISCOUNT = 0.999
-"""The planner's time grows as 1 / (1 − discount)."""
+"""The largest discount allowed, since the planner's time grows as 1 / (1 − discount)."""
 
 Snapshots = Generator[Plan, None, Plan]
-"""Yields the plan so far after each piece of work, and returns it when that part is finished."""
+"""A stage of planning. It yields the unfinished plan after each piece of work, and returns the plan
+with the stage's results added."""
 
 
 @dataclass(frozen=True)
 class PlanOptions(Options):
+    """The options of `plan`: the discount and the random seed."""
+
     discount: float | None = number(
         None,
         lambda value: 0 <= value <= MAX_DISCOUNT,
@@ -56,8 +59,8 @@ def plan(
 ) -> Plan:
     """Plan by point-based value iteration, and judge each policy on the true model.
 
-    Nothing is earned after an episode ends. The first observation of an episode costs no step, so
-    a return is what the real environment would pay from `reset` on.
+    Nothing is earned after an episode ends. The first observation of an episode does not count as a
+    step for discounting, so a return is what the real environment would pay from `reset` on.
 
     Parameters
     ----------
@@ -89,7 +92,10 @@ def plan(
 def plan_snapshots(
     system: System, options: PlanOptions, given: Psr | None = None
 ) -> Iterator[Plan]:
-    """The plan so far after each round of work and, last of all, finished."""
+    """Yield the unfinished plan after each round of work, and finally the finished plan.
+
+    `given` is a PSR to plan on as well, like the argument `psr` of `plan`.
+    """
     with single_threaded_blas():
         world, discount = true_model(system), discount_of(system, options)
         judged = {"random": random_return(world, discount)}
@@ -112,7 +118,7 @@ def plan_snapshots(
 
 
 def given_snapshots(run: Plan, given: Psr) -> Iterator[Plan]:
-    """As `plan_snapshots`, for one more PSR of a finished plan's system."""
+    """Add a policy for the PSR `given` to a finished plan, yielding as `plan_snapshots` does."""
     assert isinstance(run.world, BeliefModel)
     with single_threaded_blas():
         run = yield from _planned_and_judged(run, "given", model_of(given, run.system, run.world))
@@ -120,7 +126,7 @@ def given_snapshots(run: Plan, given: Psr) -> Iterator[Plan]:
 
 
 def true_model(system: System) -> Model:
-    """The system with its rewards, or an InputError that says how to give it some."""
+    """Return the system with its rewards as a model, or raise InputError if it has no rewards."""
     if isinstance(system, Psr):
         return with_observed_rewards(system)
     if (rewards := rewards_of(system)) is None:
@@ -133,8 +139,9 @@ def true_model(system: System) -> Model:
 
 
 def discount_of(system: System, options: PlanOptions) -> float:
-    own = system.discount if isinstance(system, Pomdp) else None
-    if (discount := own if options.discount is None else options.discount) is None:
+    """Return the discount in `options`, or else the system's, after checking its range."""
+    system_discount = system.discount if isinstance(system, Pomdp) else None
+    if (discount := system_discount if options.discount is None else options.discount) is None:
         raise InputError(f"{system.name} has no discount. Give one below 1, such as 0.95.")
     if not 0 <= discount <= MAX_DISCOUNT:
         raise InputError(
@@ -145,7 +152,7 @@ def discount_of(system: System, options: PlanOptions) -> float:
 
 
 def why_no_psr(system: System) -> str:
-    """Why only the belief of this system is planned on, or nothing if its PSRs are too."""
+    """Return a note that the system's PSR may be too large to plan on, or "" if it is not."""
     reason = too_large(system, system.size)
     return reason and (
         f"Only the belief is planned on. A PSR of {system.name} may be too large: {reason}."
@@ -185,6 +192,7 @@ def _with_exact_psrs(run: Plan, world: BeliefModel) -> Snapshots:
 
 
 def _planned_and_judged(run: Plan, key: str, model: Model) -> Snapshots:
+    """Plan on `model`, measure the policy's return, and add both to the plan under `key`."""
     policy = yield from _planned(run, key, model)
     if key == "belief":
         run = replace(run, upper_bound=policy.upper_bound)
@@ -192,15 +200,17 @@ def _planned_and_judged(run: Plan, key: str, model: Model) -> Snapshots:
 
 
 def _planned(run: Plan, key: str, model: Model) -> Generator[Plan, None, Policy]:
-    for done, policy in enumerate(improving_policies(model, run.discount, run.seed), 1):
-        reached = f"round {done}, with {counted(len(policy.vectors), 'vector')}"
+    """Plan on `model`, yielding progress after each round, and return the final policy."""
+    for round_number, policy in enumerate(improving_policies(model, run.discount, run.seed), 1):
+        progress = f"round {round_number}, with {counted(len(policy.vectors), 'vector')}"
         if policy.upper_bound is not None:
-            reached += f", between {policy.expected:.4g} and {policy.upper_bound:.4g}"
-        yield replace(run, unfinished=f"Planning on {STATES[key]}: {reached}")
+            progress += f", between {policy.expected:.4g} and {policy.upper_bound:.4g}"
+        yield replace(run, unfinished=f"Planning on {STATES[key]}: {progress}")
     return policy
 
 
 def _judged(run: Plan, key: str, policy: Policy, guess: Floats | None = None) -> Snapshots:
+    """Measure the policy's return, and add both to the plan. `estimates` explains `guess`."""
     for judged in estimates(Pairing.of(policy, run.world), run.discount, run.seed, guess):
         about = f"about {judged.value:.3g}"
         yield replace(run, unfinished=f"Judging the policy on {STATES[key]}: {about}")
@@ -209,5 +219,5 @@ def _judged(run: Plan, key: str, policy: Policy, guess: Floats | None = None) ->
 
 def _with_result(run: Plan, key: str, policy: Policy, judged: Return) -> Plan:
     returns = {**run.judged, key: judged}
-    returns["random"] = returns.pop("random")  # It stays last.
+    returns["random"] = returns.pop("random")  # Keep "random" as the last key.
     return replace(run, policies={**run.policies, key: policy}, judged=returns)

@@ -1,4 +1,7 @@
-"""The planner's rounds: choose more points, back them up, and stop when the gap has closed."""
+"""The planner's main loop: add points, back them up, and repeat until the bounds are close.
+
+The gap is the upper bound on the best return minus the lower bound that the policy gives.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,27 +18,35 @@ from psrviz.planning.upper_bound import UpperBound
 from psrviz.planning.value_iteration import Backup, point_keys, with_new_points
 
 WALK_ROUNDS, WALK_POINTS = 8, 75
-"""So many rounds each add so many points from walks, where the policy spends its time."""
+"""Each of the first WALK_ROUNDS rounds adds up to WALK_POINTS points from random walks, which find
+the states where the policy spends its time."""
 
 MAX_ROUNDS = 40
-"""Later rounds add only the points that the bound asks for."""
+"""The most rounds. After WALK_ROUNDS, new points come only from trials of heuristic search."""
 
 BACKUPS = 4
-"""Full backups in each round. Each is followed by one horizon, 1 / (1 − γ), of cheap sweeps."""
+"""The number of full backups in each round. Each is followed by up to 1 / (1 − γ) cheap sweeps."""
 
 SOLVED, CLOSE_ENOUGH = 1e-8, 0.005
-"""The search stops at once if the gap is SOLVED, as a share of the return. After the rounds of
-walks it stops if the gap is CLOSE_ENOUGH."""
+"""Thresholds on the gap, as fractions of the return. The search stops in any round if the gap is
+within SOLVED, and from round WALK_ROUNDS on if the gap is within CLOSE_ENOUGH."""
+
+LEAST_SCALE = 1e-3
+"""SOLVED is applied to a return of at least this fraction of the upper bound's magnitude."""
 
 GROWTH, FEWEST_NEW = 0.3, 20
-"""Each round adds this share to the bound's points, and at least this many."""
+"""Each round aims to increase the number of the upper bound's points by the fraction GROWTH, and by
+at least FEWEST_NEW points."""
 
 FEWEST_TRIALS, MOST_TRIALS = 8, 64
-"""Trials of heuristic search in one round."""
+"""The limits on the number of trials of heuristic search in one round."""
 
 
 def improving_policies(model: Model, discount: float, seed: int) -> Iterator[Policy]:
-    """The policy after each round. On a POMDP, each comes with an upper bound."""
+    """Plan on the model, and yield the policy after each round.
+
+    On a POMDP, each policy has an upper bound. A fully observed POMDP is solved in a single round.
+    """
     rng = np.random.default_rng(seed)
     if not isinstance(model, BeliefModel):
         yield from _without_bound(model, discount, rng)
@@ -49,18 +60,22 @@ def improving_policies(model: Model, discount: float, seed: int) -> Iterator[Pol
 
 
 def converged_at(policy: Policy, states: Floats, discount: float, backups: int) -> Policy:
-    """The policy, backed up at these states too, until their values stop rising."""
+    """Return the policy, improved at its points and at `states`.
+
+    The backups stop when the values at `states` stop rising, or after `backups` backups.
+    """
     points = np.vstack([policy.points, states])
     backup, values = Backup(policy.model, points, discount), policy.values(states)
     for _ in range(backups):
         policy = backup.improved(policy, _horizon(discount))
-        before, values = values, policy.values(states)
-        if np.all(values - before <= SOLVED * np.abs(values)):
+        old_values, values = values, policy.values(states)
+        if np.all(values - old_values <= SOLVED * np.abs(values)):
             break
     return policy
 
 
 def _without_bound(model: Model, discount: float, rng: np.random.Generator) -> Iterator[Policy]:
+    """Yield the policy after each round on a PSR, which has no upper bound to guide the search."""
     points = covering_states(model, WALK_POINTS + 2 * model.size)
     policy = Backup(model, points, discount).blind_policies()
     for _ in range(WALK_ROUNDS):
@@ -73,40 +88,46 @@ def _without_bound(model: Model, discount: float, rng: np.random.Generator) -> I
 
 
 def _with_bound(bound: UpperBound, rng: np.random.Generator) -> Iterator[Policy]:
+    """Yield the policy after each round on a POMDP, tightening the upper bound as well."""
     model, discount, sweeps = bound.model, bound.discount, _horizon(bound.discount)
     points = model.first.states
     policy = Backup(model, points, discount).blind_policies()
-    blind, path_length = policy.expected, 1.0
+    blind_return, path_length = policy.expected, 1.0
     if model.size <= bound.room // 2:
         bound.add(np.eye(model.size))
     for round_number in count(1):
         if room := bound.room:
             wanted = min(room, max(FEWEST_NEW, round(GROWTH * len(bound.points))))
             trials = int(np.clip(2 * wanted / path_length, FEWEST_TRIALS, MOST_TRIALS))
-            found = trial_beliefs(bound, policy, trials, rng)
-            path_length = max(len(found) / trials, 1)
-            # A trial is of use only if it is backed up to its end.
+            trial_points = trial_beliefs(bound, policy, trials, rng)
+            path_length = max(len(trial_points) / trials, 1)
+            # Allow enough new points for a whole trial, since part of a trial is of no use.
             most = min(room, max(wanted, round(path_length)))
-            new = with_new_points(model, bound.points, found, most)[len(bound.points) :]
-            bound.add(new)
-            points = with_new_points(model, points, found, most)
-            for _ in range(2):  # The second time, the new points serve as each other's successors.
+            new_points = with_new_points(model, bound.points, trial_points, most)[
+                len(bound.points) :
+            ]
+            bound.add(new_points)
+            points = with_new_points(model, points, trial_points, most)
+            # In the second pass, the new points' lowered bounds can be used to interpolate the
+            # bounds at each other's successors.
+            for _ in range(2):
                 actions = bound.tighten(2 * sweeps + round(path_length))
         if round_number <= WALK_ROUNDS:
             walked = walked_states(policy, points, discount, rng)
             points = with_new_points(model, points, walked, WALK_POINTS)
         backup = Backup(model, points, discount)
         if room:
-            known = dict(zip(point_keys(model, bound.points), actions, strict=True))
-            optimistic = np.array([known.get(key, -1) for key in point_keys(model, points)])
+            bound_actions = dict(zip(point_keys(model, bound.points), actions, strict=True))
+            optimistic = np.array([bound_actions.get(key, -1) for key in point_keys(model, points)])
             policy = backup.improved(policy, sweeps + round(path_length), optimistic)
         for _ in range(BACKUPS):
             policy = backup.improved(policy, sweeps)
         upper, lower = bound.at_start, policy.expected
         yield replace(policy, upper_bound=upper)
-        # A constant added to every reward makes the return large, but not the gap less important.
-        gap, scale = upper - lower, min(abs(upper), upper - blind)
-        if gap <= SOLVED * max(scale, 1e-3 * abs(upper)) or round_number == MAX_ROUNDS:
+        # Adding a constant to every reward inflates the return without making the gap matter less.
+        # So the gap is also compared with the most that planning can gain over a blind policy.
+        gap, scale = upper - lower, min(abs(upper), upper - blind_return)
+        if gap <= SOLVED * max(scale, LEAST_SCALE * abs(upper)) or round_number == MAX_ROUNDS:
             return
         if round_number >= WALK_ROUNDS and (gap <= CLOSE_ENOUGH * scale or not bound.room):
             return

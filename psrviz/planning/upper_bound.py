@@ -1,8 +1,9 @@
 """An upper bound on the best return from any belief of a POMDP.
 
-It starts as the fast informed bound, and is tightened by backups at chosen beliefs, between which
-it is interpolated by the sawtooth rule (both in Hauskrecht, 2000, "Value-function approximations
-for partially observable Markov decision processes").
+The bound starts as the fast informed bound. Backups tighten it at chosen beliefs, called *points*,
+and the sawtooth rule interpolates between the points (both methods are in Hauskrecht, 2000,
+"Value-function approximations for partially observable Markov decision processes"). A *successor*
+is a belief one step after a point. A *corner* is a belief that is certain of the state.
 """
 
 from typing import Any
@@ -17,8 +18,9 @@ from psrviz.planning.model import discounted_sums
 from psrviz.planning.policy import first_best
 
 MAX_PAIRS, MAX_COMPARISONS = 25_000_000, 1_000_000_000
-"""The most pairs of a successor and a point, at four bytes each; and the most such pairs × states,
-at about a nanosecond each. They limit how many points the bound can have."""
+"""Budgets of memory and time that limit the number of points. MAX_PAIRS limits successors × points,
+at four bytes each. MAX_COMPARISONS limits successors × points × states, at about a nanosecond
+each."""
 
 CONVERGED = 1e-10
 """Sweeps stop when no value falls by more than this share of itself."""
@@ -26,47 +28,60 @@ CONVERGED = 1e-10
 ROUNDING_MARGIN = 1e-12
 """The bound is raised by this share of itself, so that rounding cannot put it below a return."""
 
+MAX_SWEEPS_PER_SOLVE = 50
+"""The most sweeps of value iteration before each linear solve in `fast_informed_bound`."""
+
+NEWEST_POINT_BONUS = 1e-3
+"""The relative advantage of the newest point over the oldest, when choosing a point to interpolate
+from. It breaks ties in favour of newer points, whose bounds the next backups will lower."""
+
 _LOG_ZERO = -1000.0
-"""Stands for log 0. It is below the logarithm of every positive double."""
+"""A finite substitute for log 0, which is below the logarithm of every positive double."""
 
 
 def fast_informed_bound(model: BeliefModel, discount: float) -> Floats:
-    """Q[a, s] = r[a, s] + γ Σ_o max_a' Σ_s' P(s', o | s, a) Q[a', s'], by policy iteration.
+    """Return the fast informed bound Q[a, s], computed by policy iteration.
 
-    It is what an agent would earn if it were told each state one step late. In a fully observed
-    model that is no help, and Q is the exact value of each action.
+    Q solves Q[a, s] = r[a, s] + γ Σ_o max_a' Σ_s' P(s', o | s, a) Q[a', s'], and is what an agent
+    would earn if it were told each state one step late. In a fully observed model the agent already
+    knows the state, so Q is the exact value of each action.
     """
-    arcs, own, size = model.arcs, model.continuing, model.size
-    origins, targets = arcs.action[own].astype(int) * size + arcs.source[own], arcs.target[own]
-    codes = origins * len(model.alphabet.observations) + arcs.observation[own]
+    arcs, continuing, size = model.arcs, model.continuing, model.size
+    origins, targets = (
+        arcs.action[continuing].astype(int) * size + arcs.source[continuing],
+        arcs.target[continuing],
+    )
+    codes = origins * len(model.alphabet.observations) + arcs.observation[continuing]
     _, first, cases = np.unique(codes, return_index=True, return_inverse=True)
-    weights, rewards = model.weights[own], model.rewards.ravel()
-    # A case is a triple (a, s, o), for which the next action a' is chosen.
+    weights, rewards = model.weights[continuing], model.rewards.ravel()
+    # `origins` numbers each arc's pair (a, s), and `cases` numbers its triple (a, s, o). One next
+    # action a' is chosen for each case. `arrivals` is P(s', o | s, a) as [case, s'].
     arrivals = sparse.csr_array((weights, (cases, targets)), shape=(len(first), size))
 
     def backed_up(q: Floats) -> Floats:
-        onward = np.bincount(origins[first], (arrivals @ q.T).max(axis=1), len(rewards))
-        return (rewards + discount * onward).reshape(q.shape)
+        future = np.bincount(origins[first], (arrivals @ q.T).max(axis=1), len(rewards))
+        return (rewards + discount * future).reshape(q.shape)
 
-    q, tried = model.rewards, set()
+    q, tried_choices = model.rewards, set()
     while True:
         # Sweeps are far cheaper than solves, and each carries a reward one step further back.
-        for _ in range(min(size, 50)):
+        for _ in range(min(size, MAX_SWEEPS_PER_SOLVE)):
             q = backed_up(q)
         choices = first_best(arrivals @ q.T)
-        if (key := choices.tobytes()) in tried:
+        if (key := choices.tobytes()) in tried_choices:
             return q
-        tried.add(key)
+        tried_choices.add(key)
         cells = origins, choices[cases] * size + targets
         transitions = sparse.csr_array((weights, cells), shape=(len(rewards),) * 2)
         q = discounted_sums(transitions, rewards, discount).reshape(q.shape)
 
 
 class UpperBound:
-    """Upper bounds at the corners of the simplex and at some points, and so at every belief.
+    """An upper bound at every belief, interpolated from bounds at the corners and the points.
 
-    The best return is convex in the belief. So if b = λ p + rest for a point p, it is at most λ
-    times the bound at p, plus the corners' bounds weighted by the rest.
+    The best return is convex in the belief. So if a belief is λ p + rest, for a point p and a
+    non-negative vector `rest`, its best return is at most λ × (the bound at p) + rest · (the bounds
+    at the corners).
     """
 
     def __init__(self, model: BeliefModel, discount: float) -> None:
@@ -82,20 +97,24 @@ class UpperBound:
 
     @property
     def at_start(self) -> float:
+        """The upper bound on the return from the start, with a margin for rounding."""
         first = self.model.first
         value = float(first.probabilities @ self.at(first.states))
         return value + ROUNDING_MARGIN * abs(value)
 
     @property
     def room(self) -> int:
-        """How many more points the budget allows."""
+        """The number of points that can still be added within MAX_PAIRS and MAX_COMPARISONS."""
         model = self.model
-        guess = model.action_count * min(len(model.going_on), model.size)
-        branches = len(self._successors) / len(self.points) if len(self.points) else guess
+        estimate = model.action_count * min(len(model.going_on), model.size)
+        branches_per_point = (
+            len(self._successors) / len(self.points) if len(self.points) else estimate
+        )
         pairs = min(MAX_PAIRS, MAX_COMPARISONS / model.size)
-        return max(0, int(np.sqrt(pairs / max(branches, 1))) - len(self.points))
+        return max(0, int(np.sqrt(pairs / max(branches_per_point, 1))) - len(self.points))
 
     def at(self, beliefs: Floats) -> Floats:
+        """Return the upper bound at each row of `beliefs`."""
         informed = np.max(beliefs @ self.informed.T, axis=1)
         if not (len(self.points) and len(beliefs)):
             return informed
@@ -103,13 +122,18 @@ class UpperBound:
         return np.minimum(informed, beliefs @ self._corners - shares * self._drops[nearest])
 
     def action_values(self, beliefs: Floats, parents: Ints, onward: Floats) -> Floats:
-        """[belief, action], given probability × value for each of `Model.all_branches`."""
+        """Return reward + γ × the expected next value, as [belief, action].
+
+        `parents` comes from `Model.all_branches(beliefs)`. `onward` holds, for each of those
+        branches, its probability times the value of the belief that it leads to.
+        """
         rewards = beliefs @ self.model.rewards.T
         return rewards + self.discount * np.bincount(parents, onward, rewards.size).reshape(
             rewards.shape
         )
 
     def add(self, beliefs: Floats) -> None:
+        """Add the beliefs as points, each starting with the bound that `at` now gives it."""
         branches = self.model.all_branches(beliefs)
         parents = branches.parents + len(self.points) * self.model.action_count
         self._values = np.append(self._values, self.at(beliefs))
@@ -125,7 +149,7 @@ class UpperBound:
         self._successors = np.vstack([self._successors, branches.states])
 
     def tighten(self, sweeps: int) -> Ints:
-        """Back up every point so many times, and return the best action at each.
+        """Back up every point up to `sweeps` times, and return each point's most optimistic action.
 
         A backup of upper bounds is an upper bound, so it is safe to stop at any time.
         """
@@ -135,23 +159,27 @@ class UpperBound:
         states = self.points[at_corners].argmax(axis=1)
         for _ in range(sweeps):
             interpolated = self._successors @ self._corners - shares * self._drops[nearest]
-            onward = self._probabilities * np.minimum(informed, interpolated)
-            by_action = self.action_values(self.points, self._parents, onward)
-            before, self._values = self._values, np.minimum(self._values, by_action.max(axis=1))
+            future = self._probabilities * np.minimum(informed, interpolated)
+            by_action = self.action_values(self.points, self._parents, future)
+            old_values, self._values = self._values, np.minimum(self._values, by_action.max(axis=1))
             self._corners[states] = np.minimum(self._corners[states], self._values[at_corners])
-            if np.all(before - self._values <= CONVERGED * np.abs(before)):
+            if np.all(old_values - self._values <= CONVERGED * np.abs(old_values)):
                 break
         return first_best(by_action)
 
     @property
     def _drops(self) -> Floats:
-        """How far each point's bound lies below that of the corners."""
+        """How far each point's bound lies below the linear interpolation of the corners' bounds."""
         return np.maximum(self.points @ self._corners - self._values, 0)
 
     def _interpolation(self, beliefs: Floats, log_ratios: Floats) -> tuple[Ints, Floats]:
-        """For each belief, the point that lowers its bound the most, and that point's share λ."""
-        # A tie goes to the newest point, which is the one that the next backups will lower.
-        log_drops = np.log(self._drops + 1e-300) + np.linspace(0, 1e-3, len(self.points))
+        """Return, for each belief, the index of the point that lowers its bound the most, and λ.
+
+        λ is the largest weight for which λ × point ≤ belief in every entry.
+        """
+        log_drops = np.log(self._drops + 1e-300) + np.linspace(
+            0, NEWEST_POINT_BONUS, len(self.points)
+        )
         nearest = np.argmax(log_ratios + log_drops.astype(np.float32), axis=1)
         chosen = self.points[nearest]
         with np.errstate(over="ignore"):
@@ -160,12 +188,12 @@ class UpperBound:
 
 
 def _log_ratios(beliefs: Floats, points: Floats) -> Floats:
-    """[belief, point]: min_s log(belief[s] / point[s]), over the states that the point allows.
+    """Return min_s log(belief[s] / point[s]) as [belief, point], over the s with point[s] > 0.
 
-    With an offset that makes every difference positive, that is a Chebyshev distance, which SciPy
-    computes far faster than NumPy could.
+    Once an offset makes every difference of logarithms positive, the minimum can be found from a
+    Chebyshev distance, which SciPy computes far faster than NumPy could.
     """
     with np.errstate(divide="ignore"):
-        below = np.maximum(np.log(beliefs), _LOG_ZERO)
-        above = np.maximum(np.log(points), 2 * _LOG_ZERO) - 2 * _LOG_ZERO
-    return (-2 * _LOG_ZERO - cdist(below, above, "chebyshev")).astype(np.float32)
+        log_beliefs = np.maximum(np.log(beliefs), _LOG_ZERO)
+        shifted_log_points = np.maximum(np.log(points), 2 * _LOG_ZERO) - 2 * _LOG_ZERO
+    return (-2 * _LOG_ZERO - cdist(log_beliefs, shifted_log_points, "chebyshev")).astype(np.float32)

@@ -1,8 +1,9 @@
-"""Point-based value iteration (Pineau, Gordon and Thrun, 2003), which gives the policy.
+"""Point-based value iteration (Pineau, Gordon and Thrun, 2003), which computes the policy.
 
-It reads only a start, operators and reward vectors, so it serves a belief and a PSR alike (James,
-Singh and Littman, 2004). On a true model every vector is the value of some policy, so the largest
-product with a belief is a lower bound on the best return.
+A *point* is a state at which the value function is backed up. The method needs only a start state,
+operators and reward vectors, so it works on beliefs and PSRs alike (James, Singh and Littman,
+2004). On a true model every α-vector is the value of some policy, so the largest product of a
+vector with a belief is a lower bound on the best return.
 """
 
 import numpy as np
@@ -16,12 +17,20 @@ SAME_POINT_DIGITS = 4
 """States that agree to this many digits are one point."""
 
 UNLIKELY = 1e-5
-"""A learned model leaks a little probability to every observation. After one that is less likely
-than this, a backup goes on with the point's own vector, and does not look for the best."""
+"""The probability at or below which a backup on a learned model skips the search for the best
+α-vector after an observation, and reuses the vector that is best at the point itself.
+
+A learned model gives a little probability to every observation, even an impossible observation."""
 
 OVERPROMISE = 0.1
-"""A PSR's vector is rejected if it promises more than the best reward for ever, by this share of
-the range of returns. A learned PSR is only nearly a true model, so some slack is needed."""
+"""How far a PSR's α-vector may exceed the largest possible return before it is rejected, as a
+fraction of the range of possible returns.
+
+The largest possible return is the best reward / (1 − γ). Some slack is needed because a learned PSR
+is only approximately a valid model."""
+
+ROUNDING_SLACK = 1e3 * TIE
+"""Slack for rounding errors on top of OVERPROMISE, as a fraction of the largest possible return."""
 
 
 class Backup:
@@ -31,7 +40,8 @@ class Backup:
         self.model, self.points, self.discount = model, points, discount
         self._branches = model.all_branches(points, UNLIKELY if model.is_learned else 0.0)
         self._shape = len(points), model.action_count, len(model.alphabet.observations)
-        self._places = (
+        # The index [point, a, o] of each branch.
+        self._branch_cells = (
             *np.divmod(self._branches.parents, model.action_count),
             self._branches.observations,
         )
@@ -39,14 +49,15 @@ class Backup:
         self._next_points = np.full(self._shape, -1, np.int32)
         """[point, a, o]: the point that the step leads to, or -1 if that state is not a point."""
         keys = point_keys(model, self._branches.states)
-        self._next_points[self._places] = [indices.get(key, -1) for key in keys]
+        self._next_points[self._branch_cells] = [indices.get(key, -1) for key in keys]
         rewards = points @ model.rewards.T
         if model.alphabet.terminal:
             rewards = np.append(rewards, 0)
-        self._least, self._most = rewards.min() / (1 - discount), rewards.max() / (1 - discount)
+        self._least_return = rewards.min() / (1 - discount)
+        self._most_return = rewards.max() / (1 - discount)
 
     def blind_policies(self) -> Policy:
-        """The value of each action taken for ever, which is where the iteration starts."""
+        """Return the initial policy, whose vectors are the values of repeating each action."""
         model, actions = self.model, np.arange(self.model.action_count)
         vectors = np.array(
             [
@@ -54,73 +65,90 @@ class Backup:
                 for a in range(model.action_count)
             ]
         )
-        # In a PSR's coordinates, a constant is a multiple of the sum of the one-step tests.
-        vectors[~self._is_plausible(vectors)] = self._least * model.one_step[0].sum(axis=0)
+        # Replace each implausible vector by a constant value, the lowest possible return. The sum
+        # of an action's one-step tests is the vector whose product with every state is 1.
+        vectors[~self._is_plausible(vectors)] = self._least_return * model.one_step[0].sum(axis=0)
         return Policy(model, vectors, actions, self.points[best_vectors(vectors, self.points)])
 
     def improved(self, policy: Policy, sweeps: int, proposed: Ints | None = None) -> Policy:
-        """One backup of every point, and then cheaper sweeps that keep the choices which it made.
+        """Return the policy after one step of modified policy iteration.
 
-        This is modified policy iteration. Where `proposed` has an action for a point, and not -1,
-        that one is tried in place of the best. So a whole path to a distant reward can be adopted
-        at once. No point's value ever falls.
+        A full backup chooses an action at every point. Up to `sweeps` cheaper sweeps then update
+        the values while keeping those actions. No point's value ever falls.
+
+        `proposed` holds an action for each point, to be tried in place of the greedy action, or -1
+        to keep the greedy action. Proposals let the policy adopt a whole path to a distant reward
+        at once.
         """
-        points, everywhere = self.points, np.arange(len(self.points))
-        current = policy.best(points)
-        following = np.broadcast_to(current[:, None, None], self._shape).copy()
-        following[self._places] = best_vectors(self._branches.states, policy.vectors, False)
+        points, all_points = self.points, np.arange(len(self.points))
+        old_best = policy.best(points)
+        # following[point, a, o] is the index of the best vector at the state after that step.
+        following = np.broadcast_to(old_best[:, None, None], self._shape).copy()
+        following[self._branch_cells] = best_vectors(self._branches.states, policy.vectors, False)
         choices = range(self.model.action_count)
-        tried = np.array([self._backed_up(a, policy.vectors, following[:, a]) for a in choices])
-        actions = first_best(np.einsum("apk,pk->pa", tried, points))
+        action_vectors = np.array(
+            [self._backed_up(a, policy.vectors, following[:, a]) for a in choices]
+        )
+        actions = first_best(np.einsum("apk,pk->pa", action_vectors, points))
         if proposed is not None:
             actions = np.where(proposed >= 0, proposed, actions)
-        following = following[everywhere, actions]
+        following = following[all_points, actions]
         by_action = list(groups(actions))
 
-        # A sweep goes on with the newest vector of the next point. Where the next state is not a
-        # point, it takes that of a point which had the same best vector.
-        heirs = np.full(len(policy.vectors), -1)
-        heirs[current] = everywhere
-        onward = self._next_points[everywhere, actions]
-        onward = np.where(onward < 0, heirs[following], onward)
-        onward = np.where(onward < 0, len(points) + following, onward)
-        vectors = np.vstack([policy.vectors[current], policy.vectors])
-        taken, candidates = policy.actions[current], np.empty_like(points)
+        # `vectors` holds one vector for each point, which the sweeps update, and then the old
+        # policy's vectors. successors[point, o] is the row that a sweep uses after observation o:
+        # the row of the next state, if that state is a point; otherwise the row of a point that
+        # had the same best vector as the next state; otherwise the row of that old vector itself.
+        point_of_vector = np.full(len(policy.vectors), -1)
+        point_of_vector[old_best] = all_points
+        successors = self._next_points[all_points, actions]
+        successors = np.where(successors < 0, point_of_vector[following], successors)
+        successors = np.where(successors < 0, len(points) + following, successors)
+        vectors = np.vstack([policy.vectors[old_best], policy.vectors])
+        point_actions, candidates = policy.actions[old_best], np.empty_like(points)
         values = np.einsum("pk,pk->p", vectors[: len(points)], points)
         for sweep in range(sweeps + 1):
             for action, rows in by_action:
-                chosen = onward[rows] if sweep else len(points) + following[rows]
-                candidates[rows] = self._backed_up(action, vectors, chosen)
+                next_vectors = successors[rows] if sweep else len(points) + following[rows]
+                candidates[rows] = self._backed_up(action, vectors, next_vectors)
             new_values = np.einsum("pk,pk->p", candidates, points)
             better = new_values > values + TIE * np.abs(values)
             better[better] = self._is_plausible(candidates[better])
             if not better.any():
                 break
             vectors[: len(points)][better] = candidates[better]
-            taken[better], values[better] = actions[better], new_values[better]
-        order = np.argsort(taken, kind="stable")  # so that a tie goes to the first action
-        kept, users = np.unique(best_vectors(points, vectors[order]), return_index=True)
-        return Policy(self.model, vectors[order[kept]], taken[order[kept]], points[users])
+            point_actions[better], values[better] = actions[better], new_values[better]
+        order = np.argsort(point_actions, kind="stable")  # so that a tie goes to the first action
+        kept, kept_points = np.unique(best_vectors(points, vectors[order]), return_index=True)
+        return Policy(
+            self.model, vectors[order[kept]], point_actions[order[kept]], points[kept_points]
+        )
 
     def _backed_up(self, action: int, vectors: Floats, following: Ints) -> Floats:
-        """r_a + γ Σ_o G_ao α_o, where each row of `following` picks a vector α_o for each o."""
-        onward = self.model.pulled_back(action, vectors, following)
-        return self.model.rewards[action] + self.discount * onward
+        """Return r_a + γ Σ_o G_ao α_o for each row, where α_o is vectors[following[row, o]]."""
+        future = self.model.pulled_back(action, vectors, following)
+        return self.model.rewards[action] + self.discount * future
 
     def _is_plausible(self, vectors: Floats) -> Bools:
-        """A learned model can promise more than the best reward for ever. No true model can."""
+        """Return whether each vector's values at the points stay within the largest return.
+
+        Some slack is allowed (see OVERPROMISE). A learned model can predict more than the largest
+        possible return, but a true model cannot.
+        """
         if isinstance(self.model, BeliefModel):
             return np.ones(len(vectors), bool)
-        slack = OVERPROMISE * (self._most - self._least) + 1e3 * TIE * abs(self._most)
-        return np.max(vectors @ self.points.T, axis=1) <= self._most + slack
+        return_range = self._most_return - self._least_return
+        slack = OVERPROMISE * return_range + ROUNDING_SLACK * abs(self._most_return)
+        return np.max(vectors @ self.points.T, axis=1) <= self._most_return + slack
 
 
 def point_keys(model: Model, states: Floats) -> list[complex]:
+    """Return a hashable key for each state. States with equal keys count as the same point."""
     return model.fingerprints(states, SAME_POINT_DIGITS).tolist()
 
 
 def with_new_points(model: Model, points: Floats, candidates: Floats, most: int) -> Floats:
-    """The points, and then the first `most` candidates that are not yet among them."""
+    """Return `points`, followed by the first `most` distinct candidates that are not among them."""
     states = np.vstack([points, candidates])
     first = np.unique(model.fingerprints(states, SAME_POINT_DIGITS), return_index=True)[1]
     return np.vstack([points, states[np.sort(first[first >= len(points)])[:most]]])

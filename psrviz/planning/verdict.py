@@ -1,4 +1,4 @@
-"""The verdict on rewards, in words."""
+"""Sentences that say whether a PSR's state determines the expected reward."""
 
 from psrviz.discovery.analytical import Discovery
 from psrviz.errors import counted, told_apart
@@ -11,19 +11,25 @@ MOST_TERMS = 6
 
 
 def reward_line(run: Discovery) -> str:
-    """One sentence for Discovery's verdict; empty unless it is complete and there are rewards."""
+    """Return the sentence about rewards for a discovery's verdict.
+
+    The result is "" unless the discovered PSR is complete and the system has rewards.
+    """
     if not (run.complete and run.psr) or (rewards := rewards_of(run.system)) is None:
         return ""
     return linearity(reward_is_linear(run.system, run.psr, rewards))
 
 
 def linearity(linear: bool) -> str:
+    """Return a sentence that says whether the expected reward is linear in the PSR's state."""
     if linear:
         return "The PSR's state also determines the expected reward."
     return "The expected reward is no linear function of the PSR's state, so plans on it may fail."
 
 
 def witness_in_words(witness: RewardWitness, alphabet: Alphabet) -> str:
+    """Explain how the witness shows that the reward is not linear in the PSR's state."""
+
     def after(history: Seq) -> str:
         return f"after [{alphabet.spell(history)}]" if history else "at the start"
 
@@ -46,6 +52,7 @@ def witness_in_words(witness: RewardWitness, alphabet: Alphabet) -> str:
 
 
 def additions_in_words(reward_psr: RewardPsr) -> str:
+    """Return a sentence that lists the entries that the reward-predictive PSR adds to the state."""
     added, alphabet = reward_psr.added, reward_psr.model.alphabet
     names = [entry.spell(alphabet) for entry in added[:MOST_TERMS]]
     more = f"; and {len(added) - MOST_TERMS} more" if len(added) > MOST_TERMS else ""
