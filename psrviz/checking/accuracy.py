@@ -1,4 +1,4 @@
-"""How close is close enough: for exact work, for rounded numbers, and for work from samples."""
+"""How much error a check allows in exact work, in rounded numbers, and in work from samples."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,12 +8,18 @@ import numpy as np
 from psrviz.arrays import EPSILON, Floats
 
 DIGITS = range(5, 13)
-"""If all the numbers have one of these counts of digits, they were rounded when printed. Shorter
-ones, such as 0.85, are taken as exact, and longer ones are as good as doubles."""
+"""The counts of digits that are taken as a sign that numbers were rounded when printed. If all the
+numbers are shorter, such as 0.85, they are taken as exact. Longer numbers are as good as
+doubles."""
+
+_QUICK_SAMPLE = 99
+"""How many numbers are tested for rounding first. They rule out most counts of digits cheaply."""
 
 
 @dataclass(frozen=True)
 class Accuracy:
+    """The errors that a check must allow for: a tolerance, floating point, and dropped digits."""
+
     tolerance: float = 0.0
     """The error allowed in an entry of Z or in a sequence's probability, or 0 for exact work."""
     precision: float = EPSILON
@@ -21,10 +27,10 @@ class Accuracy:
     decimals: int | None = None
     """The number of decimal places to which all the numbers were rounded, if they were."""
     digits: int | None = None
-    """Likewise, the number of significant digits."""
+    """The number of significant digits to which all the numbers were rounded, if they were."""
 
     def of_numbers(self, arrays: Iterable[Floats | None]) -> "Accuracy":
-        """The same accuracy, with the rounding that the digits of these arrays show."""
+        """Return a copy whose `decimals` and `digits` are inferred from the numbers in `arrays`."""
         x = np.abs(np.concatenate([array.ravel() for array in arrays if array is not None]))
         x = x[(x > 1e-300) & (x < 1e290)]  # rounding multiplies them, and would overflow
         decimals, digits = _last_place(x), _last_place(x / 10 ** np.ceil(np.log10(x)))
@@ -34,6 +40,7 @@ class Accuracy:
 
     @property
     def rounded(self) -> bool:
+        """Whether the numbers were rounded to a count of decimals or of significant digits."""
         return bool(self.decimals or self.digits)
 
     def rounding(self, magnitudes: Floats) -> Floats:
@@ -46,8 +53,11 @@ class Accuracy:
 
 
 def _last_place(x: Floats) -> int | None:
+    """The fewest decimal places that write every number in `x`, or None if not in DIGITS."""
     for places in range(DIGITS.stop):
-        # A look at the first few numbers is quick, and rules out most places.
-        if all(np.allclose(y, y.round(places), rtol=4 * EPSILON, atol=0) for y in (x[:99], x)):
+        if all(
+            np.allclose(y, y.round(places), rtol=4 * EPSILON, atol=0)
+            for y in (x[:_QUICK_SAMPLE], x)
+        ):
             return places if places in DIGITS else None
     return None

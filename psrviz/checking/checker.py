@@ -1,4 +1,4 @@
-"""Every part of a user's work, judged against a model."""
+"""Checks each part of a user's work against a model, and gathers the findings in a report."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,7 +28,8 @@ from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 50_000_000
-"""The most numbers in the updates of a PSR. They take 400 MB, and a check makes a few copies."""
+"""The limit on the entries in a PSR's update matrices. That many take 400 MB, and a check makes a
+few copies."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class CheckOptions(Options):
 
 
 def check_work(system: System, work: Work, options: CheckOptions) -> Report:
+    """Check every part of `work` against `system`. Raises InputError if either is too large."""
     try:
         check_size(system)
         with single_threaded_blas():
@@ -61,7 +63,10 @@ def check_work(system: System, work: Work, options: CheckOptions) -> Report:
 
 
 def psr_in(system: System, work: Work) -> Psr:
-    """The PSR that a check would judge. Its `tests` are empty if the user gave none."""
+    """Return the PSR in `work`, with missing arrays filled in as they would be for a check.
+
+    The PSR has no core tests if the user gave none.
+    """
     checker = _Checker(system, work, CheckOptions())
     weights = checker.completed(work.parameters) if work.parameters else None
     if weights is None:
@@ -71,19 +76,23 @@ def psr_in(system: System, work: Work) -> Psr:
 
 
 class _Checker:
-    """One check. It keeps the costly results that several parts of the work may need."""
+    """Runs one check, and caches the costly results that several parts of the work may need."""
 
     def __init__(self, system: System, work: Work, options: CheckOptions) -> None:
         self.system, self.work, self.reference = system, work, Reference(system)
         self.of_entries = Accuracy(options.tolerance or 0, work.precision)
+        """The accuracy by which the entries of Z are judged."""
         self.accuracy = self.of_entries
-        """For a PSR. Without a tolerance of the user's, it has one that follows from the counts."""
+        """The accuracy by which a PSR is judged. If the user gave counts and no tolerance, its
+        tolerance is derived from the counts."""
         self.trials = None
+        """The median number of trials behind an entry, if the counts decide the tolerance."""
         if work.counts is not None and options.tolerance is None:
             self.trials = float(np.median(work.counts[work.counts > 0]))
             self.accuracy = Accuracy(noise.least_tolerance(self.trials), work.precision)
 
     def report(self) -> Report:
+        """Check each part that the user gave: Z, the iterations, the PSR and the core."""
         system, work, matrix = self.system, self.work, None
         if z := work.z:
             accuracy = self.of_entries.of_numbers([z.values])
@@ -100,10 +109,12 @@ class _Checker:
             core = replace(core, finding=replace(core.finding, ok=False, rules=rules))
         if psr and core and psr.misread:
             core = replace(core, finding=replace(core.finding, slips=()))
-        return Report(system, work, self.accuracy, self._standard(), matrix, iterations, core, psr)
+        return Report(
+            system, work, self.accuracy, self._describe_tolerance(), matrix, iterations, core, psr
+        )
 
-    def _standard(self) -> str:
-        """The tolerance or the counts that the verdict rests on, in words."""
+    def _describe_tolerance(self) -> str:
+        """A sentence that states the tolerance or the counts by which the work was judged."""
         work, tolerance, terms = self.work, self.of_entries.tolerance, []
         if tolerance:
             terms.append(f"a tolerance of {tolerance:g}")
@@ -123,25 +134,34 @@ class _Checker:
 
     @cached_property
     def spans(self) -> Spans:
+        """Bases of the system's reachable beliefs and of its outcome vectors."""
         return Spans.of(self.system)
 
     @cached_property
     def core(self) -> Core | None:
-        """The user's tests, if they gave any. Without histories of theirs, AD's stand in."""
+        """The user's core, or None if they gave no core tests.
+
+        If they gave tests but no histories, AD's core histories are used.
+        """
         if not (self.work.core and (tests := self.work.core.tests)):
             return None
-        self._check_updates(len(tests))
+        self._check_update_size(len(tests))
         return Core(self.system, tests, self.work.core.histories or self.our_core.histories)
 
     @cached_property
     def our_core(self) -> Core:
+        """The core that AD finds, with repair."""
         for last in discover(self.system, repair=True).iterations[-1:]:
             return Core(self.system, last.core_tests, last.core_histories)
         return Core(self.system, [()], [()])
 
     def completed(self, given: Parameters) -> Weights | None:
-        """None if the missing arrays would follow from the core tests, were they independent."""
-        self._check_updates(given.size)
+        """Return the user's arrays with the missing ones filled in.
+
+        Returns None if that needs the user's core and its tests are not independent. Raises
+        InputError if it needs a core and they gave none.
+        """
+        self._check_update_size(given.size)
         weights = completed(self.reference, given, lambda: self.core)
         if weights is None and self.core is None:
             missing = [key for key in Weights._fields if key not in given.arrays]
@@ -153,6 +173,7 @@ class _Checker:
         return weights
 
     def _psr(self, given: Parameters) -> PsrCheck | None:
+        """Check the user's PSR. Returns None if its missing arrays cannot be solved for."""
         tests = self.work.core.tests if self.work.core else ()
         attempt = Attempt(self.reference, given, tests, lambda: self.core, self.work.order)
         if (weights := self.completed(given)) is None:
@@ -162,14 +183,15 @@ class _Checker:
             return check_psr(attempt, weights, self.accuracy.of_numbers(given.arrays.values()))
 
         psr = judged()
-        # Noise can look like a wrong start, but not like any other slip. Only then is it simulated.
+        # Sampling noise can look like a wrong start, but not like any other slip. So the noise is
+        # simulated only for a PSR that failed with no other cause.
         causes = {slip.cause for slip in psr.finding.slips if slip.cause}
         if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
-            like = noise.strongest(self.core or self.our_core, given.size)
-            tolerance = noise.simulated_tolerance(like, self.trials)
+            simulated_core = noise.strongest(self.core or self.our_core, given.size)
+            tolerance = noise.simulated_tolerance(simulated_core, self.trials)
             self.accuracy = replace(self.accuracy, tolerance=tolerance)
             psr = judged()
-            if not psr.finding.ok and (remark := self._on_noise(tolerance)):
+            if not psr.finding.ok and (remark := self._noise_remark(tolerance)):
                 psr = replace(psr, finding=replace(psr.finding, rules=(*psr.finding.rules, remark)))
         unexplained = not (psr.finding.ok or any(x.cause for x in psr.finding.slips) or tests)
         if unexplained and given.size < self.spans.dimension and not self.accuracy.tolerance:
@@ -178,7 +200,8 @@ class _Checker:
             return replace(psr, finding=replace(psr.finding, slips=(*psr.finding.slips, slip)))
         return psr
 
-    def _on_noise(self, tolerance: float) -> str:
+    def _noise_remark(self, tolerance: float) -> str:
+        """A remark, possibly empty, for a PSR that fails even with the simulated `tolerance`."""
         if tolerance == noise.MOST_TOLERANCE:
             return "With these counts, noise alone can ruin a PSR: sample more, or use fewer tests."
         if self.work.core and all(self.work.core):
@@ -188,33 +211,41 @@ class _Checker:
         )
 
     def _core(self, psr: PsrCheck | None) -> CoreCheck | None:
+        """Check the user's core, if they gave one. `psr` is the result of checking their PSR.
+
+        With a tolerance, a core with too few tests passes if it still predicts well enough. If a
+        core fails and no PSR was checked, the PSR solved from that core is searched for a witness.
+        """
         if not self.work.core:
             return None
-        found = check_core(self.spans, self.work.core, self.spans.dimension)
-        if found.finding.ok or not self.core:
-            return found
+        result = check_core(self.spans, self.work.core, self.spans.dimension)
+        if result.finding.ok or not self.core:
+            return result
         solvable, witness = self.core.rank == len(self.core.tests), None
         if solvable:
             witness = search(self.reference, weights_of(self.core.psr()), self.accuracy)
-        predicts = (solvable and witness is None) or (psr and psr.finding.ok)
-        if predicts and self.accuracy.tolerance and not found.finding.rules:
+        predicts_well = (solvable and witness is None) or (psr and psr.finding.ok)
+        if predicts_well and self.accuracy.tolerance and not result.finding.rules:
             # Samples cannot show the weakest tests, nor which histories tell them apart.
-            tests = check_core(self.spans, UserCore(self.core.tests, ()), self.spans.dimension)
-            if tests.independent:
+            tests_alone = check_core(
+                self.spans, UserCore(self.core.tests, ()), self.spans.dimension
+            )
+            if tests_alone.independent:
                 text = (
-                    f"Your core has {tests.rank} of {self.spans.dimension} tests, which is enough "
-                    f"to predict to within {self.accuracy.tolerance:.2g}."
+                    f"Your core has {tests_alone.rank} of {self.spans.dimension} tests, which is "
+                    f"enough to predict to within {self.accuracy.tolerance:.2g}."
                 )
-                return replace(found, finding=Finding(True, text))
+                return replace(result, finding=Finding(True, text))
         if psr or not isinstance(witness, Witness):
-            return found
+            return result
         shown = disagreement(self.system.alphabet, witness, "the PSR that we solve from it")
         finding = replace(
-            found.finding, rules=(shown, *found.finding.rules), witness=witness.sequence
+            result.finding, rules=(shown, *result.finding.rules), witness=witness.sequence
         )
-        return replace(found, finding=finding)
+        return replace(result, finding=finding)
 
-    def _check_updates(self, size: int) -> None:
+    def _check_update_size(self, size: int) -> None:
+        """Raise OverBudget if the updates of a PSR of dimension `size` would exceed MAX_NUMBERS."""
         steps = len(self.system.actions) * len(self.system.observations)
         if steps * size**2 > MAX_NUMBERS:
             raise OverBudget(f"Its updates pass the limit of {MAX_NUMBERS:,} numbers.")

@@ -14,10 +14,12 @@ from psrviz.discovery.core import Core
 from psrviz.systems.psr import Psr
 
 FIXED = 1e-6
-"""A vector that the updates move by less than this share of its length is their fixed point."""
+"""A vector counts as a fixed point of a matrix if the matrix moves it by less than this fraction of
+its length."""
 
 
 def weights_of(psr: Psr) -> Weights:
+    """Return a PSR's initial vector, prediction weights and update matrices as dense arrays."""
     parameters = psr.parameters()
     return Weights(*(np.array(parameters[key]) for key in Weights._fields))
 
@@ -30,18 +32,26 @@ def needs_core(given: Parameters) -> bool:
 def completed(
     reference: Reference, given: Parameters, core: Callable[[], Core | None]
 ) -> Weights | None:
-    """All three arrays, or None if those that are missing need a core and it is dependent.
+    """Return `initial`, `predict` and `update`, filling in any that the user did not give.
 
-    Without `predict`, it is `update @ closing`. If `closing` is missing too, the one that fits best
-    is used. Any other missing array is solved for from the core, in the system of `reference`.
+    A missing `initial` or `update` is solved for from the core, in the system of `reference`. A
+    missing `predict` is `update @ closing` if the user gave `closing`. Otherwise it comes from the
+    core if the core was needed, and from the best-fitting closing column if not.
+
+    `core` is called only if a core is needed. The result is then None if there is no core, or if
+    its tests are not independent.
     """
     initial, predict, update = given.initial, given.predict, given.update
     if initial is None or update is None:
-        if (own := core()) is not None and own.system is not reference.system:
-            own = Core(reference.system, own.tests, own.histories)
-        if own is None or not np.isfinite(own.block).all() or own.rank < len(own.tests):
+        if (user_core := core()) is not None and user_core.system is not reference.system:
+            user_core = Core(reference.system, user_core.tests, user_core.histories)
+        if (
+            user_core is None
+            or not np.isfinite(user_core.block).all()
+            or user_core.rank < len(user_core.tests)
+        ):
             return None
-        solved = weights_of(own.psr())
+        solved = weights_of(user_core.psr())
         initial = solved.initial if initial is None else initial
         update = solved.update if update is None else update
         predict = solved.predict if predict is None and given.closing is None else predict
@@ -56,39 +66,49 @@ def completed(
 def fitted_initial(reference: Reference, weights: Weights) -> Floats:
     """The initial vector that best gives each test its probability, by least squares."""
     system, size = reference.system, reference.system.size
-    ends = np.hstack([reference.one_step, weights.predict.reshape(len(reference.one_step), -1)])
+    one_step_pairs = np.hstack(
+        [reference.one_step, weights.predict.reshape(len(reference.one_step), -1)]
+    )
+    # Tests grow at the front, so they need each G[a, o] itself. `stacked` holds the transposes.
     arcs = sparse.coo_array(reference.stacked)
     step, target = np.divmod(arcs.row, size)
     backward = sparse.csr_array((arcs.data, (step * size + arcs.col, target)), shape=arcs.shape)
-    tests = _spanning_pairs(ends, backward, weights.update)
-    return np.linalg.lstsq(tests[:, size:], tests[:, :size] @ system.start)[0].astype(float)
+    outcome_pairs = _spanning_pairs(one_step_pairs, backward, weights.update)
+    return np.linalg.lstsq(outcome_pairs[:, size:], outcome_pairs[:, :size] @ system.start)[
+        0
+    ].astype(float)
 
 
 def fitted_closing(reference: Reference, initial: Floats, update: Floats) -> Floats:
     """The closing column that best gives each history its probability, by least squares."""
     system, size = reference.system, reference.system.size
-    first = np.concatenate([system.start, initial])[None]
-    rows = _spanning_pairs(first, reference.stacked, update.swapaxes(2, 3))
-    return np.linalg.lstsq(rows[:, size:], rows[:, :size] @ system.closing)[0].astype(float)
+    start_pair = np.concatenate([system.start, initial])[None]
+    state_pairs = _spanning_pairs(start_pair, reference.stacked, update.swapaxes(2, 3))
+    return np.linalg.lstsq(state_pairs[:, size:], state_pairs[:, :size] @ system.closing)[0].astype(
+        float
+    )
 
 
 def fixed_closing(initial: Floats, update: Floats) -> Floats:
-    """The closing column as the updates alone determine it, for when `initial` may be wrong.
+    """Find the closing column from the update matrices, for use when `initial` may be wrong.
 
-    An action's outcomes sum to 1, so the sum of its updates leaves the closing column unchanged.
-    `initial` gives only the scale.
+    The probabilities of an action's observations sum to 1, so the closing column is a fixed point
+    of the sum of that action's update matrices. `initial` is used to scale the result, so that
+    initial · closing = 1.
     """
-    moved = (update.sum(axis=1) - np.eye(len(initial))).reshape(-1, len(initial))
-    _, sizes, directions = np.linalg.svd(moved, full_matrices=False)
-    fixed = directions[sizes <= max(FIXED, sizes[-1])]
+    sums_minus_identity = (update.sum(axis=1) - np.eye(len(initial))).reshape(-1, len(initial))
+    _, singular_values, directions = np.linalg.svd(sums_minus_identity, full_matrices=False)
+    fixed = directions[singular_values <= max(FIXED, singular_values[-1])]
     return fixed.T @ np.linalg.pinv((fixed @ initial)[None])[:, 0]
 
 
 def _spanning_pairs(pairs: Floats, stacked: Any, update: Floats) -> Floats:
-    """Rows (system's vector, PSR's vector) that span all the pairs that steps lead to from these.
+    """Return rows that span every pair that can be reached from `pairs` by applying steps.
 
-    `stacked` and `update` both act on columns. The pair of an unlikely sequence is left small, so
-    that its noise has little weight in a fit.
+    A pair is a vector of the system followed by the matching vector of the PSR, in one row.
+    `stacked` holds the system's matrix for each step, one above the other, and `update` holds the
+    PSR's as [a, o, k, k]. Both multiply column vectors. The pair of an unlikely sequence is not
+    scaled up, so that its noise has little weight in a least-squares fit.
     """
     size, steps = stacked.shape[1], update.shape[0] * update.shape[1]
     update = update.reshape(-1, update.shape[-1])

@@ -1,7 +1,8 @@
-"""Where work departs from the truth: its histories, by their divergence times their probability.
+"""Ranks the histories after which a user's predictions depart most from the true ones.
 
-A network, or a Z of samples, is a little wrong nearly everywhere. What matters is where it is most
-wrong, among the histories that happen often enough to count.
+A neural network, or a Z estimated from samples, is a little wrong nearly everywhere. What matters
+is where it is most wrong, among the histories that happen often enough to count. So histories are
+ranked by their probability times the divergence of the predictions after them.
 """
 
 from collections.abc import Sequence
@@ -20,24 +21,31 @@ MOST_RANKED = 8
 
 
 class Departure(NamedTuple):
+    """One history after which the user's predictions are wrong."""
+
     history: Seq
     probability: float
-    """Of the history, in the true system and under uniformly random actions."""
+    """The history's probability in the true system, under uniformly random actions."""
     divergence: float
-    """In bits, between the true predictions after it and the user's."""
+    """The divergence between the true predictions after the history and the user's, in bits."""
     test: Seq
-    """The test on which the two differ most after it."""
+    """The test whose prediction is most wrong after the history."""
     true: float
+    """P(test | history) in the true system."""
     theirs: float
+    """The user's value for P(test | history)."""
 
 
 @dataclass(frozen=True)
 class Departures:
+    """The histories with the worst predictions, and the predictions along each of them."""
+
     ranked: tuple[Departure, ...]
-    """The worst first."""
+    """At most MOST_RANKED histories, the worst first."""
     tests: tuple[Seq, ...]
     compared: dict[Seq, tuple[Floats, Floats]]
-    """The true predictions of `tests` and the user's, after each beginning of a ranked history."""
+    """Maps a history to (true predictions, user's predictions) of `tests`. It holds each prefix of
+    a ranked history, if that prefix was among the histories compared."""
 
     @classmethod
     def of(
@@ -50,9 +58,11 @@ class Departures:
         true: Floats,
         theirs: Floats,
     ) -> Self:
-        """A history with no divergence is left out.
+        """Rank `histories` by probability times divergence, leaving out any whose product is 0.
 
-        `errors`, `true` and `theirs` are [history, test]. The largest error names a history's test.
+        `probabilities` and `divergences` are [history]. `true` and `theirs` are the system's and
+        the user's predictions, as [history, test]. `errors` has that shape too, and the test with
+        the largest error is the one reported for a history.
         """
         scores = probabilities * divergences
         worst = np.argsort(-scores, kind="stable")[: min(MOST_RANKED, np.count_nonzero(scores))]
@@ -62,12 +72,12 @@ class Departures:
             weights = float(probabilities[i]), float(divergences[i])
             values = float(true[i, j]), float(theirs[i, j])
             ranked.append(Departure(histories[i], *weights, tests[j], *values))
-        beginnings = {each.history[:t] for each in ranked for t in range(len(each.history) + 1)}
-        compared = {h: (true[i], theirs[i]) for i, h in enumerate(histories) if h in beginnings}
+        prefixes = {each.history[:t] for each in ranked for t in range(len(each.history) + 1)}
+        compared = {h: (true[i], theirs[i]) for i, h in enumerate(histories) if h in prefixes}
         return cls(tuple(ranked), tuple(tests), compared)
 
     def sentence(self, alphabet: Alphabet) -> str:
-        """Names the worst history, with its numbers, and the next two."""
+        """Describe the worst history with its numbers, and name the next two."""
         worst, *others = self.ranked
         true, theirs = told_apart(worst.true, worst.theirs)
         test = spelled(alphabet, worst.test)

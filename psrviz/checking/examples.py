@@ -1,4 +1,4 @@
-"""Work with a slip planted in it, made for any system, to show what a check finds."""
+"""Builds example work for any system, most of it deliberately wrong, to show what a check finds."""
 
 from typing import Any
 
@@ -9,10 +9,11 @@ from psrviz.discovery.analytical import Discovery
 from psrviz.errors import InputError
 
 TRIALS = 10_000
-"""The trials behind each entry of the sampled example."""
+"""The number of trials from which each entry of the sampled example's Z is estimated."""
 
 MOST_NUMBERS = 2_000_000
-"""The numbers in an example, past which its download would be too large to serve as a template."""
+"""The limit on the entries in an example's Z or update matrices. Users download an example as a
+template for their own file, and a larger one would be too big for that."""
 
 EXAMPLES = {
     "transposed": "Example: transposed M",
@@ -20,24 +21,37 @@ EXAMPLES = {
     "sampled": "Example: sampled Z",
     "iterations": "Example: bad iteration",
 }
+"""The name of each example, with the label that the page shows for it."""
 
 
 def example_fields(name: str, run: Discovery) -> dict[str, Any]:
-    """The keys of a file that a user might have written. `run` is AD's, with repair."""
+    """Build an example, as the keys and values of a file that a user might have written.
+
+    `run` is the result of running AD on the system, with repair. `name` is a key of EXAMPLES:
+
+    - "transposed": AD's PSR, with each update matrix transposed.
+    - "joint": a Z that holds P(h t) in place of P(t | h).
+    - "sampled": a correct Z, estimated from TRIALS trials for each entry.
+    - "iterations": AD's core at each iteration, with a test repeated in the last core.
+    """
     system, pairs = run.system, run.system.alphabet.pairs
     if not run.psr:
         raise InputError(f"There is no example for {system.name}, since AD gives no PSR.")
-    at = run.iterations[:2][-1]
-    if max(at.rows * at.columns, run.psr.size**2 * len(system.alphabet.steps)) > MOST_NUMBERS:
-        at = run.iterations[0]
-        if name == "transposed" or at.rows * at.columns > MOST_NUMBERS:
+    # Use the second iteration's Z. Use the first if there is no second, or the example is too big.
+    source = run.iterations[:2][-1]
+    if (
+        max(source.rows * source.columns, run.psr.size**2 * len(system.alphabet.steps))
+        > MOST_NUMBERS
+    ):
+        source = run.iterations[0]
+        if name == "transposed" or source.rows * source.columns > MOST_NUMBERS:
             raise InputError(f"{system.name} is too large for this example.")
     if name == "transposed":
         weights = weights_of(run.psr)
         core = {"core_tests": run.psr.core_tests, "core_histories": run.psr.core_histories}
         return core | weights._replace(update=weights.update.swapaxes(2, 3))._asdict()
     if name == "iterations":
-        cores = [(at.core_tests, at.core_histories) for at in run.iterations if not at.repairing]
+        cores = [(it.core_tests, it.core_histories) for it in run.iterations if not it.repairing]
         tests, histories = cores[-1]
         cores[-1] = (*(tests[:-1] or tests), tests[0]), histories  # the first test comes twice
         return {
@@ -46,9 +60,12 @@ def example_fields(name: str, run: Discovery) -> dict[str, Any]:
                 for tests, rows in cores
             ]
         }
-    labels = {"histories": list(map(pairs, at.histories)), "tests": list(map(pairs, at.tests))}
-    truth = system.matrix(at.histories, at.tests).clip(0, 1)
+    labels = {
+        "histories": list(map(pairs, source.histories)),
+        "tests": list(map(pairs, source.tests)),
+    }
+    truth = system.matrix(source.histories, source.tests).clip(0, 1)
     if name == "joint":
-        return labels | {"Z": truth * (system.outcomes(at.histories) @ system.start)[:, None]}
+        return labels | {"Z": truth * (system.outcomes(source.histories) @ system.start)[:, None]}
     sampled = np.random.default_rng(0).binomial(TRIALS, truth) / TRIALS
     return labels | {"Z": sampled, "counts": TRIALS}
