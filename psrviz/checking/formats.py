@@ -1,4 +1,4 @@
-"""A user's work from a file: JSON, .npz, or a labelled Z as a table. Nothing in one is ever run."""
+"""Reads a user's work from JSON, .npz, or a table that holds Z. No code in a file is ever run."""
 
 import io
 import json
@@ -13,11 +13,11 @@ from psrviz.errors import InputError, quoted
 from psrviz.systems.files import decoded
 
 MAX_MEGABYTES = 256
-"""The largest file, and the largest .npz once it is unpacked."""
+"""The limit on a file's size. It also applies to the unpacked contents of an .npz."""
 
 
 def read_fields(data: bytes) -> dict[str, Any]:
-    """The file's contents by key, for `work_from`. Its first bytes tell its format."""
+    """Parse a file into the dict that `work_from` takes. The format is told from the bytes."""
     if data.startswith(b"PK"):
         return _table(data) if b"xl/workbook" in data else _npz(data)
     if data.startswith((b"\x80", b"\x93NUMPY")):
@@ -43,7 +43,10 @@ def _json(text: str) -> dict[str, Any]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of two values under one key, JSON keeps the last, and the first would go unchecked."""
+    """Build the dict of a JSON object, refusing a key that is given two different values.
+
+    The JSON parser would keep the last value, and the first would go unchecked.
+    """
     fields: dict[str, Any] = {}
     for key, value in pairs:
         if fields.setdefault(key, value) != value:
@@ -79,7 +82,7 @@ def _npz(data: bytes) -> dict[str, Any]:
 
 
 def _table(data: bytes) -> dict[str, Any]:
-    """A Z whose header holds the tests, and whose first column holds the histories."""
+    """Read a Z from a table with the tests in its header and the histories in its first column."""
     from psrviz.data.tables.reading import read_table  # it loads pandas, which is slow
 
     if b"xl/worksheets/sheet2" in data:
@@ -100,7 +103,10 @@ def _table(data: bytes) -> dict[str, Any]:
 
 
 def _number(cell: str) -> float:
-    """A decimal, a fraction or a percentage, or NaN. A comma in a probability is a point."""
+    """Parse a cell that holds a decimal, a fraction or a percentage.
+
+    A comma is read as a decimal point. An empty cell, or a marker such as N/A, gives NaN.
+    """
     try:
         if "/" in cell and cell.upper() not in ("N/A", "#N/A"):
             return float(Fraction(cell))

@@ -1,4 +1,7 @@
-"""The systems that a model turns into when its code has one of the usual slips."""
+"""Builds the systems that a user's code would simulate if it misread the model in a common way.
+
+If wrong work is right for one of these systems, that misreading explains the fault.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,7 +18,7 @@ from psrviz.systems.system import Operators, System
 
 
 def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
-    """Each slip, with the system whose numbers it gives."""
+    """Yield each common misreading of `system`, as (slip, the system that the slip gives)."""
     size = system.size
     if isinstance(system, Pomdp):
         if not system.tables.on_arcs:
@@ -23,8 +26,8 @@ def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
                 "It is right if the observation comes from the state left. "
                 "In this model it comes from the state entered."
             )
-            operators = _rebuilt(system, lambda T, emissions: T * emissions[:, None])
-            yield Slip("state-left", sentence), _like(system, operators=operators)
+            operators = _rebuilt_operators(system, lambda T, emissions: T * emissions[:, None])
+            yield Slip("state-left", sentence), _copy_with(system, operators=operators)
         for start, words in (
             (np.ones(size) / size, "a uniform belief"),
             (np.eye(1, size)[0], "the first state"),
@@ -32,59 +35,70 @@ def misreadings(system: System) -> Iterator[tuple[Slip, System]]:
             if not np.allclose(start, system.start):
                 sentence = f"Your code starts from {words}, and should use the model's start."
                 yield Slip("wrong-start", sentence), from_start(system, start)
-    backwards = _like(system, system.closing, transposed(system), system.start)
+    backwards = _copy_with(system, system.closing, transposed(system), system.start)
     yield Slip("reversed-sequence", read_backwards("each sequence")), backwards
 
 
 def with_moves_transposed(system: System) -> Iterator[tuple[Slip, System]]:
-    """The slip of taking T[a] as [to, from], with its system. It has no name among the causes."""
+    """Yield (slip, system) for code that reads each transition matrix T[a] as [to, from].
+
+    Nothing is yielded unless `system` is a POMDP whose observations depend only on the action and
+    the state entered. This slip has no `Cause`.
+    """
     if isinstance(system, Pomdp) and not system.tables.on_arcs:
         sentence = "Your code takes T[a] as [to, from], and should take it as [from, to]."
-        operators = _rebuilt(system, lambda T, emissions: T.T * emissions)
-        yield Slip(None, sentence), _like(system, operators=operators)
+        operators = _rebuilt_operators(system, lambda T, emissions: T.T * emissions)
+        yield Slip(None, sentence), _copy_with(system, operators=operators)
 
 
 def read_backwards(what: str) -> str:
+    """The sentence that tells the user that their code reads `what` in reverse order."""
     return f"Your code reads {what} from its last step to its first, and should begin at the first."
 
 
 def from_start(system: System, start: Floats) -> System:
-    return _like(system, start)
+    """Return the same system with another start vector."""
+    return _copy_with(system, start)
 
 
 def with_steps(system: System, order: Ints) -> System:
-    """The system in which step i has the operator of step order[i]."""
+    """Return the system in which step i has the operator of step order[i]."""
     steps = system.alphabet.steps
     moved = {step: system.operators[steps[i]] for step, i in zip(steps, order, strict=True)}
-    return _like(system, operators=moved)
+    return _copy_with(system, operators=moved)
 
 
 def with_operators_transposed(system: System) -> System:
-    return _like(system, operators=transposed(system))
+    """Return the same system with each G[a, o] transposed."""
+    return _copy_with(system, operators=transposed(system))
 
 
 def swapped_orders(order: StepOrder) -> Iterator[Ints]:
-    """Where each step is found if an array's action and observation axes were exchanged.
+    """Yield the permutations of the steps that come from swapping the action and observation axes.
 
-    The exchange happened in the user's own order of actions and observations. Unless there are as
-    many of each, it can be made in two directions.
+    Each is an array of indices into `alphabet.steps`. The axes are swapped in the user's own order
+    of actions and observations, which `order` gives. With equal numbers of actions and observations
+    there is one permutation. Otherwise there are two, each the inverse of the other, or none if
+    either axis has length 1.
     """
     for rows, columns in sorted({order.shape, order.shape[::-1]}) if min(order.shape) > 1 else ():
-        moved = np.empty(order.size, int)
-        moved[order.ravel()] = order.reshape(rows, columns).T.ravel()
-        yield moved
+        permutation = np.empty(order.size, int)
+        permutation[order.ravel()] = order.reshape(rows, columns).T.ravel()
+        yield permutation
 
 
 def transposed(system: System) -> dict[Step, Any]:
+    """Return the transpose of each operator G[a, o], by step."""
     return {step: system.operators[step].T for step in system.alphabet.steps}
 
 
-def _like(
+def _copy_with(
     system: System,
     start: Floats | None = None,
     operators: Operators | None = None,
     closing: Floats | None = None,
 ) -> System:
+    """Return a plain System that equals `system` except for the parts that are given."""
     other = System(
         system.alphabet,
         system.start if start is None else start,
@@ -95,16 +109,16 @@ def _like(
     return other
 
 
-def _rebuilt(pomdp: Pomdp, operator: Callable[[Any, Floats], Any]) -> dict[Step, Any]:
-    """The operators that `operator(T[a], O[a, :, o])` gives in place of G[a, o]."""
+def _rebuilt_operators(pomdp: Pomdp, operator: Callable[[Any, Floats], Any]) -> dict[Step, Any]:
+    """Return the operators by step, with each G[a, o] computed as `operator(T[a], O[a, :, o])`."""
     size, moves = pomdp.size, pomdp.tables.transitions
     shape = len(pomdp.actions) * size, size
     T = sparse.csr_array((moves.scaled(), (moves.row, moves.column)), shape=shape)
     operators = {}
     for a in range(len(pomdp.actions)):
-        own = T[a * size : (a + 1) * size]
-        own = own.toarray() if size <= DENSE_STATES else own
+        T_a = T[a * size : (a + 1) * size]
+        T_a = T_a.toarray() if size <= DENSE_STATES else T_a
         for o, emissions in enumerate(pomdp.emission_probabilities(a).T):
-            scaled = operator(own, emissions)
+            scaled = operator(T_a, emissions)
             operators[a, o] = scaled if size <= DENSE_STATES else scaled.tocsr()
     return operators

@@ -1,4 +1,7 @@
-"""How far sampling noise moves a right PSR. It depends on how well conditioned the core is."""
+"""Estimates how far sampling noise can move the predictions of a correctly computed PSR.
+
+The answer depends on the number of trials, and on how well conditioned the core is.
+"""
 
 import numpy as np
 from scipy.linalg import qr
@@ -9,11 +12,12 @@ from psrviz.checking.search import Reference, Weights, search
 from psrviz.discovery.core import Core
 
 STANDARD_ERRORS = 16
-"""Any sampled PSR may be off by so many standard errors of an entry, each at most 1 / (2 √n). A
-sequence's probability gathers the errors of many entries, and the search finds the worst one."""
+"""The least tolerance for a sampled PSR, in standard errors of one entry. With n trials, a standard
+error is at most 1 / (2 √n). The multiple is large because a sequence's probability gathers the
+errors of many entries, and the search finds the worst sequence."""
 
 REPLICATES = 8
-"""The number of right PSRs that are sampled, to see how far noise moves one."""
+"""The number of correct PSRs that are simulated from samples, to measure the effect of noise."""
 
 MARGIN = 3
 """The tolerance is this multiple of the replicates' largest error, since errors have long tails."""
@@ -22,18 +26,23 @@ GROWTH = 1.5
 """A replicate's error is found by raising a tolerance by this factor until the replicate passes."""
 
 MOST_TOLERANCE = 0.25
-"""A probability. A PSR that is off by more is wrong, even if noise is to blame."""
+"""The largest tolerance that noise can justify, as a probability. A PSR that is off by more is
+called wrong, even if noise is to blame."""
 
 
 def least_tolerance(trials: float) -> float:
+    """The error in a sequence's probability that any PSR from `trials` trials is allowed.
+
+    `trials` is the number behind each entry of Z.
+    """
     return min(STANDARD_ERRORS / 2 / float(np.sqrt(trials)), MOST_TOLERANCE)
 
 
 def simulated_tolerance(core: Core, trials: float) -> float:
-    """The tolerance for a PSR that was solved from this core, with so many trials to an entry.
+    """Estimate the tolerance for a PSR solved from `core`, with `trials` trials for each entry.
 
-    It is found by a parametric bootstrap. Errors are measured against the core's own noiseless PSR,
-    so that a missing test is not put down to noise.
+    The method is a parametric bootstrap. Errors are measured against the core's own noiseless PSR,
+    and not the true system, so that a missing test is not mistaken for noise.
     """
     if not core.tests:
         return MOST_TOLERANCE
@@ -47,12 +56,14 @@ def simulated_tolerance(core: Core, trials: float) -> float:
 
 
 def strongest(core: Core, size: int) -> Core:
-    """The core with no more than `size` of its tests, the most independent ones."""
+    """Return the core cut down to at most `size` tests, the most independent ones by pivoted QR."""
     order = qr(core.block, mode="r", pivoting=True)[1][: min(size, core.rank)]
     return Core(core.system, [core.tests[j] for j in order], core.histories)
 
 
 def _sampled(core: Core, trials: int, rng: np.random.Generator) -> Weights:
+    """Solve for a PSR from binomial estimates of the entries of Z, each from `trials` trials."""
+
     def sample(entries: Floats) -> Floats:
         return rng.binomial(trials, entries.clip(0, 1)) / trials
 

@@ -17,16 +17,21 @@ from psrviz.systems.sequences import Seq
 
 @dataclass(frozen=True)
 class CoreCheck:
+    """The result of checking a user's core."""
+
     finding: Finding
     rank: int
+    """The rank of the core block P(Q_T | Q_H)."""
     independent: bool
-    """Whether the block has full rank, so that weights can be solved for even if tests are few."""
+    """Whether that rank equals the number of tests (of histories, if no tests were given). If so,
+    weights can be solved for, even when the core has too few tests."""
 
 
 def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system") -> CoreCheck:
-    """Check that there are `needed` independent tests, with histories that tell them apart.
+    """Check that `core` has `needed` independent tests, with histories that tell them apart.
 
-    Either list may be empty, and there may be more histories than tests.
+    The user may leave out either the tests or the histories, and may give more histories than
+    tests. `of` is the message's name for whatever has rank `needed`: the system, or one Z.
     """
     arithmetic, system = spans.arithmetic, spans.arithmetic.system
     tests, histories = core
@@ -36,8 +41,8 @@ def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system"
     kind, plural, members = (
         ("test", "tests", tests) if tests else ("history", "histories", histories)
     )
-    vectors, across = (columns, spans.beliefs) if tests else (rows, spans.outcomes)
-    dependent = [] if rank == len(members) else _dependent(spans, vectors, across)
+    vectors, other_basis = (columns, spans.beliefs) if tests else (rows, spans.outcomes)
+    dependent = [] if rank == len(members) else _dependent(spans, vectors, other_basis)
     distinct, slips, rules = len(members) - len(dependent), [], []
     for i in dependent[:1]:
         sentence = f"{kind.capitalize()} {i + 1}, {spelled(system.alphabet, members[i])}, is " + (
@@ -66,10 +71,14 @@ def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system"
     return CoreCheck(finding, rank, rank == len(members))
 
 
-def _dependent(spans: Spans, vectors: Array, across: Array) -> list[int]:
-    """The indices of the vectors whose row or column of the whole Z depends on earlier ones."""
+def _dependent(spans: Spans, vectors: Array, other_basis: Array) -> list[int]:
+    """Return the indices of the vectors whose row or column of Z depends on the earlier ones.
+
+    `vectors` are the outcome vectors of tests, and `other_basis` spans the reachable beliefs; or
+    they are the beliefs after histories, and `other_basis` spans the outcome vectors.
+    """
     arithmetic = spans.arithmetic
-    lines = arithmetic.dot(vectors, across.T)
+    lines = arithmetic.dot(vectors, other_basis.T)
     basis, dependent = lines[:0], []
     for i, line in enumerate(lines):
         if (larger := arithmetic.extend(basis, line)) is basis:
@@ -80,24 +89,35 @@ def _dependent(spans: Spans, vectors: Array, across: Array) -> list[int]:
 
 @dataclass(frozen=True)
 class Choice:
-    """One of the user's iterations: the Z that their last core leads to, and their pick from it."""
+    """One of the user's iterations of AD: the Z at that iteration, and the core that they chose.
+
+    `histories` and `tests` are the rows and columns of that Z. After the first iteration, they are
+    built from the user's previous core.
+    """
 
     histories: Candidates
     tests: Candidates
     core: UserCore
     finding: Finding
     same_as_ours: bool
+    """Whether psrviz's own run of AD chose the same tests and histories at this iteration."""
 
 
 @dataclass(frozen=True)
 class IterationsCheck:
+    """The result of checking the cores that a user chose at the iterations of AD."""
+
     finding: Finding
     choices: tuple[Choice, ...]
-    """They end at the first invalid one, since the later ones build on it."""
+    """The iterations up to and including the first invalid one, since later ones build on it."""
 
 
 def check_iterations(spans: Spans, cores: tuple[UserCore, ...]) -> IterationsCheck:
-    """The paper does not say at which end tests grow, so either will do if it is always used."""
+    """Check that each of `cores` is a valid choice at its iteration of AD.
+
+    The paper does not say whether tests are extended at the front or at the back, so either is
+    accepted if every iteration uses it. If neither passes, the one that gets further is reported.
+    """
     front = _check_side(spans, cores, "front")
     if front.finding.ok:
         return front
@@ -106,6 +126,7 @@ def check_iterations(spans: Spans, cores: tuple[UserCore, ...]) -> IterationsChe
 
 
 def _check_side(spans: Spans, cores: tuple[UserCore, ...], side: Side) -> IterationsCheck:
+    """Check the iterations on the assumption that tests are extended at `side`."""
     system, choices = spans.arithmetic.system, list[Choice]()
     alphabet, ours = system.alphabet, discover(system, extend=side).iterations
     histories, tests = first_candidates(alphabet)
@@ -138,19 +159,22 @@ def _check_side(spans: Spans, cores: tuple[UserCore, ...], side: Side) -> Iterat
 
 
 def _check_choice(spans: Spans, z: ExactZ, core: UserCore) -> Finding:
+    """Check that `core` is a largest independent set of the rows and columns of `z`."""
     alphabet = z.tests.alphabet
     if not (core.tests and core.histories):
         return Finding(False, "A core needs both tests and histories.")
-    for kind, picked, offered in (
+    for kind, picked, candidates in (
         ("test", core.tests, z.tests),
         ("history", core.histories, z.histories),
     ):
-        # Some implementations keep the first Z's rows and columns in every later one.
-        strays: set[Seq] = {one for one in picked if len(one) > 1} - set(offered)
-        for stray in sorted(strays)[:1]:
-            return Finding(False, f"The {kind} {spelled(alphabet, stray)} is not in that Z.")
+        # Sequences of at most one step are always accepted, because some implementations keep
+        # the first Z's rows and columns in every later Z.
+        not_in_z: set[Seq] = {each for each in picked if len(each) > 1} - set(candidates)
+        for sequence in sorted(not_in_z)[:1]:
+            return Finding(False, f"The {kind} {spelled(alphabet, sequence)} is not in that Z.")
     return check_core(spans, core, _rank(spans, z), "that Z").finding
 
 
 def _rank(spans: Spans, z: ExactZ) -> int:
+    """The numerical rank of `z`, capped at the system's dimension."""
     return min(visible_rank(spans.arithmetic.system, z), spans.dimension)

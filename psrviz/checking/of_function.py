@@ -17,16 +17,20 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 LIKELIEST, WALKS = 100, 100
-"""The likeliest histories of each length that are compared, and the random walks besides."""
+"""How the histories to compare are chosen: at each length, the LIKELIEST most probable extensions
+of the previous length's histories, and the prefixes of WALKS random walks."""
 
 MOST_CALLS = (LIKELIEST + WALKS) * LENGTH
+"""The limit on the number of histories that one check asks a function about."""
 
 SINGLE = 1e-5
-"""A probability. A function that answers in single precision may be off by this much."""
+"""The error allowed in a probability when a function answers in single precision."""
 
 
 @dataclass(frozen=True)
 class FunctionCheck:
+    """The result of comparing two systems, of which at least one is a function."""
+
     finding: Finding
     departures: Departures
     allowed: float
@@ -34,9 +38,14 @@ class FunctionCheck:
 
 
 def check_function(truth: System, theirs: System, tolerance: float | None) -> FunctionCheck:
-    """Only histories that can happen in `truth` are tried, and none that `theirs` rules out."""
+    """Compare the next-step predictions of the user's system, `theirs`, with those of `truth`.
+
+    They are compared after likely histories and along random walks of `truth`. Histories that
+    `theirs` calls impossible are skipped. `tolerance` is added to the error allowed in each
+    probability.
+    """
     alphabet = truth.alphabet
-    actions, observations, matching = _matched(truth, theirs)
+    actions, observations, matching_remark = _matched(truth, theirs)
     walks = Walks.of(truth, WALKS, np.random.default_rng(0))
     probabilities, true = _histories(truth, walks)
     histories = list(probabilities)
@@ -45,14 +54,15 @@ def check_function(truth: System, theirs: System, tolerance: float | None) -> Fu
     predicted = np.inner(states, theirs.one_step)[:, actions][:, :, observations]
     if isinstance(theirs, LearnedPsr):
         predicted = clipped_probabilities(predicted)
-    # After a step that the work rules out it says nothing. That step is already counted as wrong.
-    followed = states.any(axis=1)
-    predicted[~followed] = np.nan
+    # The user's system predicts nothing after a step that it calls impossible. The error has
+    # already been counted at that step.
+    has_state = states.any(axis=1)
+    predicted[~has_state] = np.nan
     is_single = any(isinstance(x, FunctionSystem) and x.answers.is_single for x in (truth, theirs))
     allowed = (SINGLE if is_single else EXACT) + (tolerance or 0)
     gaps = np.abs(true - predicted).reshape(len(histories), -1)
     wrong = gaps.max(axis=1) > allowed
-    divergences = np.where(followed, bits(true, predicted).mean(axis=1), 0)
+    divergences = np.where(has_state, bits(true, predicted).mean(axis=1), 0)
     departures = Departures.of(
         histories,
         [(step,) for step in alphabet.steps],
@@ -67,14 +77,14 @@ def check_function(truth: System, theirs: System, tolerance: float | None) -> Fu
     if not departures.ranked:
         text = (
             f"{whose} is within {max(np.nanmax(gaps), 1e-16):.1g} of {truth.name} after each of "
-            f"{tried}. Longer or rarer ones were not tried.{matching}"
+            f"{tried}. Longer or rarer ones were not tried.{matching_remark}"
         )
         return FunctionCheck(Finding(True, text), departures, allowed)
-    places = {history: i for i, history in enumerate(histories)}
-    walked = [places[walk[:t]] for walk in walks.sequences for t in range(LENGTH)]
+    row_of = {history: i for i, history in enumerate(histories)}
+    walk_rows = [row_of[walk[:t]] for walk in walks.sequences for t in range(LENGTH)]
     text = (
-        f"{whose} diverges from {truth.name} by {divergences[walked].mean():.2g} bits a step. "
-        f"{departures.sentence(alphabet)}{matching}"
+        f"{whose} diverges from {truth.name} by {divergences[walk_rows].mean():.2g} bits a step. "
+        f"{departures.sentence(alphabet)}{matching_remark}"
     )
     worst = departures.ranked[0]
     extent = f"It is off by up to {np.nanmax(gaps):.2g}, over {tried}."
@@ -83,7 +93,11 @@ def check_function(truth: System, theirs: System, tolerance: float | None) -> Fu
 
 
 def _matched(truth: System, theirs: System) -> tuple[list[int], list[int], str]:
-    """Their index of each true action and observation, and a remark if names did not settle it."""
+    """Match the actions and observations of the two systems, by name or else by order.
+
+    Returns the index in `theirs` of each action of `truth`, the same for each observation, and a
+    remark for the user if any were matched by order.
+    """
     indices, remarks = [], ""
     for kind in "actions", "observations":
         ours, given = getattr(truth, kind), getattr(theirs, kind)
@@ -99,20 +113,26 @@ def _matched(truth: System, theirs: System) -> tuple[list[int], list[int], str]:
 
 
 def _histories(truth: System, walks: Walks) -> tuple[dict[Seq, float], Floats]:
-    """The histories to compare, with their probabilities, and the truth's [history, a, o]."""
-    steps, count = truth.alphabet.steps, len(truth.actions)
-    found: dict[Seq, float] = {}
+    """Choose the histories to compare.
+
+    Returns a dict of their probabilities under uniformly random actions, and the true next-step
+    predictions after them as [history, a, o], in the same order.
+    """
+    steps, n_actions = truth.alphabet.steps, len(truth.actions)
+    probabilities: dict[Seq, float] = {}
     level: dict[Seq, float] = {(): 1.0}
     predictions = []
     for length in range(1, LENGTH + 1):
-        found |= level
+        probabilities |= level
         predictions.append(truth.next_step(truth.states_after(histories := list(level))))
-        chances = np.where(predictions[-1] > truth.floor, predictions[-1], 0) / count
-        onward = chances.reshape(len(level), -1) * np.array(list(level.values()))[:, None]
-        likeliest: Ints = np.argsort(-onward, axis=None, kind="stable")[:LIKELIEST]
-        wanted = list(zip(*np.divmod(likeliest, len(steps)), strict=True))
+        chances = np.where(predictions[-1] > truth.floor, predictions[-1], 0) / n_actions
+        next_probs = chances.reshape(len(level), -1) * np.array(list(level.values()))[:, None]
+        likeliest: Ints = np.argsort(-next_probs, axis=None, kind="stable")[:LIKELIEST]
+        extensions = list(zip(*np.divmod(likeliest, len(steps)), strict=True))
         rows = {history: i for i, history in enumerate(histories)}
-        walked = [rows[walk[: length - 1]] for walk in walks.sequences]
-        wanted += zip(walked, walks.steps[length - 1], strict=True)
-        level = {(*histories[i], steps[j]): onward[i, j] for i, j in wanted if onward[i, j]}
-    return found, np.concatenate(predictions)
+        walk_rows = [rows[walk[: length - 1]] for walk in walks.sequences]
+        extensions += zip(walk_rows, walks.steps[length - 1], strict=True)
+        level = {
+            (*histories[i], steps[j]): next_probs[i, j] for i, j in extensions if next_probs[i, j]
+        }
+    return probabilities, np.concatenate(predictions)

@@ -21,56 +21,77 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 FALSE_ALARMS = 1e-4
-"""The chance that a rightly sampled Z is called wrong is below this."""
+"""An upper bound on the probability that a correctly sampled Z is called wrong."""
 
 FITTED_CELLS, FITTED_STATES = 2_000, 300
-"""A wrong start is fitted to at most so many cells, and only in a model of at most so many states,
-which keeps the fit under a second."""
+"""Limits on fitting a start belief to a wrong Z: the most cells that the fit uses, and the most
+states that the model may have. They keep the fit under a second."""
 
 FEW_CELLS = 10
-"""With more wrong cells than this, the first says little, so the histories are ranked."""
+"""If more cells than this are wrong, the first wrong cell says little, so the message ranks the
+histories instead."""
 
 SUM_ERRORS = 5
-"""Sampled outcomes are said not to sum to 1 if they miss by this many times 1 / √trials."""
+"""In a sampled Z, the probabilities of all the outcomes of an action sequence may miss a sum of 1
+by this many times 1 / √trials before the message mentions it."""
+
+
+_RULE_SLACK = 1e-6
+"""How far an entry may be off, besides its tolerance and rounding, before it is said to break a
+rule of probability."""
+
+_LARGEST_FITTED_ENTRY = 2
+"""Entries of larger magnitude are left out when a start belief is fitted."""
 
 
 @dataclass(frozen=True)
 class MatrixCheck:
+    """The result of checking a user's Z."""
+
     finding: Finding
     truth: Floats
+    """[history, test]: the true Z for the user's rows and columns."""
     wrong: Bools
+    """[history, test]: whether the user's entry is off by more than is allowed."""
     first: tuple[int, int] | None
-    """The wrong cell with the shortest history and test."""
+    """The (row, column) of the wrong cell whose history and test together are shortest."""
     departures: Departures | None = None
-    """For a Z that is wrong in a way that no slip accounts for."""
+    """The worst histories, if no slip explains the errors and Z is sampled, has a tolerance, or is
+    wrong in many cells."""
 
 
 def check_matrix(
     system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None, order: StepOrder
 ) -> MatrixCheck:
+    """Compare the user's Z with the true one and, if it is wrong, look for a slip that explains it.
+
+    `counts` is the number of trials behind each entry, or None if the user gave no counts. `order`
+    is the user's order of the steps, which is needed to test for swapped axes.
+    """
+
     def wrong_against(expected: Floats) -> Bools:
-        return _wrong(z.values, expected, accuracy, counts)
+        return _wrong_cells(z.values, expected, accuracy, counts)
 
     truth = system.matrix(z.histories, z.tests)
     is_missing = np.isnan(z.values) | (counts is not None and counts == 0)
-    wrong, given = wrong_against(truth), int(np.count_nonzero(~is_missing))
+    wrong, n_given = wrong_against(truth), int(np.count_nonzero(~is_missing))
     if not wrong.any():
-        missing = f", with {z.values.size - given:,} missing" if given < z.values.size else ""
-        text = f"Your Z is right in {counted(given, 'entry', 'entries')}{missing}."
+        missing = f", with {z.values.size - n_given:,} missing" if n_given < z.values.size else ""
+        text = f"Your Z is right in {counted(n_given, 'entry', 'entries')}{missing}."
         return MatrixCheck(Finding(True, text), truth, wrong, None)
     lengths = np.add.outer(list(map(len, z.histories)), list(map(len, z.tests)))
     i, j = map(int, np.unravel_index(np.where(wrong, lengths, np.inf).argmin(), wrong.shape))
     history, test = (spelled(system.alphabet, x) for x in (z.histories[i], z.tests[j]))
     true, theirs = told_apart(truth[i, j], z.values[i, j])
     possible = system.states_after([z.histories[i]]).any()
-    first = (
+    first_error = (
         f"first in row {i + 1}, column {j + 1}: P({test} | {history}) "
         f"{f'is {true}' if possible else 'follows an impossible history'}, and you have {theirs}."
     )
     with np.errstate(all="ignore"):
         slips = {
             slip.cause: slip
-            for slip, expected in _slips(system, z, truth, order)
+            for slip, expected in _slip_matrices(system, z, truth, order)
             if not wrong_against(expected).any()
         }
         for slip, other in () if slips else misreadings.with_moves_transposed(system):
@@ -84,36 +105,41 @@ def check_matrix(
     departures = None if slips or gross else _departures(system, z, truth, wrong)
     if departures and (counts is not None or accuracy.tolerance or wrong.sum() > FEW_CELLS):
         text = f"Your Z is not {system.name}'s. {departures.sentence(system.alphabet)}"
-        rules = (f"It is off {first}", *rules)
+        rules = (f"It is off {first_error}", *rules)
     else:
-        text = f"Your Z is wrong in {wrong.sum():,} of {counted(given, 'cell')}, {first}"
+        text = f"Your Z is wrong in {wrong.sum():,} of {counted(n_given, 'cell')}, {first_error}"
         departures = None
     finding = Finding(False, text, tuple(slips.values()), rules, z.histories[i] + z.tests[j], gross)
     return MatrixCheck(finding, truth, wrong, (i, j), departures)
 
 
 def _departures(system: System, z: UserZ, truth: Floats, wrong: Bools) -> Departures | None:
-    """A row's divergence is that of its worst cell, taken as a test that succeeds or fails.
+    """Rank the rows of a wrong Z. Returns None if no row has a positive score.
 
-    It runs from the user's value to the truth, as in Chernoff's bound. The other way, an entry
-    that a sample happened to leave at 0 would outweigh all else.
+    Each cell is treated as a Bernoulli distribution, since its test succeeds or fails, and a row's
+    divergence is that of its worst cell. The divergence is KL(user's ‖ true), as in Chernoff's
+    bound. In the other direction, an entry that happened to be 0 in the sample would outweigh all
+    the others.
     """
     values = np.where(wrong, z.values.clip(0, 1), truth)
     by_cell = bits(*(np.stack([each, 1 - each], axis=-1) for each in (values, truth)))
     lengths = np.array(list(map(len, z.histories)))
-    of_actions = (1 / len(system.actions)) ** lengths
-    probabilities = system.outcomes(z.histories) @ system.start * of_actions
-    found = Departures.of(
+    action_probabilities = (1 / len(system.actions)) ** lengths
+    probabilities = system.outcomes(z.histories) @ system.start * action_probabilities
+    departures = Departures.of(
         z.histories, z.tests, probabilities.clip(0), by_cell.max(axis=1), by_cell, truth, z.values
     )
-    return found if found.ranked else None
+    return departures if departures.ranked else None
 
 
-def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None) -> Bools:
+def _wrong_cells(
+    values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None
+) -> Bools:
+    """Mark the entries that differ from `expected` by more than is allowed. NaN is never wrong."""
     rounding = EXACT + 10 * accuracy.precision + accuracy.rounding(np.abs(expected))
     close = np.abs(values - expected) <= rounding + accuracy.tolerance
     if counts is not None:
-        # Chernoff's bound for each entry, with the false alarms divided among all the entries.
+        # Chernoff's bound for each entry, with FALSE_ALARMS shared equally among the entries.
         p = expected.clip(0, 1)
         divergence = rel_entr(values, p) + rel_entr(1 - values, 1 - p)
         close |= divergence <= np.log(2 * values.size / FALSE_ALARMS) / np.maximum(counts, 1e-300)
@@ -121,10 +147,14 @@ def _wrong(values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats 
     return ~(close | np.isnan(values))
 
 
-def _slips(
+def _slip_matrices(
     system: System, z: UserZ, truth: Floats, order: StepOrder
 ) -> Iterator[tuple[Slip, Floats]]:
-    """Each slip, with the Z that it gives. Of those with one cause, the last to fit is named."""
+    """Yield each common slip, with the Z that code with that slip would compute.
+
+    The order matters: if several slips with the same cause match the user's Z, the last is
+    reported.
+    """
     histories, tests = z.histories, z.tests
     probabilities = system.outcomes(histories) @ system.start
     sentence = "Your Z holds P(h t), and should hold P(t | h): divide each row by P(h)."
@@ -157,16 +187,21 @@ def _backwards(sequences: tuple[Seq, ...]) -> tuple[Seq, ...]:
 
 
 def _fitted_start(system: System, z: UserZ) -> Floats | None:
-    """The belief b that best gives b · u(h t) = Z[h, t] b · u(h), if there are enough cells."""
+    """Fit the start belief that best explains the user's Z, by non-negative least squares.
+
+    Each cell gives the equation b · u(h t) = Z[h, t] b · u(h) for the belief b, where u is the
+    outcome vector. Returns None if the system is not a POMDP, if it has too many states or Z has
+    too few cells, or if the fit fails.
+    """
     from scipy.optimize import nnls  # slow to import, and seldom needed
 
-    cells = np.argwhere(np.abs(z.values) <= 2)
+    cells = np.argwhere(np.abs(z.values) <= _LARGEST_FITTED_ENTRY)
     cells = cells[:: len(cells) // FITTED_CELLS + 1]
     if not isinstance(system, Pomdp) or len(cells) <= system.size or system.size > FITTED_STATES:
         return None
-    whole = system.outcomes(z.histories[i] + z.tests[j] for i, j in cells)
-    before = system.outcomes(z.histories[i] for i, _ in cells)
-    equations = np.vstack([whole - z.values[*cells.T, None] * before, system.closing])
+    u_ht = system.outcomes(z.histories[i] + z.tests[j] for i, j in cells)
+    u_h = system.outcomes(z.histories[i] for i, _ in cells)
+    equations = np.vstack([u_ht - z.values[*cells.T, None] * u_h, system.closing])
     try:
         start = nnls(equations, np.eye(1, len(equations), len(cells))[0])[0]
     except RuntimeError:
@@ -178,7 +213,15 @@ def _fitted_start(system: System, z: UserZ) -> Floats | None:
 def _broken_rules(
     system: System, z: UserZ, accuracy: Accuracy, counts: Floats | None
 ) -> Iterator[str]:
-    alphabet, slack = system.alphabet, 1e-6 + accuracy.tolerance + accuracy.rounding(np.ones(()))
+    """Yield a sentence for each rule of probability that Z breaks.
+
+    Entries must lie in [0, 1]. Where Z has a column for every outcome of an action sequence, those
+    columns must sum to 1 after each possible history.
+    """
+    alphabet, slack = (
+        system.alphabet,
+        _RULE_SLACK + accuracy.tolerance + accuracy.rounding(np.ones(())),
+    )
     if (outside := np.abs(z.values - 0.5) > 0.5 + slack).any():
         first = z.values[outside][0]
         yield f"It leaves [0, 1] in {counted(int(outside.sum()), 'cell')}, such as {first:.4g}."
@@ -189,14 +232,14 @@ def _broken_rules(
     for actions, columns in by_actions.items():
         if len(columns) < len(alphabet.observations) ** len(actions):
             continue
-        own = list(columns.values())
-        sums = z.values[:, own].sum(axis=1)
+        indices = list(columns.values())
+        sums = z.values[:, indices].sum(axis=1)
         trials = (
-            np.inf if counts is None else np.broadcast_to(counts, z.values.shape)[:, own].min(1)
+            np.inf if counts is None else np.broadcast_to(counts, z.values.shape)[:, indices].min(1)
         )
-        allowed = slack * len(own) + SUM_ERRORS / np.sqrt(trials)
+        allowed = slack * len(indices) + SUM_ERRORS / np.sqrt(trials)
         for i in np.flatnonzero(possible & (np.abs(sums - 1) > allowed))[:1]:
-            named = " ".join(alphabet.actions[a] for a in actions)
+            action_names = " ".join(alphabet.actions[a] for a in actions)
             history, total = spelled(alphabet, z.histories[i]), told_apart(sums[i], 1)[0]
-            yield f"After {history}, the outcomes of {named} sum to {total}, not 1."
+            yield f"After {history}, the outcomes of {action_names} sum to {total}, not 1."
             return

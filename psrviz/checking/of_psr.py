@@ -20,22 +20,25 @@ RULE_STEPS = 30
 """How many steps past the witness a wrong PSR is followed, to see which rules it breaks."""
 
 RULE_SLACK, RULE_TOLERANCES = 1e-6, 10
-"""A sum or a range is reported as broken if it is off by this probability, plus so many times the
-tolerance. The tolerance is for whole sequences, and a conditional probability is noisier."""
+"""A sum that should be 1, or a value that should be in [0, 1], is reported if it is off by more
+than RULE_SLACK plus RULE_TOLERANCES times the tolerance. The multiple is needed because the
+tolerance is for whole sequences, and a conditional probability is noisier."""
 
 
 @dataclass(frozen=True)
 class PsrCheck:
+    """The result of checking a user's PSR."""
+
     finding: Finding
     weights: Weights
     """The user's arrays, with those that they left out filled in."""
     solved: tuple[str, ...] = ()
     """The names of the arrays that we solved for from the core, which are not the user's work."""
     misread: bool = False
-    """Whether the weights are right for a misreading of the model. The core was then chosen for
-    that misreading too, and has no slip of its own."""
+    """Whether the weights are right for a misreading of the model. If so, the user's core was
+    chosen for that misreading too, so no separate slip is reported for the core."""
     state_fault: StateFault | None = None
-    """Where the state is wrong, if every sequence gets its probability all the same."""
+    """Where the state is wrong, for a PSR that still gives every sequence the right probability."""
 
     @property
     def history_at_fault(self) -> Seq | None:
@@ -46,7 +49,10 @@ class PsrCheck:
 
 
 def check_psr(attempt: Attempt, weights: Weights, accuracy: Accuracy) -> PsrCheck:
-    """`weights` are the attempt's arrays, completed."""
+    """Search for a fault in the user's PSR and, if there is one, look for slips that explain it.
+
+    `weights` are the arrays of `attempt`, with the missing ones filled in.
+    """
     system, given, solved = attempt.reference.system, attempt.given, attempt.solved
     fault = search(attempt.reference, weights, accuracy, attempt.meaning(given))
     if given.swapped:
@@ -71,12 +77,13 @@ def check_psr(attempt: Attempt, weights: Weights, accuracy: Accuracy) -> PsrChec
 
 
 def disagreement(alphabet: Alphabet, witness: Witness, whose: str) -> str:
+    """A sentence that gives the witness's true probability and the PSR's. `whose` names the PSR."""
     true, theirs = told_apart(*witness.probabilities)
     return f"P({spelled(alphabet, witness.sequence)}) is {true}, but {gives(whose, theirs)}."
 
 
 def _what_is_right(attempt: Attempt) -> str:
-    """It names only the arrays that the user gave."""
+    """The message for a PSR that passes. It vouches only for the arrays that the user gave."""
     given = attempt.given
     if solved := attempt.solved:
         verb = "is" if len(given.arrays) == 1 else "are"
@@ -93,6 +100,7 @@ def _what_is_right(attempt: Attempt) -> str:
 
 
 def _wrong_state(alphabet: Alphabet, fault: StateFault) -> Finding:
+    """The finding for a PSR whose predictions are right, but whose state or closing is wrong."""
     when = f"after {spelled(alphabet, fault.history)}" if fault.history else "at the start"
     true, theirs = told_apart(fault.true, fault.theirs)
     lead = "Your PSR gives every sequence its probability, but"
@@ -115,21 +123,27 @@ def _wrong_state(alphabet: Alphabet, fault: StateFault) -> Finding:
 def _check_swapped(
     attempt: Attempt, weights: Weights, accuracy: Accuracy, fault: Witness | StateFault | None
 ) -> PsrCheck:
-    """Check arrays that came as [observation, action]. `weights` have those axes swapped."""
+    """Report on arrays whose shape began with [observation, action].
+
+    In `weights` those axes have already been exchanged, and `fault` is the result of searching
+    them. If there is no fault, the swapped axes are the only slip, and a witness is sought for the
+    arrays as the user gave them. Otherwise the shape is refused with an InputError.
+    """
     alphabet, swapped = attempt.reference.system.alphabet, attempt.given.swapped
     names, (actions, observations) = joined(swapped), alphabet.shape
-    found = f"the shape of {names} begins ({observations}, {actions})"
+    shape_remark = f"the shape of {names} begins ({observations}, {actions})"
     if fault:
         raise InputError(
-            f"Expected ({actions}, {observations}, …), by action and then observation, but {found}."
+            f"Expected ({actions}, {observations}, …), by action and then observation, "
+            f"but {shape_remark}."
         )
-    both_have, arrays = min(actions, observations), weights._asdict()
+    overlap, arrays = min(actions, observations), weights._asdict()
     for key in swapped:
-        corner = arrays[key][:both_have, :both_have].swapaxes(0, 1)
+        corner = arrays[key][:overlap, :overlap].swapaxes(0, 1)
         arrays[key] = np.zeros_like(arrays[key])
-        arrays[key][:both_have, :both_have] = corner
+        arrays[key][:overlap, :overlap] = corner
     as_given = Weights(**arrays)
-    finding = Finding(False, f"Your PSR is wrong: {found}.", (swapped_axes(swapped),))
+    finding = Finding(False, f"Your PSR is wrong: {shape_remark}.", (swapped_axes(swapped),))
     if isinstance(witness := search(attempt.reference, as_given, accuracy), Witness):
         shown = disagreement(alphabet, witness, "yours")
         rule = f"Read by action and then observation, with 0 where there is no entry, {shown}"
@@ -140,7 +154,11 @@ def _check_swapped(
 def _broken_rules(
     system: System, weights: Weights, witness: Witness, accuracy: Accuracy, has_tests: bool
 ) -> Iterator[str]:
-    """The first breach of each rule of probability, along the witness and a random walk."""
+    """Yield a sentence for the first breach of each rule of probability.
+
+    The PSR is followed along the witness, and then along a random walk. `has_tests` says whether
+    the user gave core tests, in which case the state's entries must be probabilities.
+    """
     for key, array in weights._asdict().items():
         for place in np.argwhere(~np.isfinite(array))[:1]:
             yield f"{key}{place.tolist()} is {array[*place]}."
@@ -156,7 +174,7 @@ def _broken_rules(
     for time, a in np.argwhere(np.abs(sums - 1) > slack)[:1]:
         when, total = _after(system.alphabet, history[:time]), told_apart(sums[time, a], 1)[0]
         yield f"{when}, its predictions for {system.actions[a]} sum to {total}, not 1."
-    # In another basis a state may be anything, but a prediction may not.
+    # Without core tests the state may be in any basis, so only predictions must lie in [0, 1].
     what, values = ("its state", states) if has_tests else ("a prediction", predictions)
     for place in np.argwhere(np.abs(values - 0.5) > 0.5 + slack)[:1]:
         when, value = _after(system.alphabet, history[: place[0]]), told_apart(values[*place], 1)[0]

@@ -1,4 +1,4 @@
-"""Naming the slip behind a wrong PSR: undo each usual one, and see whether the PSR is then right.
+"""Finds the slip behind a wrong PSR, by undoing each common slip and checking the PSR again.
 
 A slip is undone in the arrays as the user gave them, and only then are the missing ones filled in.
 """
@@ -20,11 +20,12 @@ from psrviz.discovery.witness import Witness
 from psrviz.systems.sequences import Seq, Step
 
 NEAR_MISS, CLEAR_FIX = 2, 1 / 4
-"""Multiples of the tolerance. Almost any change could bring a near miss within the tolerance by
-luck. So if the error is below the first, undoing a slip must bring it below the second."""
+"""Multiples of the tolerance. If a PSR's error is below NEAR_MISS times the tolerance, almost any
+change could make it pass by luck. A slip is then reported only if undoing it brings the error below
+CLEAR_FIX times the tolerance."""
 
 SHOWN_ENTRIES = 6
-"""The entries of a vector that a message prints."""
+"""The most entries of a vector that a message prints."""
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,30 @@ class Attempt:
     tests: tuple[Seq, ...]
     """The user's core tests, if they gave any."""
     core: Callable[[], Core | None]
-    """Those tests with histories. It is a function because finding histories may take long."""
+    """Returns the core of those tests, or None if there are none. It is a function because finding
+    core histories may take a long time."""
     order: StepOrder
 
     @property
     def solved(self) -> tuple[str, ...]:
-        """The arrays that are solved for from the core, since the user gave nothing for them."""
+        """The names of the arrays that the user left out and that are solved for from the core."""
         covered = {key.replace("closing", "predict") for key in self.given.arrays}
         return tuple(k for k in Weights._fields if k not in covered and needs_core(self.given))
 
     def meaning(self, given: Parameters) -> Meaning:
+        """What the state should satisfy, given the core tests and the closing column of `given`."""
         return Meaning(self.tests, given.closing)
 
 
 def slips_in(
     attempt: Attempt, weights: Weights, accuracy: Accuracy, fault: Witness | StateFault
 ) -> tuple[tuple[Slip, ...], bool]:
-    """The slips that account for a fault, and whether one of them is a misreading of the model."""
+    """Return the slips that explain `fault`, and the value for `PsrCheck.misread`.
+
+    `weights` are the arrays of `attempt`, with the missing ones filled in. A slip explains the
+    fault if the PSR is right once the slip is undone, or is right for the system that the slip
+    gives.
+    """
     reference, given = attempt.reference, attempt.given
     if not all(np.isfinite(array).all() for array in (*weights, *given.arrays.values())):
         return (), False
@@ -62,46 +70,49 @@ def slips_in(
         accuracy = replace(accuracy, tolerance=CLEAR_FIX * tolerance)
 
     def is_right(reference: Reference, given: Parameters) -> bool:
-        # A slip that mends every sequence is worth naming, even if the basis is not the core's.
+        # If the fault was a wrong prediction, it is enough that the predictions become right.
+        # The state need not also hold the probabilities of the core tests.
         meaning = attempt.meaning(given) if isinstance(fault, StateFault) else Meaning()
-        mended = completed(reference, given, attempt.core)
-        return mended is not None and search(reference, mended, accuracy, meaning) is None
+        corrected = completed(reference, given, attempt.core)
+        return corrected is not None and search(reference, corrected, accuracy, meaning) is None
 
     slips: dict[Cause | None, Slip] = {}
     misread = False
-    for slip, mended in _undone(attempt, weights):
-        if slip.cause not in slips and is_right(reference, mended):
+    for slip, corrected in _corrections(attempt, weights):
+        if slip.cause not in slips and is_right(reference, corrected):
             slips[slip.cause] = slip
     for slip, other in misreadings.misreadings(reference.system):
         if slip.cause not in slips and is_right(Reference(other), given):
             slips[slip.cause], misread = slip, True
-    # Without an update, a wrong start fits too easily to end the search.
+    # If the user gave no `update`, a wrong start fits too easily. So when that is the only slip
+    # so far, keep looking for others.
     if slips and (given.update is not None or slips.keys() != {"wrong-start"}):
         return tuple(slips.values()), misread
-    found, core = tuple(slips.values()), attempt.core()
+    slips_so_far, core = tuple(slips.values()), attempt.core()
     backwards = core and _reversed_tests(core, given, accuracy)
     if backwards and backwards.cause not in slips:
-        return (*found, backwards), True
+        return (*slips_so_far, backwards), True
     for slip, other in misreadings.with_moves_transposed(reference.system):
         if is_right(Reference(other), given):
-            return (*found, slip), misread
+            return (*slips_so_far, slip), misread
     is_square = core and core.rank == len(core.tests) == len(core.histories)
-    if core and is_square and is_right(reference, _block_transposed(core, given)):
+    if core and is_square and is_right(reference, _undo_transposed_block(core, given)):
         sentence = (
             "Your code solves for m and M with the core block transposed. Its rows should be the "
             "histories, and its columns the tests."
         )
-        return (*found, Slip(None, sentence)), misread
-    return found, misread
+        return (*slips_so_far, Slip(None, sentence)), misread
+    return slips_so_far, misread
 
 
 def swapped_axes(keys: Sequence[str]) -> Slip:
+    """The slip of swapping the action and observation axes of the arrays named in `keys`."""
     sentence = f"It is right if the action and observation axes of {joined(keys)} are swapped."
     return Slip("swapped-axes", sentence)
 
 
-def _undone(attempt: Attempt, weights: Weights) -> Iterator[tuple[Slip, Parameters]]:
-    """Each slip in handling the arrays, with the arrays as they would be without it."""
+def _corrections(attempt: Attempt, weights: Weights) -> Iterator[tuple[Slip, Parameters]]:
+    """Yield each common slip in handling the arrays, with the user's arrays corrected for it."""
     given = attempt.given
     if given.update is not None:
         slip = Slip("transposed-update", "It is right if each M_ao is transposed.")
@@ -123,29 +134,34 @@ def _undone(attempt: Attempt, weights: Weights) -> Iterator[tuple[Slip, Paramete
         yield slip, replace(given, initial=start, predict=weights.predict)
 
 
-def _block_transposed(core: Core, given: Parameters) -> Parameters:
-    """The arrays as they would be if solved against the core block, and not its transpose."""
+def _undo_transposed_block(core: Core, given: Parameters) -> Parameters:
+    """Correct the user's arrays, assuming that they were solved with the core block transposed."""
     undo = np.linalg.solve(core.block, core.block.T)
-    mended = {
+    corrected = {
         key: undo @ array if key == "update" else array @ undo.T
         for key, array in given.arrays.items()
         if key != "initial"
     }
-    return given.replacing(mended)
+    return given.replacing(corrected)
 
 
 def _reversed_tests(core: Core, given: Parameters, accuracy: Accuracy) -> Slip | None:
-    """Whether the arrays solve ADL's equations with the steps of a test in the wrong order."""
+    """Return a slip if the arrays solve ADL's equations with a test's steps in the wrong order.
+
+    Two mistakes are tried: putting the new step after each core test instead of before it, and
+    reading every test backwards. Returns None if neither matches.
+    """
     system = core.system
     largest = max(np.abs(array).max() for array in given.arrays.values())
     rounding = float(accuracy.rounding(largest)) * len(core.tests)
     tolerance = 10 * EXACT + accuracy.tolerance + rounding
 
     def solves(tests: tuple[Seq, ...], extended: Callable[[Seq, Step], Seq]) -> bool:
+        """Whether the arrays fit `tests`, if `extended` is how a step is added to a test."""
         block, steps = core.beliefs @ system.outcomes(tests).T, system.alphabet.steps
 
-        def predicts(weights: Floats, wanted: Sequence[Seq]) -> bool:
-            entries = core.beliefs @ system.outcomes(wanted).T
+        def predicts(weights: Floats, target_tests: Sequence[Seq]) -> bool:
+            entries = core.beliefs @ system.outcomes(target_tests).T
             return np.allclose(block @ weights.reshape(len(tests), -1), entries, atol=tolerance)
 
         initial, predict, update = given.initial, given.predict, given.update
