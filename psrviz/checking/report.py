@@ -1,4 +1,4 @@
-"""What a check found, in words."""
+"""The report that `check` returns, and how its message is put together."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,12 +17,12 @@ from psrviz.systems.system import System
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What `check` found. It is true if all is right, so a test can assert it.
+    """The result of `check`. A report is truthy if the work passed, so a test can assert it.
 
     Attributes
     ----------
     ok : bool
-        Whether all that was given was checked, and is right.
+        Whether everything that you gave was checked, and is right.
     witness : list of [action, observation], or None
         A shortest sequence whose probability is wrong. For a function, the worst one.
     departures : list of (history, probability, divergence)
@@ -59,7 +59,7 @@ class Report:
         return self.message
 
     def __repr__(self) -> str:
-        """Only the first fault, since a failed assertion shows little."""
+        """Show only the first finding, since a failed assertion has little room for it."""
         first = self.findings[0]
         if first.ok and self.not_checked:
             return f"<{self.not_checked}>"
@@ -67,7 +67,10 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        """One for each part. Faults come first, and a fault with a slip before one without."""
+        """The finding for each part that was checked.
+
+        Faults come first, and among them those that a slip explains.
+        """
         parts = self.matrix, self.iterations, self.psr, self.core, self.function
         return sorted(
             (part.finding for part in parts if part), key=lambda one: (one.ok, not one.slips)
@@ -75,11 +78,12 @@ class Report:
 
     @property
     def ok(self) -> bool:
+        """Whether every part is right, and no array was left unchecked."""
         return self.findings[0].ok and not self.work.unread
 
     @property
     def not_checked(self) -> str:
-        """What was not read, if anything was not."""
+        """A sentence that lists the arrays that were not checked, or "" if there are none."""
         if not self.work.unread:
             return ""
         if set(self.work.unread) <= set(LABELS):
@@ -94,28 +98,31 @@ class Report:
 
     @property
     def witness(self) -> list[list[str]] | None:
-        found = [finding.witness for finding in self.findings if finding.witness]
-        return self.system.alphabet.pairs(min(found, key=len)) if found else None
+        """The shortest witness of any finding, as [action, observation] pairs, or None."""
+        witnesses = [finding.witness for finding in self.findings if finding.witness]
+        return self.system.alphabet.pairs(min(witnesses, key=len)) if witnesses else None
 
     @property
     def ranking(self) -> Departures | None:
-        """Of whichever part has one."""
-        found = (part.departures for part in (self.function, self.matrix) if part)
-        return next((each for each in found if each and each.ranked), None)
+        """The ranking of the worst histories, from the check of a function or of Z, or None."""
+        rankings = (part.departures for part in (self.function, self.matrix) if part)
+        return next((each for each in rankings if each and each.ranked), None)
 
     @property
     def departures(self) -> list[tuple[str, float, float]]:
+        """The worst histories, each as (history, probability, divergence in bits)."""
         write, ranked = self.system.alphabet.write, self.ranking.ranked if self.ranking else ()
         return [(write(each.history), each.probability, each.divergence) for each in ranked]
 
     @property
     def causes(self) -> list[Cause]:
+        """The identifiers of the slips that were found, without repeats."""
         slips = (slip for one in self.findings for slip in one.slips)
         return list(dict.fromkeys(slip.cause for slip in slips if slip.cause))
 
     @property
     def advice(self) -> str:
-        """Where to look, for a fault that no slip accounts for."""
+        """Hints on where to look for a fault that no slip explains."""
         hints = []
         if (
             self.psr
@@ -123,9 +130,11 @@ class Report:
             and not self.psr.finding.ok
         ):
             hints.append("Z and the core are right, so the fault is in solving for p, m and M.")
-        unsampled = self.witness and not self.function
-        unsampled = unsampled and not self.accuracy.tolerance and self.work.counts is None
-        if unsampled and not any(one.gross for one in self.findings):
+        judged_as_exact = self.witness and not self.function
+        judged_as_exact = (
+            judged_as_exact and not self.accuracy.tolerance and self.work.counts is None
+        )
+        if judged_as_exact and not any(one.gross for one in self.findings):
             hints.append(
                 "If it comes from samples or rounded numbers, give a tolerance or its counts."
             )
@@ -133,10 +142,12 @@ class Report:
 
     @property
     def message(self) -> str:
+        """The whole report as one text."""
         return " ".join(self.sentences)
 
     @property
     def sentences(self) -> list[str]:
+        """The message in parts: the faults, what was not checked, what is right, the tolerance."""
         parts = [(one.where, one.why, *one.rules) for one in self.findings if not one.ok]
         if parts and not (self.function or any(one.slips for one in self.findings)):
             parts.append((NO_SLIP, self.advice))
@@ -146,5 +157,5 @@ class Report:
         return [" ".join(filter(None, part)) for part in parts if any(part)]
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the dict that `psrviz check --json` prints."""
         return {key: getattr(self, key) for key in ("ok", "witness", "causes", "message")}

@@ -1,4 +1,4 @@
-"""`check`: reading a user's work, in whatever form it is given."""
+"""The public function `check`, which takes a user's work in any of its supported forms."""
 
 import os
 from collections.abc import Mapping
@@ -53,16 +53,18 @@ def check(
     Z : array [history, test], optional
         P(test | history), with NaN for a missing entry.
     histories, tests : list of sequences, optional
-        The labels of Z, unless it is a data frame.
+        The labels of Z's rows and columns. A data frame carries its own labels.
     core_tests, core_histories : list of sequences, optional
     initial : array [k], optional
-        The first state p. With `core_tests` it holds their probabilities; without, any basis does.
+        The initial state p. If you give `core_tests`, it must hold their probabilities. Otherwise
+        it may be in any basis.
     predict : array [a, o, k], optional
         P(o | h, a) = p · predict[a, o].
     update : array [a, o, k, k], optional
         The next state is p @ update[a, o], divided by that probability.
     closing : array [k], optional
-        In place of `predict`, which is then ``update @ closing``.
+        The closing column. You can give it in place of `predict`, which is then
+        ``update @ closing``.
     iterations : list of (core_tests, core_histories), optional
         The core chosen at each iteration of AD.
     actions, observations : list of str, optional
@@ -99,17 +101,19 @@ def check(
 
 
 def _function_report(system: System, work: System, tolerance: float | None) -> Report:
+    """Compare two systems, of which at least one is a function, within MOST_CALLS calls to each."""
     with ExitStack() as stack:
         for each in system, work:
             if isinstance(each, FunctionSystem):
                 stack.enter_context(each.answers.limited(MOST_CALLS, f"Checking {each.name}"))
-        found = check_function(system, work, tolerance)
-    standard = f"Judged by each step's probability, to within {found.allowed:.2g}."
-    nothing = Work(np.arange(len(system.alphabet.steps)).reshape(system.alphabet.shape))
-    return Report(system, nothing, Accuracy(tolerance or 0), standard, function=found)
+        result = check_function(system, work, tolerance)
+    standard = f"Judged by each step's probability, to within {result.allowed:.2g}."
+    empty_work = Work(np.arange(len(system.alphabet.steps)).reshape(system.alphabet.shape))
+    return Report(system, empty_work, Accuracy(tolerance or 0), standard, function=result)
 
 
 def _fields(work: Any) -> dict[str, Any]:
+    """Convert the `work` argument of `check` to a dict with the keys of a file."""
     if work is None or isinstance(work, Mapping):
         return dict(work or {})
     if isinstance(work, str | os.PathLike):

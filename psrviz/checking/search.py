@@ -1,4 +1,4 @@
-"""The witness search, for parameters in any basis and of any accuracy.
+"""Searches for a sequence on which a user's PSR is wrong, in any basis and at any accuracy.
 
 The error of a prediction is linear in the pair (system's state, PSR's state). So the search goes
 breadth first, and does not extend a history whose pair is a combination of earlier pairs, as in
@@ -22,46 +22,53 @@ from psrviz.systems.sequences import Seq
 from psrviz.systems.system import System
 
 EXACT = 1e-7
-"""A probability. Exact work may miss a prediction by this much, plus its amplified rounding."""
+"""The error allowed in a predicted probability of exact work, before rounding is allowed for."""
 
 ROUNDINGS_PER_WEIGHT = 300
-"""The relative error allowed in a weight, in units of the floats' precision. Solving against a
-core block of moderate condition loses about this much."""
+"""The relative error allowed in a weight, in multiples of the machine epsilon. Solving against a
+moderately conditioned core block loses about this much."""
 
 FEWEST_ROUNDINGS, ROUNDING_CAP = 10, 1e-9
-"""In single precision that allowance would hide real faults. So it is capped at this relative
-error, but is never less than FEWEST_ROUNDINGS units."""
+"""Limits on the allowance of ROUNDINGS_PER_WEIGHT, which would hide real faults in single
+precision. It is capped at a relative error of ROUNDING_CAP, but is never less than FEWEST_ROUNDINGS
+times the machine epsilon."""
 
 MOST_FROM_ROUNDING = 1e-5
-"""A probability. Rounding excuses no larger error in a sequence, however large the weights are."""
+"""The largest error in a sequence's probability that is put down to rounding in double precision,
+however large the weights are."""
 
 DIGIT_ERRORS = 5
-"""The error allowed in a weight that was printed with few digits, in halves of its last digit."""
+"""The error allowed in a weight that was printed with few digits, in multiples of half a unit in
+its last place."""
 
 MOST_FROM_DIGITS = 3e-3
-"""A probability. Dropped digits excuse no larger error in a sequence."""
+"""The largest error in a sequence's probability that is put down to dropped digits."""
 
 ERROR_DRAWS = 8
-"""The random perturbations that estimate how far dropped digits have moved a state. A single one
-too often comes out small by chance."""
+"""The number of random perturbations used to estimate how far dropped digits have moved a state. A
+single perturbation too often comes out small by chance."""
 
 LOST = 0.01
-"""A share of the state's size. If rounding may have moved the state this far, its later
-predictions prove nothing, so its history is not extended."""
+"""A history is not extended once its state's estimated rounding error exceeds this fraction of the
+initial state's largest entry, since later predictions would prove nothing."""
 
 MAX_COEFFICIENT = 300
-"""A pair is extended if writing it in terms of the earlier ones needs larger coefficients."""
+"""A history is extended if writing its pair of states in terms of the earlier pairs needs
+coefficients whose norm is above this."""
 
 NEGLIGIBLE = 1e-12
-"""A vector's part outside the span is taken for rounding if it is shorter than this."""
+"""A vector's component outside the span is treated as rounding error if it is shorter than this."""
 
 TIE = 1e-6
-"""Scores within this share of the best are equal, and the first wins on every machine."""
+"""Scores within this fraction of the best count as tied. The first of them is chosen, so that every
+machine gives the same result."""
 
 
 class Weights(NamedTuple):
+    """The three arrays of a PSR whose state has k entries."""
+
     initial: Floats
-    """[k]: p."""
+    """[k]: the state p at the start."""
     predict: Floats
     """[a, o, k]: P(o | h, a) = p(h) · predict[a, o]."""
     update: Floats
@@ -69,33 +76,43 @@ class Weights(NamedTuple):
 
 
 class Meaning(NamedTuple):
-    """What the user says of the state itself, which right predictions do not guarantee."""
+    """Conditions on the user's state, which a PSR can break even if it predicts correctly."""
 
     tests: tuple[Seq, ...] = ()
-    """If there are any, entry j of the state is P(tests[j] | h)."""
+    """The user's core tests, if they gave any. Entry j of the state must be P(tests[j] | h)."""
     closing: Floats | None = None
     """The user's closing vector, if they gave one. Its product with a state must be 1."""
 
 
 class StateFault(NamedTuple):
-    """A history after which the state does not have its `Meaning`."""
+    """A history after which the user's state breaks a condition of its `Meaning`."""
 
     history: Seq
     test: Seq
     """The core test whose entry is wrong, or the empty test if it is the closing column."""
     true: float
+    """P(test | history) in the true system."""
     theirs: float
+    """The value that the user's state gives for it."""
 
 
 class ApproximateBasis:
-    """A vector is added when writing it in terms of the others would need large coefficients."""
+    """An approximate basis, which grows as vectors are offered to it.
+
+    A vector is added when writing it in terms of the earlier ones would need large coefficients.
+    """
 
     def __init__(self, size: int) -> None:
         self.whitening = np.eye(size) / (NEGLIGIBLE * MAX_COEFFICIENT)
-        """|whitening @ x| is the norm of the smallest coefficients that give x."""
+        """|whitening @ x| is the norm of the smallest coefficients that give x from the vectors
+        added so far. Any remainder outside their span counts as a very large coefficient."""
 
     def add(self, vectors: Floats, limit: float) -> list[int]:
-        """Add those that need coefficients past the limit, worst first. Returns their indices."""
+        """Add the rows of `vectors` that need coefficients of norm above `limit`.
+
+        The row that needs the largest is added first, and the rest are then measured again. Returns
+        the indices of the added rows, in increasing order.
+        """
         images, kept = vectors @ self.whitening.T, []
         while (lengths := np.sqrt(np.vecdot(images, images))).max() > limit:
             kept.append(i := int(np.argmax(lengths >= lengths.max() * (1 - TIE))))
@@ -113,10 +130,11 @@ class Reference:
     def __init__(self, system: System) -> None:
         self.system = system
         self.one_step = system.one_step.reshape(-1, system.size)
+        """[step, state]: the outcome vector of each one-step test."""
 
     @cached_property
     def stacked(self) -> Any:
-        """Each G[a, o], transposed, one above the other."""
+        """The transposes of all G[a, o], one above the other, as a dense or sparse matrix."""
         system, size = self.system, self.system.size
         if isinstance(system, Pomdp):
             arcs = system.arcs
@@ -128,51 +146,68 @@ class Reference:
 
 
 class _Node(NamedTuple):
+    """A history in the search's queue, with the system's state and the user's after it."""
+
     history: Seq
     before: float
     """P(history), leaving out any step that is impossible."""
     state: Floats
+    """The true system's state."""
     theirs: Floats
-    """The user's state in the first row, and random estimates of its error in the others."""
+    """[1 + draw, k]: the user's state in row 0, and random estimates of its error in the rest."""
 
 
 def search(
     reference: Reference, weights: Weights, accuracy: Accuracy, meaning: Meaning | None = None
 ) -> Witness | StateFault | None:
-    """A shortest sequence whose probability is wrong; failing that, the first wrong state."""
+    """Return a shortest sequence to which the PSR gives the wrong probability.
+
+    If there is none, return the first history after which the state breaks `meaning`. If there is
+    none of those either, the PSR is right and the result is None.
+    """
     with np.errstate(all="ignore"):
         return _Search(reference, weights, accuracy, meaning or Meaning()).run()
 
 
 class _Search:
+    """One breadth-first search over pairs of the system's state and the user's.
+
+    The methods take a batch of histories as three arrays, which stack the fields of `_Node`:
+    `history_probs` is [history], `states` is [history, state], and `user_states` is
+    [history, 1 + draw, k].
+    """
+
     def __init__(
         self, reference: Reference, weights: Weights, accuracy: Accuracy, meaning: Meaning
     ) -> None:
         self.reference, self.system, self.accuracy = reference, reference.system, accuracy
         self.initial, size = weights.initial, len(weights.initial)
+        # `predict` is [k, step] and `update` is [k, step × k], so one product covers every step.
         self.predict = weights.predict.reshape(-1, size).T
         self.update = weights.update.reshape(-1, size, size).transpose(1, 0, 2).reshape(size, -1)
         precision = accuracy.precision
-        noise = min(
+        rtol = min(
             ROUNDINGS_PER_WEIGHT * precision, max(FEWEST_ROUNDINGS * precision, ROUNDING_CAP)
         )
-        self.excused = (
-            MOST_FROM_DIGITS if accuracy.rounded else max(MOST_FROM_ROUNDING, 100 * noise)
-        )
+        # The largest error in a sequence's probability that is put down to rounding.
+        self.excused = MOST_FROM_DIGITS if accuracy.rounded else max(MOST_FROM_ROUNDING, 100 * rtol)
 
         def errors(magnitudes: Floats) -> Floats:
+            """The error allowed in weights of these magnitudes."""
             # A test's weights are solved for together, so each is only as accurate as the largest.
-            return noise * magnitudes.max(axis=0) + DIGIT_ERRORS * accuracy.rounding(magnitudes)
+            return rtol * magnitudes.max(axis=0) + DIGIT_ERRORS * accuracy.rounding(magnitudes)
 
         self.update_errors = errors(np.abs(weights.update).max(axis=(0, 1)))
         self.predict_errors = errors(np.abs(self.predict).max(axis=1))
         draws = ERROR_DRAWS if accuracy.rounded else 1
+        # [draw, step, k]: standard normal factors that turn error sizes into random perturbations.
         self.signs = np.random.default_rng(0).standard_normal((draws, len(self.predict.T), size))
         self.initial_errors = self.signs[:, 0] * errors(np.abs(self.initial))
+        # The scale of the user's states, which is arbitrary because any basis is allowed.
         self.unit = np.abs(self.initial).max() or 1.0
         self.basis = ApproximateBasis(self.system.size + size)
 
-        # Column j of `readout` takes the user's state to what it says of P(self.tests[j] | h).
+        # Column j of `readout` maps the user's state to its value for P(self.tests[j] | h).
         self.tests, self.readout = meaning.tests, np.eye(size, len(meaning.tests))
         if meaning.closing is not None:
             self.tests += ((),)
@@ -181,90 +216,116 @@ class _Search:
         self.readout_errors = errors(np.abs(self.readout).max(axis=1, initial=0))
 
     def run(self) -> Witness | StateFault | None:
-        start, theirs = self.system.start[None], np.array([[self.initial, *self.initial_errors]])
-        if witness := self._wrong([()], np.ones(1), start, theirs):
+        """Run the search. The result is as described in `search`."""
+        start = self.system.start[None]
+        user_states = np.array([[self.initial, *self.initial_errors]])
+        if witness := self._worst_wrong_step([()], np.ones(1), start, user_states):
             return witness
-        self._kept(np.ones(1), start, theirs)
-        queue = deque([_Node((), 1.0, start[0], theirs[0])])
-        impossible: Witness | None = None
+        self._add_to_basis(np.ones(1), start, user_states)
+        queue = deque([_Node((), 1.0, start[0], user_states[0])])
+        impossible_witness: Witness | None = None
         state_fault: StateFault | None = None
         while queue:
             node = queue.popleft()
-            if impossible and len(node.history) + 2 > len(impossible.sequence):
+            if impossible_witness and len(node.history) + 2 > len(impossible_witness.sequence):
                 break
-            # The pairs that are extended span all the others, so only their states need a look.
+            # The pairs that are extended span all the others, so only they need checking.
             state_fault = state_fault or self._wrong_state(node)
             histories = [(*node.history, step) for step in self.system.alphabet.steps]
-            before, states, theirs = self._children(node)
-            if witness := self._wrong(histories, before, states, theirs):
-                # A witness that can happen is easier to follow, so finish this length to find one.
+            history_probs, states, user_states = self._children(node)
+            if witness := self._worst_wrong_step(histories, history_probs, states, user_states):
+                # A witness that the system can produce is easier to understand. So if this one is
+                # impossible, keep it in reserve and search the other sequences of its length.
                 if witness.system > self.system.floor:
                     return witness
-                impossible = impossible or witness
-            elif not impossible:
-                kept = self._kept(before, states, theirs)
+                impossible_witness = impossible_witness or witness
+            elif not impossible_witness:
+                kept = self._add_to_basis(history_probs, states, user_states)
                 queue.extend(
-                    _Node(histories[i], before[i], states[i], theirs[i].copy()) for i in kept
+                    _Node(histories[i], history_probs[i], states[i], user_states[i].copy())
+                    for i in kept
                 )
-        return impossible or state_fault
+        return impossible_witness or state_fault
 
     def _children(self, node: _Node) -> tuple[Floats, Floats, Floats]:
-        """The fields of a node for every next step.
+        """Return (history_probs, states, user_states) for every one-step extension of `node`.
 
-        An impossible step is followed too, undivided, since all that comes after it must get 0.
+        Both states are divided by the step's true probability. An impossible step is followed too,
+        without that division, since the PSR must give 0 to every sequence that continues it.
         """
         probabilities = self.reference.one_step @ node.state
         possible = probabilities > self.system.floor
         divisors = np.where(possible, probabilities, 1)[:, None]
         states = (self.reference.stacked @ node.state).reshape(len(probabilities), -1)
-        theirs = (node.theirs @ self.update).reshape(len(node.theirs), len(probabilities), -1)
-        theirs[1:] += self.signs * (np.abs(node.theirs[0]) @ self.update_errors)
+        user_states = (node.theirs @ self.update).reshape(len(node.theirs), len(probabilities), -1)
+        user_states[1:] += self.signs * (np.abs(node.theirs[0]) @ self.update_errors)
         states *= possible[:, None] / divisors
-        return node.before * divisors[:, 0], states, (theirs / divisors).swapaxes(0, 1)
+        return node.before * divisors[:, 0], states, (user_states / divisors).swapaxes(0, 1)
 
-    def _wrong(
-        self, histories: list[Seq], before: Floats, states: Floats, theirs: Floats
+    def _worst_wrong_step(
+        self, histories: list[Seq], history_probs: Floats, states: Floats, user_states: Floats
     ) -> Witness | None:
-        """The worst next step after any of these histories, if it is wrong."""
-        truth, predicted = states @ self.reference.one_step.T, theirs[:, 0] @ self.predict
+        """Return a witness for the worst wrong prediction of a next step, or None if all pass.
+
+        Errors are weighted by the history's probability, and steps that can happen are preferred.
+        """
+        truth, predicted = states @ self.reference.one_step.T, user_states[:, 0] @ self.predict
         gaps = np.abs(truth - predicted)
         if np.all(gaps <= EXACT):
             return None
-        allowed = self._allowed(before, theirs, self.predict, self.predict_errors)
+        allowed = self._allowed_error(history_probs, user_states, self.predict, self.predict_errors)
         wrong = (gaps > allowed) | ~np.isfinite(gaps)
         if not wrong.any():
             return None
         possible = wrong & (truth > self.system.floor)
-        joint = np.nan_to_num(gaps * before[:, None], nan=np.inf, posinf=1e300)
+        joint = np.nan_to_num(gaps * history_probs[:, None], nan=np.inf, posinf=1e300)
         scores = np.where(possible if possible.any() else wrong, joint, -1)
         i, j = np.argwhere(scores >= scores.max() * (1 - TIE))[0]
         sequence = (*histories[i], self.system.alphabet.steps[j])
-        return Witness(sequence, float(truth[i, j]), float(predicted[i, j]), float(before[i]))
+        return Witness(
+            sequence, float(truth[i, j]), float(predicted[i, j]), float(history_probs[i])
+        )
 
     def _wrong_state(self, node: _Node) -> StateFault | None:
+        """Return the worst entry of the node's state if it breaks the `Meaning`, or else None."""
         if not self.tests:
             return None
         truth, claimed = self.outcomes @ node.state, node.theirs[0] @ self.readout
-        before, theirs = np.array([node.before]), node.theirs[None]
+        history_probs, user_states = np.array([node.before]), node.theirs[None]
         gaps = np.nan_to_num(np.abs(truth - claimed), nan=np.inf)
-        if gaps.max() <= self._allowed(before, theirs, self.readout, self.readout_errors):
+        if gaps.max() <= self._allowed_error(
+            history_probs, user_states, self.readout, self.readout_errors
+        ):
             return None
         j = int(np.argmax(gaps >= gaps.max() * (1 - TIE)))
         return StateFault(node.history, self.tests[j], float(truth[j]), float(claimed[j]))
 
-    def _allowed(self, before: Floats, theirs: Floats, weights: Floats, errors: Floats) -> Floats:
-        """[history, 1]: how far `state @ weights` may be from the truth after each history."""
-        from_state = np.abs(theirs[:, 1:] @ weights).max(axis=(1, 2))
-        rounding = np.fmin(from_state + np.abs(theirs[:, 0]) @ errors, self.excused / before)
-        return (EXACT + rounding + self.accuracy.tolerance / before)[:, None]
+    def _allowed_error(
+        self, history_probs: Floats, user_states: Floats, weights: Floats, errors: Floats
+    ) -> Floats:
+        """[history, 1]: how far `user's state @ weights` may be from the truth after each history.
 
-    def _kept(self, before: Floats, states: Floats, theirs: Floats) -> list[int]:
-        """The indices of the pairs that join the basis, and so are extended."""
-        pairs = np.hstack([states, theirs[:, 0] / self.unit])
+        `errors` is [k], the error allowed in each row of `weights`.
+        """
+        from_state = np.abs(user_states[:, 1:] @ weights).max(axis=(1, 2))
+        rounding = np.fmin(
+            from_state + np.abs(user_states[:, 0]) @ errors, self.excused / history_probs
+        )
+        return (EXACT + rounding + self.accuracy.tolerance / history_probs)[:, None]
+
+    def _add_to_basis(
+        self, history_probs: Floats, states: Floats, user_states: Floats
+    ) -> list[int]:
+        """Offer each pair of states to the basis, and return the indices of those added.
+
+        Only the histories of those pairs are extended.
+        """
+        pairs = np.hstack([states, user_states[:, 0] / self.unit])
         pairs /= np.maximum(np.abs(pairs).max(axis=1, keepdims=True), 1)
-        pairs[np.abs(theirs[:, 1:]).max(axis=(1, 2)) > LOST * self.unit] = 0
+        pairs[np.abs(user_states[:, 1:]).max(axis=(1, 2)) > LOST * self.unit] = 0
         if self.accuracy.tolerance:
-            # A tolerance is on whole sequences, so each pair is weighed by its probability. Errors
-            # may reach the tolerance, so a coefficient above 1 could carry them past it.
-            return self.basis.add(pairs * before[:, None], 1)
+            # A tolerance applies to whole sequences, so each pair is weighted by its history's
+            # probability. The limit is 1 because an earlier pair's error may be as large as the
+            # tolerance, and a larger coefficient could multiply it past the tolerance.
+            return self.basis.add(pairs * history_probs[:, None], 1)
         return self.basis.add(pairs, MAX_COEFFICIENT)

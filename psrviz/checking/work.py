@@ -14,6 +14,7 @@ from psrviz.systems.names import Names, as_name
 from psrviz.systems.sequences import Alphabet, Seq
 
 PARAMETERS = ("initial", "predict", "update", "closing")
+"""The keys that hold the arrays of a PSR."""
 KEYS = ("Z", "core_tests", "core_histories", *PARAMETERS, "iterations")
 """The keys that hold work to be checked."""
 
@@ -24,29 +25,44 @@ SETTINGS = ("counts", "actions", "observations")
 """The keys that say how to read and judge the rest."""
 
 MAX_SEQUENCES, MAX_CORE, MAX_STEPS = 100_000, 1_500, 2_000_000
-"""The most rows or columns of a Z, tests or histories of a core, and steps in all the sequences of
-one list. They bound the memory that a check takes."""
+"""Limits that bound the memory of a check. MAX_SEQUENCES is for the rows or the columns of a Z,
+MAX_CORE for the tests or the histories of a core, and MAX_STEPS for the total number of steps in
+any one of those lists."""
 
 StepOrder = Ints
-"""[a, o] in the user's order: the index of that step among the system's `alphabet.steps`."""
+"""An array [a, o], indexed in the user's order of actions and observations. Each entry is the index
+of that step in the system's `alphabet.steps`."""
+
+
+_TYPO_SIMILARITY = 0.8
+"""An unknown key is refused as a misspelling if it is at least this similar to one of KEYS, on
+difflib's scale from 0 to 1."""
 
 
 class UserCore(NamedTuple):
+    """The core tests and core histories that a user gave. Either may be empty."""
+
     tests: tuple[Seq, ...]
     histories: tuple[Seq, ...]
 
 
 @dataclass(frozen=True)
 class UserZ:
+    """A user's Z, with the labels of its rows and columns."""
+
     histories: tuple[Seq, ...]
     tests: tuple[Seq, ...]
     values: Floats
-    """NaN where an entry is missing."""
+    """[history, test]: P(test | history), or NaN where an entry is missing."""
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """A PSR in any basis, laid out as in a saved file. Any part may be missing."""
+    """The arrays of a user's PSR, in any basis. Each is None if the user left it out.
+
+    `initial` and `closing` are [k], `predict` is [a, o, k] and `update` is [a, o, k, k], where k is
+    `size`.
+    """
 
     initial: Floats | None
     predict: Floats | None
@@ -54,24 +70,29 @@ class Parameters:
     closing: Floats | None
     size: int
     swapped: tuple[str, ...] = ()
-    """The arrays whose shape was [observation, action]. They are held with the axes exchanged."""
+    """The names of the arrays whose shape began with [observation, action]. They are stored here
+    with those axes exchanged."""
 
     @property
     def arrays(self) -> dict[str, Floats]:
-        """Those that were given, by key."""
+        """The arrays that the user gave, by name."""
         return {key: array for key in PARAMETERS if (array := getattr(self, key)) is not None}
 
     def replacing(self, arrays: Mapping[str, Any]) -> "Parameters":
+        """Return a copy with the named arrays replaced."""
         return replace(self, **arrays)
 
 
 @dataclass(frozen=True)
 class Work:
+    """Everything that a user gave to be checked. It is falsy if there is nothing to check."""
+
     order: StepOrder
     z: UserZ | None = None
     core: UserCore | None = None
     parameters: Parameters | None = None
     iterations: tuple[UserCore, ...] = ()
+    """The core that the user chose at each iteration of AD."""
     counts: Floats | None = None
     """The trials behind each entry of Z, or one number for all."""
     precision: float = EPSILON
@@ -84,7 +105,7 @@ class Work:
 
 
 def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The keys that have a value, with those under `psr` brought to the top."""
+    """Return `fields` without its None values, and with the keys under `psr` moved to the top."""
     given = {str(key): value for key, value in fields.items() if value is not None}
     nested = given.pop("psr", None)
     if nested is None:
@@ -98,14 +119,17 @@ def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def work_from(alphabet: Alphabet, fields: Mapping[str, Any]) -> Work:
-    """Read the keys of a file, or the arguments of `check`."""
+    """Build a `Work` from the keys of a file or the arguments of `check`.
+
+    Raises InputError if a key looks misspelled, a value is malformed, or there is nothing to check.
+    """
     given = flattened(fields)
-    read = {*KEYS, *SETTINGS, *OUR_OWN, *(LABELS if "Z" in given else ())}
-    unknown = [key for key in given if key not in read]
+    known_keys = {*KEYS, *SETTINGS, *OUR_OWN, *(LABELS if "Z" in given else ())}
+    unknown = [key for key in given if key not in known_keys]
     for key in unknown:
-        meant = {known.lower(): known for known in KEYS if known not in given}
-        for close in get_close_matches(key.lower(), meant, n=1, cutoff=0.8):
-            raise InputError(f"Unknown key {quoted(key)}. Did you mean '{meant[close]}'?")
+        absent_keys = {known.lower(): known for known in KEYS if known not in given}
+        for close in get_close_matches(key.lower(), absent_keys, n=1, cutoff=_TYPO_SIMILARITY):
+            raise InputError(f"Unknown key {quoted(key)}. Did you mean '{absent_keys[close]}'?")
     order = _Order(alphabet, given.get("actions"), given.get("observations"))
     core = order.core(given)
     iterations, unread_in_iterations = _iterations(order, given.get("iterations", ()))
@@ -126,6 +150,10 @@ def work_from(alphabet: Alphabet, fields: Mapping[str, Any]) -> Work:
 
 
 def with_counts(work: Work, given: Any) -> Work:
+    """Return `work` with `given` as its counts of trials, or unchanged if `given` is None.
+
+    `given` is one number, one number for each row of Z, or an array of Z's shape.
+    """
     if given is None:
         return work
     counts, shape = _array(given, "counts"), work.z.values.shape if work.z else ()
@@ -138,7 +166,11 @@ def with_counts(work: Work, given: Any) -> Work:
 
 
 class _Order:
-    """The user's order of actions and observations, which indices and arrays follow."""
+    """Translates from the user's order of actions and observations to the system's.
+
+    `actions[i]` is the system's index of the user's action i, and `observations` is the same for
+    observations. `alphabet` has the names in the user's order.
+    """
 
     def __init__(self, alphabet: Alphabet, actions: Any, observations: Any) -> None:
         self.actions = _positions("action", actions, alphabet.actions)
@@ -149,35 +181,40 @@ class _Order:
         )
 
     def sequences(self, given: Any, key: str, most: int) -> tuple[Seq, ...]:
+        """Parse a list of at most `most` sequences. `key` names the list in error messages."""
         if not np.iterable(given) or isinstance(given, Mapping):
             raise InputError(f"{key} must be a list of sequences, not {quoted(repr(given))}.")
-        found, steps = list[Seq](), 0
+        parsed, steps = list[Seq](), 0
         try:
-            for one in self._parsed(given):
-                if len(found) == most or (steps := steps + len(one)) > MAX_STEPS:
+            for sequence in self._parsed(given):
+                if len(parsed) == most or (steps := steps + len(sequence)) > MAX_STEPS:
                     raise InputError(
                         f"The limit is {most:,} sequences of {MAX_STEPS:,} steps in all."
                     )
-                found.append(tuple((self.actions[a], self.observations[o]) for a, o in one))
+                parsed.append(tuple((self.actions[a], self.observations[o]) for a, o in sequence))
         except InputError as error:
-            raise InputError(f"In {key}, at number {len(found) + 1}: {error}") from None
-        return tuple(found)
+            raise InputError(f"In {key}, at number {len(parsed) + 1}: {error}") from None
+        return tuple(parsed)
 
     def core(self, given: Mapping[str, Any]) -> UserCore:
+        """Parse the `core_tests` and `core_histories` of `given`."""
         keys = "core_tests", "core_histories"
         return UserCore(*(self.sequences(given.get(key, ()), key, MAX_CORE) for key in keys))
 
     def by_step(self, array: Floats) -> Floats:
-        """An array [a, o, …], moved from the user's order to the system's."""
+        """Reorder an array [a, o, …] from the user's order of steps to the system's."""
         return array[np.argsort(self.actions)][:, np.argsort(self.observations)]
 
     def _parsed(self, given: Iterable[Any]) -> Iterable[Seq]:
         if isinstance(given, str):
             return self.alphabet.parse_list(given)
-        return (self.alphabet.parse(self._unlabelled(one)) for one in given)
+        return (self.alphabet.parse(self._normalised_label(one)) for one in given)
 
-    def _unlabelled(self, written: Any) -> Any:
-        """A downloaded Z marks its labels with h: and t:, and people write ∅ in many ways."""
+    def _normalised_label(self, written: Any) -> Any:
+        """Strip the prefix h: or t: that the labels of a downloaded Z have.
+
+        The various ways of writing the empty sequence all become "".
+        """
         if not isinstance(written, str) or written in self.alphabet.observations:
             return written
         text = written.strip()
@@ -186,6 +223,7 @@ class _Order:
 
 
 def _positions(kind: str, given: Any, ours: tuple[str, ...]) -> list[int]:
+    """Return the index in `ours` of each name in `given`, which must list every name once."""
     if given is None:
         return list(range(len(ours)))
     names = given if np.iterable(given) and not isinstance(given, str) else [given]
@@ -214,12 +252,14 @@ def _are_equal(one: Any, other: Any) -> bool:
 
 
 def _precision(given: Any) -> float:
+    """The machine epsilon of an array's floats, and never less than that of doubles."""
     dtype = getattr(given, "dtype", None)
     is_float = isinstance(dtype, np.dtype) and dtype.kind == "f"
     return max(float(np.finfo(dtype).eps), EPSILON) if is_float else EPSILON
 
 
 def _z(order: _Order, given: Mapping[str, Any]) -> UserZ:
+    """Read Z and its labels. The keys `histories` and `tests` override a data frame's labels."""
     values = _array(given["Z"], "Z")
     labels = dict(zip(("histories", "tests"), getattr(given["Z"], "axes", ()), strict=False))
     labels |= {key: given[key] for key in ("histories", "tests") if key in given}
@@ -236,9 +276,13 @@ def _z(order: _Order, given: Mapping[str, Any]) -> UserZ:
 
 
 def _parameters(order: _Order, given: Mapping[str, Any], core_size: int) -> Parameters:
+    """Read the arrays of a PSR, check their shapes, and put their steps in the system's order.
+
+    `core_size` is the number of core tests. If it is 0, the state's size is taken from the arrays.
+    """
     arrays = {key: _array(given[key], key) for key in PARAMETERS if key in given}
     for key in arrays.keys() & {"initial", "closing"}:
-        arrays[key] = np.atleast_1d(arrays[key].squeeze())  # a column will do
+        arrays[key] = np.atleast_1d(arrays[key].squeeze())  # accept a row or a column matrix
     k = core_size or np.atleast_1d(next(iter(arrays.values()))).shape[-1] or 1
     steps, swapped = order.alphabet.shape, []
     expected = {"initial": (k,), "closing": (k,), "predict": (*steps, k), "update": (*steps, k, k)}
@@ -259,17 +303,23 @@ def _parameters(order: _Order, given: Mapping[str, Any], core_size: int) -> Para
 
 
 def _iterations(order: _Order, given: Any) -> tuple[tuple[UserCore, ...], list[str]]:
-    """Each iteration's core, and the names of any other arrays that the iterations hold."""
+    """Return each iteration's core, and the names of any unchecked arrays in the iterations."""
     cores, unread, keys = [], list[str](), ("core_tests", "core_histories")
-    for one in given if np.iterable(given) else [given]:
-        if isinstance(one, tuple | list) and len(one) == 2:
-            one = dict(zip(keys, one, strict=True))
-        if isinstance(one, Mapping) and one.keys() >= set(keys):
-            cores.append(order.core(one))
-            others = (key for key in one if key not in keys)
-            unread += (f"iterations.{k}" for k in others if holds_work(one[k], order.alphabet))
-        elif not (isinstance(one, Mapping) and "rank" in one and one.keys().isdisjoint(keys)):
+    for iteration in given if np.iterable(given) else [given]:
+        if isinstance(iteration, tuple | list) and len(iteration) == 2:
+            iteration = dict(zip(keys, iteration, strict=True))
+        if isinstance(iteration, Mapping) and iteration.keys() >= set(keys):
+            cores.append(order.core(iteration))
+            others = (key for key in iteration if key not in keys)
+            unread += (
+                f"iterations.{k}" for k in others if holds_work(iteration[k], order.alphabet)
+            )
+        elif not (
+            isinstance(iteration, Mapping)
+            and "rank" in iteration
+            and iteration.keys().isdisjoint(keys)
+        ):
             raise InputError("Each of the iterations needs its core_tests and core_histories.")
-        elif not one.keys() >= ITERATION_SUMMARY:
+        elif not iteration.keys() >= ITERATION_SUMMARY:
             unread.append("iterations")
     return tuple(cores), list(dict.fromkeys(unread))
