@@ -49,8 +49,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """
     fields: dict[str, Any] = {}
     for key, value in pairs:
-        if fields.setdefault(key, value) != value:
+        if key in fields and fields[key] != value:
             raise InputError(f"The key {quoted(key)} is given twice.")
+        fields[key] = value
     return fields
 
 

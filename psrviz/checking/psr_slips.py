@@ -94,7 +94,7 @@ def slips_in(
         return (*slips_so_far, backwards), True
     for slip, other in misreadings.with_moves_transposed(reference.system):
         if is_right(Reference(other), given):
-            return (*slips_so_far, slip), misread
+            return (*slips_so_far, slip), True
     is_square = core and core.rank == len(core.tests) == len(core.histories)
     if core and is_square and is_right(reference, _undo_transposed_block(core, given)):
         sentence = (

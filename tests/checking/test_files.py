@@ -40,6 +40,7 @@ def command(tmp_path, data, *flags):
 RIGHT = {
     "a saved PSR": RUN.psr.to_json(),
     "parameters at the top": json.dumps(SAVED["psr"]),
+    "a NaN beside the work": json.dumps(SAVED["psr"] | {"loss": float("nan")}),
     "a byte-order mark": json.dumps(SAVED).encode("utf-8-sig"),
     "tests alone": json.dumps({"core_tests": ["listen hear-left", "open-left hear-left"]}),
     "npz, with tests as text": npz(core_tests=["Lhl", "Lhr"], **SAVED["psr"]),
