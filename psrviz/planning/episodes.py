@@ -47,6 +47,7 @@ def acted_steps(world: Model, policy: Policy, count: int, seed: int) -> Steps:
     rng, absorbing = np.random.default_rng(seed), _absorbing_states(world)
     uniform, start_uniform = rng.random((count + 1, 1)), rng.random((count, 1))
     start_uniform[0] = uniform[0]
+    reset_uniform = rng.random((count, 1))
 
     def move(source: int, action: int, number: Floats) -> tuple[Ints, int]:
         """Sample an arc with the random `number`, and return ([observation], next state)."""
@@ -61,7 +62,7 @@ def acted_steps(world: Model, policy: Policy, count: int, seed: int) -> Steps:
             hidden = int(draw(world.start[None], start_uniform[time])[0])
             state = policy.model.start[None]
             if reset is not None:
-                observation, hidden = move(hidden, reset, start_uniform[time])
+                observation, hidden = move(hidden, reset, reset_uniform[time])
                 state = pairing.first_states()[world.first.observations == observation[0]]
                 first_observation = names[observation[0]]
         action = int(pairing.actions[choice := policy.act(state)][0])

@@ -1,6 +1,7 @@
 """The Act page's views say what the plan found."""
 
 import json
+from collections import Counter
 
 import gymnasium
 import numpy as np
@@ -129,6 +130,25 @@ def test_an_episode_ends_and_the_next_one_starts():
         map(str, steps.hidden[starts])
     )
     assert set(steps.hidden[starts]) == {0, 2}
+
+
+def test_the_start_and_its_first_observation_are_drawn_independently(tmp_path):
+    (coins := tmp_path / "coins.pomdp").write_text(
+        """# episode begins with: begin
+        # episode ends with: over
+        discount: 0.9
+        states: a b
+        actions: look begin
+        observations: heads tails over
+        T: * identity
+        O: look : * : over 1
+        O: begin : * 0.5 0.5 0
+        R: look : * : * : * 1"""
+    )
+    run = plan(coins)
+    steps = acted_steps(run.world, run.policies["belief"], 800, 0)
+    pairs = Counter(zip(steps.hidden, steps.first_observations, strict=True))
+    assert list(pairs.values()) == pytest.approx([200] * 4, abs=50)
 
 
 def test_a_psr_in_any_layout_that_check_takes_is_planned_on():
