@@ -127,6 +127,32 @@ def test_a_log_that_always_follows_the_cue_does_not_credit_the_other_action():
     assert earned(TMaze(0), plan(psr, discount=DISCOUNT).agent(), 20) == (1, 0)
 
 
+class Cues(gymnasium.Env):
+    """One step, which pays 1 if the action is the parity of the cue that `reset` showed."""
+
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, count):
+        self.count = count
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cue = int(self.np_random.integers(self.count))
+        return self.cue, {}
+
+    def step(self, action):
+        return "end", float(action == self.cue % 2), True, False, {}
+
+
+@pytest.mark.parametrize("cues", [4, 20, 70])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_untried_action_is_not_credited_however_many_cues_there_are(cues, seed):
+    log = psrviz.record(Cues(cues), 3000, reward=True, policy=lambda cue: cue % 2, seed=seed)
+    run = psrviz.fit(log)
+    assert earned(Cues(cues), plan(run.psr, discount=DISCOUNT).agent(), 100) == (1, 0)
+    assert "clearly better" not in run.message
+
+
 def test_a_bandit_whose_every_step_ends_the_episode_pays_once():
     rows = {"action": [0, 1] * 100, "reward": [1, 3] * 100, "terminated": True, "observation": "x"}
     psr = psrviz.fit(psrviz.read_log(pd.DataFrame(rows), reward="reward")).psr

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
-from math import isqrt
 
 import numpy as np
 
@@ -17,13 +16,9 @@ from psrviz.learning.logs import episodic
 from psrviz.learning.logs.choice import Candidate, choose
 from psrviz.learning.logs.episodic import is_episodic, with_restarts
 from psrviz.learning.logs.held_out import HeldOut
+from psrviz.learning.logs.limits import largest_rank
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
-
-MAX_RANK = 128
-"""The highest rank that is fitted to any log."""
-MAX_PARAMETERS = 2_000_000
-"""The most numbers in a PSR's update matrices: actions × observations × rank²."""
 
 LEAST_SEARCHED = 8
 """The search goes up to at least this many states, since a model that is too small to gain anything
@@ -32,11 +27,6 @@ says little about one of twice its size."""
 LAST_TRIES = 1, 3
 """The search ends by adding each of these numbers of states to the best model, and merging it back
 to its size."""
-
-
-def largest_rank(log: Episodes) -> int:
-    """The highest rank that MAX_RANK and MAX_PARAMETERS allow for the log's alphabet."""
-    return min(MAX_RANK, isqrt(MAX_PARAMETERS // len(log.alphabet.steps)))
 
 
 def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
@@ -77,7 +67,7 @@ def hidden_candidates(
         trainers = (search.trainer for search in searches)
         return scored(t.em(episodic.last_observation_model(t.episodes)) for t in trainers)
 
-    may_be_fully_observable = is_episodic(log) and len(log.observations) < max_states
+    may_be_fully_observable = episodic.may_be_fully_observable(log)
     if may_be_fully_observable and not rank and episodic.is_deterministic(log):
         yield (last := by_last_observation())
         if not len(episodic.untried_actions(log)):

@@ -10,12 +10,13 @@ from psrviz.arrays import Floats, Ints
 from psrviz.data.episodes import MISSING, Episodes
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.hidden.training import Trainer
+from psrviz.learning.logs.limits import largest_rank
 from psrviz.systems.observations import observed_rewards
 from psrviz.systems.system import System
 
 MAX_COPIED_STATES = 64
 """The most states that `remembering_first_observation` may be asked to build. The cost of merging
-them again grows about as the cube of their number. `untried_actions` uses the same limit."""
+them again grows about as the cube of their number."""
 
 COPY_ROUNDS = 10
 """The rounds of EM that fit each copy in `remembering_first_observation` to its episodes."""
@@ -30,6 +31,11 @@ ZERO_COUNT = 0.5
 def is_episodic(log: Episodes) -> bool:
     """Whether the log's episodes begin with a `reset` step, or some observation ends an episode."""
     return log.alphabet.has_reset or bool(log.alphabet.terminal)
+
+
+def may_be_fully_observable(log: Episodes) -> bool:
+    """Whether to try `last_observation_model`: the log is episodic and allows its rank."""
+    return is_episodic(log) and len(log.observations) < largest_rank(log)
 
 
 def last_observation_model(log: Episodes) -> HiddenModel:
@@ -71,9 +77,7 @@ def untried_actions(log: Episodes) -> Ints:
     cue. It cannot show the reward for disobeying, yet merging or tying the states of two cues would
     claim that both actions earn the same.
     """
-    if not (
-        is_episodic(log) and len(log.observations) < MAX_COPIED_STATES and is_deterministic(log)
-    ):
+    if not (may_be_fully_observable(log) and is_deterministic(log)):
         return np.empty((0, 2), int)
     tried = last_observation_model(log).transitions[: log.alphabet.reset, :-1].any(axis=-1)
     return np.argwhere(~tried & tried.any(axis=0))

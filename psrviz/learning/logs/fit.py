@@ -14,11 +14,12 @@ from psrviz.discovery.loop import iterate
 from psrviz.discovery.threads import single_threaded_blas
 from psrviz.learning.logs import cautions, matrix
 from psrviz.learning.logs.by_episode import EpisodeLosses
-from psrviz.learning.logs.candidates import hidden_candidates, largest_rank, spectral_candidates
+from psrviz.learning.logs.candidates import hidden_candidates, spectral_candidates
 from psrviz.learning.logs.finishing import refitted, tied
 from psrviz.learning.logs.following import followed
 from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.hidden_states import in_reading_order
+from psrviz.learning.logs.limits import largest_rank
 from psrviz.learning.logs.markov import observation_scores
 from psrviz.learning.logs.memory import memory_of
 from psrviz.learning.logs.result import Fit, FitOptions

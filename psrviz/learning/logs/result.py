@@ -11,8 +11,9 @@ from psrviz.errors import InputError
 from psrviz.learning.hidden.model import HiddenModel
 from psrviz.learning.logs import matrix
 from psrviz.learning.logs.by_episode import EpisodeLosses
-from psrviz.learning.logs.candidates import MAX_RANK, largest_rank
 from psrviz.learning.logs.choice import Candidate, best_by_rank, choose, ranks_near_the_best
+from psrviz.learning.logs.episodic import untried_actions
+from psrviz.learning.logs.limits import MAX_RANK, largest_rank
 from psrviz.learning.logs.losses import Score
 from psrviz.learning.logs.memory import Memory
 from psrviz.options import Options, choice, random_seed, whole
@@ -239,6 +240,8 @@ class Fit:
         if not self.rank_range:
             return ""
         low, high = self.rank_range
+        if len(self.by_rank) == 1:
+            return f"The search by likelihood tried no rank but {low}."
         if low == high:
             return f"Rank {low} predicts clearly better than every other rank that was tried."
         ranks = f"{low} and {high}" if high == low + 1 else f"{low} to {high}"
@@ -259,9 +262,12 @@ class Fit:
 
     def best_so_far(self) -> Candidate:
         """The candidate that would be chosen now."""
-        if not (wanted := self.options.rank):
-            return choose(self.candidates)
-        return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
+        if wanted := self.options.rank:
+            return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
+        # A spectral fit would credit an untried action with what the tried ones earned, and no
+        # held-out step can show that this is wrong.
+        hidden = [each for each in self.candidates if each.models]
+        return choose(hidden if hidden and len(untried_actions(self.log)) else self.candidates)
 
     def interrupted(self) -> "Fit":
         """The fit as it stands when stopped early: the best PSR so far, and a note saying so."""
