@@ -8,7 +8,21 @@ from psrviz.errors import InputError, quoted
 
 ROUNDED = "# rounded: these numbers have no exact decimal form, so ranks are found numerically."
 
-_RENAMED = re.compile(r'^# renamed (\w+): (\S+) is ("(?:[^"\\\n]|\\.)*")[ \t]*$', re.MULTILINE)
+_RENAMING = re.compile(r'(\S+)\s+is\s+("(?:[^"\\]|\\.)*")')
+
+
+def values_of(text: str, key: str) -> list[str]:
+    """What follows the colon in each comment of the form `# key: value`.
+
+    People type these by hand, so case, indentation and spacing do not matter. A comment that has
+    been switched off with a second # is skipped.
+    """
+    pattern = r"(?i)#[ \t]*" + r"[ \t]+".join(key.split()) + r"[ \t]*:(.*)"
+    return [
+        match[1].strip()
+        for match in re.finditer(pattern, text)
+        if "#" not in text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+    ]
 
 
 def read_description(text: str) -> str:
@@ -43,11 +57,11 @@ def read_episodes(
 ) -> tuple[list[str], str | None]:
     """The names in the comments of `write_episodes`. A comment with other words is only prose."""
     terminal, reset = list[str](), None
-    for line in re.findall(r"(?m)^# episode ends with:(.*)", text):
-        if set(words := line.split()) <= observations.keys():
+    for line in values_of(text, "episode ends with"):
+        if set(words := line.replace(",", " ").split()) <= observations.keys():
             terminal += map(observations.__getitem__, words)
-    for line in re.findall(r"(?m)^# episode begins with:(.*)", text):
-        reset = actions.get(line.strip(), reset)
+    for line in values_of(text, "episode begins with"):
+        reset = actions.get(line, reset)
     return terminal, reset
 
 
@@ -58,8 +72,9 @@ def write_renaming(kind: str, word: str, name: str) -> str:
 def read_renamings(text: str, kind: str, words: tuple[str, ...]) -> dict[str, str]:
     """The name that each word of the file stands for: itself, unless a comment gives another."""
     names = dict(zip(words, words, strict=True))
-    for of_kind, word, name in _RENAMED.findall(text):
-        if of_kind == kind and word in names:
+    for match in filter(None, map(_RENAMING.fullmatch, values_of(text, f"renamed {kind}"))):
+        word, name = match.groups()
+        if word in names:
             try:
                 names[word] = json.loads(name).encode().decode() or word
             except ValueError:

@@ -7,12 +7,13 @@ from fractions import Fraction
 import numpy as np
 
 from psrviz.errors import InputError
+from psrviz.systems.comments import values_of
 from psrviz.systems.distributions import Distributions, as_float
 from psrviz.systems.pomdp import Pomdp
 from psrviz.systems.system import System
 
 _NUMBER = r"([01](?:\.\d{1,9})?)"
-_COMMENT = re.compile(rf"^# slider: (.+): {_NUMBER} in O, from {_NUMBER} to {_NUMBER}$", re.M)
+_SLIDER = re.compile(rf"(.+?) ?: ?{_NUMBER} in O,? from {_NUMBER} to {_NUMBER}")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,10 @@ class Slider:
 
 def slider_of(system: System) -> Slider | None:
     """The probability that the model's file offers to vary, if it names one that O holds."""
-    if not (isinstance(system, Pomdp) and (match := _COMMENT.search(system.text))):
+    if not isinstance(system, Pomdp):
+        return None
+    comments = (" ".join(value.split()) for value in values_of(system.text, "slider"))
+    if not (match := next(filter(None, map(_SLIDER.fullmatch, comments)), None)):
         return None
     slider, emissions = Slider(match[1], *map(float, match.groups()[1:])), system.tables.emissions
     once_a_row = np.bincount(emissions.row, emissions.given == slider.value).max() == 1

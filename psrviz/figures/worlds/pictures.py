@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 from psrviz.figures.worlds.drawing import Drawing, Shape
 from psrviz.systems.catalogue import FOLDER
+from psrviz.systems.comments import values_of
 from psrviz.systems.pomdp import Pomdp
 
 _FILES = {path.stem: path for path in FOLDER.glob("*.svg")}
-_COMMENT = re.compile(r"^# picture: (\S+)$", re.MULTILINE)
 
 
 def own_picture(pomdp: Pomdp) -> Drawing | None:
@@ -17,10 +17,10 @@ def own_picture(pomdp: Pomdp) -> Drawing | None:
 
     The name is only looked up among the built-in pictures, so it may come from a user's file.
     """
-    named = _COMMENT.search(pomdp.written[:20_000])
-    if not (named and named[1] in _FILES):
+    names = [name for name in values_of(pomdp.written[:20_000], "picture") if name in _FILES]
+    if not names:
         return None
-    root = _parsed(named[1])
+    root = _parsed(names[0])
     places = {
         each.attrib["data-state"]: _pair(each.attrib["transform"])
         for each in root.iterfind("*[@data-state]")
