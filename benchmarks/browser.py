@@ -70,28 +70,34 @@ def scene_sizes() -> None:
 
 
 def one_round(browser: Browser, fragment: str, ours: str, tab: str, by: int) -> list[float]:
-    """Milliseconds for the fragment, and for our frames: seen before, new, and with no pause."""
+    """Return the milliseconds of a step for each column of the table.
+
+    The last column is a step that does nothing. It still waits for the screen's next frame, so no
+    player can be faster.
+    """
     page = opened(browser, f"{fragment}/?by={by}&tab={tab}", ".xtick")
     _, baseline = milliseconds(page, by, PAUSE, CLICK, SHOWN)
     address = f"{ours}/?domain=bridge-repair&iteration=1&step=extend&tabs={tab}"
     (new, _), (hurried, seen) = (
         milliseconds(opened(browser, address), by, pause, SCRUB, "true") for pause in (PAUSE, 0)
     )
-    return [baseline, seen, new, hurried]
+    idle, _ = milliseconds(opened(browser, address), by, 0, "", "true")
+    return [baseline, seen, new, hurried, idle]
 
 
 def stepping(browser: Browser, fragment: str, ours: str) -> None:
-    print("| On bridge-repair | Fragment | Seen before | New | New, with no pause | Its range |")
-    print("|---|---|---|---|---|---|")
+    columns = "Fragment", "Seen before", "New", "New, with no pause", "Doing nothing"
+    print(f"| On bridge-repair | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for tab, by in CASES:
         times = np.array([one_round(browser, fragment, ours, tab, by) for _ in range(ROUNDS)])
         ratios = times[:, :1] / times[:, 1:]
         baseline, *medians = np.median(times, axis=0)
-        pairs = zip(medians, np.median(ratios, axis=0), strict=True)
-        cells = " | ".join(f"{ms:.0f} ({ratio:.1f})" for ms, ratio in pairs)
+        cells = " | ".join(
+            f"{ms:.0f} ({np.median(each):.1f}; {each.min():.1f} to {each.max():.1f})"
+            for ms, each in zip(medians, ratios.T, strict=True)
+        )
         name = f"{tab}, {'one step' if by == 1 else 'a whole iteration'}"
-        span = f"{ratios[:, -1].min():.1f} to {ratios[:, -1].max():.1f}"
-        print(f"| {name} | {baseline:.0f} | {cells} | {span} |", flush=True)
+        print(f"| {name} | {baseline:.0f} | {cells} |", flush=True)
 
 
 def playback(browser: Browser, ours: str) -> None:

@@ -12,11 +12,13 @@ from playwright.sync_api import Browser
 from benchmarks.harness import chromium, explorer, opened, streamlit_run
 
 LOADS = 7
+FIGURE = ".js-plotly-plot .cartesianlayer .subplot, .direct .xtick"
+"""Part of a figure, whether Plotly or the player drew it."""
 
 
 def seconds(browser: Browser, url: str) -> float:
     began = time.perf_counter()
-    page = opened(browser, url, ".js-plotly-plot .cartesianlayer .subplot")
+    page = opened(browser, url, FIGURE)
     taken = time.perf_counter() - began
     page.close()
     return taken
