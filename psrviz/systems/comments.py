@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 
-from psrviz.errors import InputError, quoted
+from psrviz.errors import InputError, quoted, suggestion
 
 ROUNDED = "# rounded: these numbers have no exact decimal form, so ranks are found numerically."
 
@@ -53,16 +53,26 @@ def write_episodes(terminal: list[str], reset: str | None) -> list[str]:
 
 
 def read_episodes(
-    text: str, actions: dict[str, str], observations: dict[str, str]
+    text: str, actions: dict[str, str], observations: dict[str, str], notes: list[str]
 ) -> tuple[list[str], str | None]:
-    """The names in the comments of `write_episodes`. A comment with other words is only prose."""
-    terminal, reset = list[str](), None
-    for line in values_of(text, "episode ends with"):
-        if set(words := line.replace(",", " ").split()) <= observations.keys():
-            terminal += map(observations.__getitem__, words)
-    for line in values_of(text, "episode begins with"):
-        reset = actions.get(line, reset)
-    return terminal, reset
+    """The observations that end an episode, and the action that begins one.
+
+    A comment with an unknown name may be prose, so it is no error. But it may also be a typing
+    mistake that would change every return, so it is reported in `notes`.
+    """
+
+    def read(key: str, kind: str, names: dict[str, str]) -> list[str]:
+        comments = [value.replace(",", " ").split() for value in values_of(text, key)]
+        if unknown := next((word for words in comments for word in words if word not in names), ""):
+            notes.append(
+                f"A comment '# {key}:' was ignored, since {quoted(unknown)} is not an {kind}. "
+                f"{suggestion(unknown, names)}"
+            )
+        return [names[word] for words in comments if set(words) <= names.keys() for word in words]
+
+    terminal = read("episode ends with", "observation", observations)
+    resets = read("episode begins with", "action", actions)
+    return terminal, resets[-1] if resets else None
 
 
 def write_renaming(kind: str, word: str, name: str) -> str:

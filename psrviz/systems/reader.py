@@ -93,7 +93,8 @@ class _Reader:
             for space in map(self._space, ("states", "actions", "observations"))
         )
         alphabet = Alphabet(tuple(actions.values()), tuple(observations.values()))
-        alphabet = alphabet.with_episodes(*comments.read_episodes(text, actions, observations))
+        terminal, reset = comments.read_episodes(text, actions, observations, self.notes)
+        alphabet = alphabet.with_episodes(terminal, reset)
         rewards = self.rewards.expected(tables, self.notes)
         if rewards is not None and alphabet.has_reset:
             rewards[-1] = 0  # The file's penalty is only for other tools.

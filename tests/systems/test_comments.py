@@ -44,3 +44,11 @@ def test_a_second_hash_switches_a_comment_off():
 def test_ends_may_be_listed_with_commas():
     alphabet = read_model(T_MAZE.replace("with: arm", "with: arm, junction").encode(), "m").alphabet
     assert {alphabet.observations[each] for each in alphabet.terminal} == {"arm", "junction"}
+
+
+def test_a_mistyped_end_is_reported():
+    assert not read_model(T_MAZE.encode(), "m").notes
+    model = read_model(T_MAZE.replace("with: arm", "with: armm").encode(), "m")
+    (note,) = model.notes
+    assert model.alphabet.terminal == ()
+    assert "'armm' is not an observation. Did you mean 'arm'?" in note
