@@ -13,7 +13,11 @@ numbers are shorter, such as 0.85, they are taken as exact. Longer numbers are a
 doubles."""
 
 _QUICK_SAMPLE = 99
-"""How many numbers are tested for rounding first. They rule out most counts of digits cheaply."""
+"""Each count of decimal places is first tried on this many of the numbers, which rules out most
+counts without a pass over the whole array."""
+
+_UNCHANGED_RTOL = 4 * EPSILON
+"""A number counts as already rounded if rounding it changes it by at most this relative amount."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,13 @@ class Accuracy:
 
 
 def _last_place(x: Floats) -> int | None:
-    """The fewest decimal places that write every number in `x`, or None if not in DIGITS."""
+    """Return the fewest decimal places needed to write every number in `x`.
+
+    Returns None if that count is outside DIGITS.
+    """
     for places in range(DIGITS.stop):
         if all(
-            np.allclose(y, y.round(places), rtol=4 * EPSILON, atol=0)
+            np.allclose(y, y.round(places), rtol=_UNCHANGED_RTOL, atol=0)
             for y in (x[:_QUICK_SAMPLE], x)
         ):
             return places if places in DIGITS else None

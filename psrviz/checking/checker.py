@@ -114,7 +114,10 @@ class _Checker:
         )
 
     def _describe_tolerance(self) -> str:
-        """A sentence that states the tolerance or the counts by which the work was judged."""
+        """A sentence that states the tolerance or the counts by which the work was judged.
+
+        It is empty if there is neither, and the work has no Z or PSR.
+        """
         work, tolerance, terms = self.work, self.of_entries.tolerance, []
         if tolerance:
             terms.append(f"a tolerance of {tolerance:g}")
@@ -183,8 +186,8 @@ class _Checker:
             return check_psr(attempt, weights, self.accuracy.of_numbers(given.arrays.values()))
 
         psr = judged()
-        # Sampling noise can look like a wrong start, but not like any other slip. So the noise is
-        # simulated only for a PSR that failed with no other cause.
+        # Sampling noise can be mistaken for a wrong start, but not for any other slip. So the noise
+        # is simulated only if the PSR failed and no cause but a wrong start was found.
         causes = {slip.cause for slip in psr.finding.slips if slip.cause}
         if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
             simulated_core = noise.strongest(self.core or self.our_core, given.size)
@@ -226,7 +229,9 @@ class _Checker:
             witness = search(self.reference, weights_of(self.core.psr()), self.accuracy)
         predicts_well = (solvable and witness is None) or (psr and psr.finding.ok)
         if predicts_well and self.accuracy.tolerance and not result.finding.rules:
-            # Samples cannot show the weakest tests, nor which histories tell them apart.
+            # Samples are too noisy to reveal a test that is only barely independent, or the
+            # histories that show its independence. So require only that the user's tests are
+            # independent in the system, and ignore their histories.
             tests_alone = check_core(
                 self.spans, UserCore(self.core.tests, ()), self.spans.dimension
             )

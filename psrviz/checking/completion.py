@@ -64,12 +64,13 @@ def completed(
 
 
 def fitted_initial(reference: Reference, weights: Weights) -> Floats:
-    """The initial vector that best gives each test its probability, by least squares."""
+    """Fit, by least squares, the initial vector that gives each test its true probability."""
     system, size = reference.system, reference.system.size
     one_step_pairs = np.hstack(
         [reference.one_step, weights.predict.reshape(len(reference.one_step), -1)]
     )
-    # Tests grow at the front, so they need each G[a, o] itself. `stacked` holds the transposes.
+    # Putting a step in front of a test multiplies its outcome vector by G[a, o].
+    # `reference.stacked` holds the transposes of those matrices, so transpose each block back.
     arcs = sparse.coo_array(reference.stacked)
     step, target = np.divmod(arcs.row, size)
     backward = sparse.csr_array((arcs.data, (step * size + arcs.col, target)), shape=arcs.shape)
@@ -80,7 +81,7 @@ def fitted_initial(reference: Reference, weights: Weights) -> Floats:
 
 
 def fitted_closing(reference: Reference, initial: Floats, update: Floats) -> Floats:
-    """The closing column that best gives each history its probability, by least squares."""
+    """Fit, by least squares, the closing column that gives each history its true probability."""
     system, size = reference.system, reference.system.size
     start_pair = np.concatenate([system.start, initial])[None]
     state_pairs = _spanning_pairs(start_pair, reference.stacked, update.swapaxes(2, 3))

@@ -17,7 +17,7 @@ MAX_MEGABYTES = 256
 
 
 def read_fields(data: bytes) -> dict[str, Any]:
-    """Parse a file into the dict that `work_from` takes. The format is told from the bytes."""
+    """Parse a file into the dict that `work_from` takes. Its contents decide the format."""
     if data.startswith(b"PK"):
         return _table(data) if b"xl/workbook" in data else _npz(data)
     if data.startswith((b"\x80", b"\x93NUMPY")):

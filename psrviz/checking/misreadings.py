@@ -77,9 +77,9 @@ def swapped_orders(order: StepOrder) -> Iterator[Ints]:
     """Yield the permutations of the steps that come from swapping the action and observation axes.
 
     Each is an array of indices into `alphabet.steps`. The axes are swapped in the user's own order
-    of actions and observations, which `order` gives. With equal numbers of actions and observations
-    there is one permutation. Otherwise there are two, each the inverse of the other, or none if
-    either axis has length 1.
+    of actions and observations, which `order` gives. If either axis has length 1, nothing is
+    yielded. Otherwise there is one permutation if the axes have equal lengths, and two, each the
+    inverse of the other, if they do not.
     """
     for rows, columns in sorted({order.shape, order.shape[::-1]}) if min(order.shape) > 1 else ():
         permutation = np.empty(order.size, int)

@@ -31,9 +31,10 @@ called wrong, even if noise is to blame."""
 
 
 def least_tolerance(trials: float) -> float:
-    """The error in a sequence's probability that any PSR from `trials` trials is allowed.
+    """Return the smallest tolerance by which a PSR estimated from samples is judged.
 
-    `trials` is the number behind each entry of Z.
+    The tolerance is the error allowed in a sequence's probability. `trials` is the number of trials
+    behind each entry of Z.
     """
     return min(STANDARD_ERRORS / 2 / float(np.sqrt(trials)), MOST_TOLERANCE)
 
@@ -56,7 +57,7 @@ def simulated_tolerance(core: Core, trials: float) -> float:
 
 
 def strongest(core: Core, size: int) -> Core:
-    """Return the core cut down to at most `size` tests, the most independent ones by pivoted QR."""
+    """Return the core with at most `size` of its tests. Pivoted QR picks the most independent."""
     order = qr(core.block, mode="r", pivoting=True)[1][: min(size, core.rank)]
     return Core(core.system, [core.tests[j] for j in order], core.histories)
 

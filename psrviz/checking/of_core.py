@@ -31,7 +31,7 @@ def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system"
     """Check that `core` has `needed` independent tests, with histories that tell them apart.
 
     The user may leave out either the tests or the histories, and may give more histories than
-    tests. `of` is the message's name for whatever has rank `needed`: the system, or one Z.
+    tests. `needed` is the rank of the system or of one Z, and `of` names which for the message.
     """
     arithmetic, system = spans.arithmetic, spans.arithmetic.system
     tests, histories = core
@@ -115,8 +115,9 @@ class IterationsCheck:
 def check_iterations(spans: Spans, cores: tuple[UserCore, ...]) -> IterationsCheck:
     """Check that each of `cores` is a valid choice at its iteration of AD.
 
-    The paper does not say whether tests are extended at the front or at the back, so either is
-    accepted if every iteration uses it. If neither passes, the one that gets further is reported.
+    The paper on AD does not say whether tests are extended at the front or at the back, so either
+    side is accepted, provided that every iteration uses the same side. If the cores fail on both,
+    the result is for the side on which more iterations are valid.
     """
     front = _check_side(spans, cores, "front")
     if front.finding.ok:

@@ -32,8 +32,8 @@ FEW_CELLS = 10
 histories instead."""
 
 SUM_ERRORS = 5
-"""In a sampled Z, the probabilities of all the outcomes of an action sequence may miss a sum of 1
-by this many times 1 / √trials before the message mentions it."""
+"""The probabilities of all the outcomes of an action sequence should sum to 1. In a sampled Z, the
+sum is allowed an extra error of SUM_ERRORS / √trials before the message mentions it."""
 
 
 _RULE_SLACK = 1e-6
@@ -42,6 +42,12 @@ rule of probability."""
 
 _LARGEST_FITTED_ENTRY = 2
 """Entries of larger magnitude are left out when a start belief is fitted."""
+
+_NEGLIGIBLE_START = 1e-12
+"""A probability below this in a fitted start belief is set to 0."""
+
+_ROUNDINGS_PER_ENTRY = 10
+"""The floating-point error allowed in an entry of Z, in multiples of the machine epsilon."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,9 @@ class MatrixCheck:
     first: tuple[int, int] | None
     """The (row, column) of the wrong cell whose history and test together are shortest."""
     departures: Departures | None = None
-    """The worst histories, if no slip explains the errors and Z is sampled, has a tolerance, or is
-    wrong in many cells."""
+    """The histories whose rows are most wrong. They are ranked only if Z is sampled, has a
+    tolerance, or is wrong in many cells, and never if a slip explains the errors or an entry is far
+    outside [0, 1]."""
 
 
 def check_matrix(
@@ -100,7 +107,8 @@ def check_matrix(
         rules = tuple(_broken_rules(system, z, accuracy, counts))
         if not slips and not wrong_against(system.matrix(z.tests, z.histories).T).any():
             rules = ("It is right if its rows are the tests, and its columns the histories.",)
-    # Noise can put an entry anywhere in [0, 1], so only one far outside is surely not noise.
+    # Noise could explain any entry in [0, 1], so the error counts as gross only if an entry lies
+    # far outside that range.
     gross = bool((np.abs(z.values - 0.5) > 0.5 + noise.MOST_TOLERANCE).any())
     departures = None if slips or gross else _departures(system, z, truth, wrong)
     if departures and (counts is not None or accuracy.tolerance or wrong.sum() > FEW_CELLS):
@@ -136,7 +144,9 @@ def _wrong_cells(
     values: Floats, expected: Floats, accuracy: Accuracy, counts: Floats | None
 ) -> Bools:
     """Mark the entries that differ from `expected` by more than is allowed. NaN is never wrong."""
-    rounding = EXACT + 10 * accuracy.precision + accuracy.rounding(np.abs(expected))
+    rounding = (
+        EXACT + _ROUNDINGS_PER_ENTRY * accuracy.precision + accuracy.rounding(np.abs(expected))
+    )
     close = np.abs(values - expected) <= rounding + accuracy.tolerance
     if counts is not None:
         # Chernoff's bound for each entry, with FALSE_ALARMS shared equally among the entries.
@@ -206,7 +216,7 @@ def _fitted_start(system: System, z: UserZ) -> Floats | None:
         start = nnls(equations, np.eye(1, len(equations), len(cells))[0])[0]
     except RuntimeError:
         return None
-    start[start < 1e-12] = 0
+    start[start < _NEGLIGIBLE_START] = 0
     return start / start.sum() if start.any() else None
 
 

@@ -123,11 +123,11 @@ def _wrong_state(alphabet: Alphabet, fault: StateFault) -> Finding:
 def _check_swapped(
     attempt: Attempt, weights: Weights, accuracy: Accuracy, fault: Witness | StateFault | None
 ) -> PsrCheck:
-    """Report on arrays whose shape began with [observation, action].
+    """Report on arrays that the user indexed as [observation, action, …].
 
-    In `weights` those axes have already been exchanged, and `fault` is the result of searching
-    them. If there is no fault, the swapped axes are the only slip, and a witness is sought for the
-    arrays as the user gave them. Otherwise the shape is refused with an InputError.
+    In `weights` those two axes have already been exchanged, and `fault` is what `search` found
+    wrong with `weights`. If it found nothing, the swapped axes are the only slip, and a witness is
+    sought for the arrays as the user gave them. Otherwise the shape is refused with an InputError.
     """
     alphabet, swapped = attempt.reference.system.alphabet, attempt.given.swapped
     names, (actions, observations) = joined(swapped), alphabet.shape
@@ -157,7 +157,8 @@ def _broken_rules(
     """Yield a sentence for the first breach of each rule of probability.
 
     The PSR is followed along the witness, and then along a random walk. `has_tests` says whether
-    the user gave core tests, in which case the state's entries must be probabilities.
+    the user gave core tests, in which case the state's entries must be probabilities. If a weight
+    is infinite or NaN, only that is reported.
     """
     for key, array in weights._asdict().items():
         for place in np.argwhere(~np.isfinite(array))[:1]:

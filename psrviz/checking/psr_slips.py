@@ -27,6 +27,10 @@ CLEAR_FIX times the tolerance."""
 SHOWN_ENTRIES = 6
 """The most entries of a vector that a message prints."""
 
+_EQUATION_SLACK = 10 * EXACT
+"""The error allowed when `_reversed_tests` puts the user's arrays into ADL's equations, on top of
+the tolerance and any dropped digits."""
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -48,14 +52,14 @@ class Attempt:
         return tuple(k for k in Weights._fields if k not in covered and needs_core(self.given))
 
     def meaning(self, given: Parameters) -> Meaning:
-        """What the state should satisfy, given the core tests and the closing column of `given`."""
+        """Return the conditions on the state, from the core tests and from `given.closing`."""
         return Meaning(self.tests, given.closing)
 
 
 def slips_in(
     attempt: Attempt, weights: Weights, accuracy: Accuracy, fault: Witness | StateFault
 ) -> tuple[tuple[Slip, ...], bool]:
-    """Return the slips that explain `fault`, and the value for `PsrCheck.misread`.
+    """Return the slips that explain `fault`, and whether any is a misreading of the model.
 
     `weights` are the arrays of `attempt`, with the missing ones filled in. A slip explains the
     fault if the PSR is right once the slip is undone, or is right for the system that the slip
@@ -84,8 +88,8 @@ def slips_in(
     for slip, other in misreadings.misreadings(reference.system):
         if slip.cause not in slips and is_right(Reference(other), given):
             slips[slip.cause], misread = slip, True
-    # If the user gave no `update`, a wrong start fits too easily. So when that is the only slip
-    # so far, keep looking for others.
+    # If the user gave no `update`, a refitted initial vector can too easily make wrong arrays pass.
+    # So if a wrong start is the only slip found in that case, keep looking for others.
     if slips and (given.update is not None or slips.keys() != {"wrong-start"}):
         return tuple(slips.values()), misread
     slips_so_far, core = tuple(slips.values()), attempt.core()
@@ -154,7 +158,7 @@ def _reversed_tests(core: Core, given: Parameters, accuracy: Accuracy) -> Slip |
     system = core.system
     largest = max(np.abs(array).max() for array in given.arrays.values())
     rounding = float(accuracy.rounding(largest)) * len(core.tests)
-    tolerance = 10 * EXACT + accuracy.tolerance + rounding
+    tolerance = _EQUATION_SLACK + accuracy.tolerance + rounding
 
     def solves(tests: tuple[Seq, ...], extended: Callable[[Seq, Step], Seq]) -> bool:
         """Whether the arrays fit `tests`, if `extended` is how a step is added to a test."""

@@ -24,10 +24,12 @@ class Report:
     ok : bool
         Whether everything that you gave was checked, and is right.
     witness : list of [action, observation], or None
-        A shortest sequence whose probability is wrong. For a function, the worst one.
+        A shortest sequence whose probability is wrong. For a function, it is the first history in
+        `departures`, followed by the step that is predicted worst after that history.
     departures : list of (history, probability, divergence)
-        For a function or a sampled Z: the histories after which it is most wrong, ranked by their
-        probability times their divergence in bits.
+        The histories after which the predictions are most wrong, ranked by their probability times
+        their divergence in bits. They are listed for a function, and for a Z that is sampled, has a
+        tolerance, or is wrong in many cells.
     causes : list of str
         The usual slips that account for the fault.
     message : str

@@ -61,7 +61,7 @@ def check(
     predict : array [a, o, k], optional
         P(o | h, a) = p · predict[a, o].
     update : array [a, o, k, k], optional
-        The next state is p @ update[a, o], divided by that probability.
+        The next state is p @ update[a, o], divided by P(o | h, a).
     closing : array [k], optional
         The closing column. You can give it in place of `predict`, which is then
         ``update @ closing``.
@@ -71,8 +71,8 @@ def check(
         The order that indices and arrays follow. By default, the system's.
     tolerance : float, optional
         How far off an entry of Z, or the probability of a sequence, may be.
-    counts : int or array [history, test], optional
-        The trials behind each entry, if the work comes from samples.
+    counts : int, array [history] or array [history, test], optional
+        The number of trials behind each entry of Z, if the work comes from samples.
 
     Returns
     -------

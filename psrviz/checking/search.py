@@ -3,8 +3,10 @@
 The error of a prediction is linear in the pair (system's state, PSR's state). So the search goes
 breadth first, and does not extend a history whose pair is a combination of earlier pairs, as in
 Tzeng (1992), "A polynomial-time algorithm for the equivalence of probabilistic automata".
-Noise in the parameters would soon make every pair such a combination, though with huge
-coefficients, and hide any later fault. So only combinations with small coefficients count.
+
+With noisy parameters, the first few pairs would span the whole space, and the search would stop
+before it reached a fault in a longer sequence. Writing later pairs in terms of those few takes huge
+coefficients, so a history is skipped only if its pair is a combination with small coefficients.
 """
 
 from collections import deque
@@ -29,13 +31,17 @@ ROUNDINGS_PER_WEIGHT = 300
 moderately conditioned core block loses about this much."""
 
 FEWEST_ROUNDINGS, ROUNDING_CAP = 10, 1e-9
-"""Limits on the allowance of ROUNDINGS_PER_WEIGHT, which would hide real faults in single
-precision. It is capped at a relative error of ROUNDING_CAP, but is never less than FEWEST_ROUNDINGS
-times the machine epsilon."""
+"""Limits on the relative error allowed in a weight. In single precision, ROUNDINGS_PER_WEIGHT would
+allow enough to hide real faults. So the error allowed is capped at ROUNDING_CAP, or at
+FEWEST_ROUNDINGS times the machine epsilon if that is larger."""
 
 MOST_FROM_ROUNDING = 1e-5
 """The largest error in a sequence's probability that is put down to rounding in double precision,
 however large the weights are."""
+
+_MOST_WEIGHT_ERRORS = 100
+"""In lower precision, MOST_FROM_ROUNDING is raised to this multiple of the relative error allowed
+in a weight."""
 
 DIGIT_ERRORS = 5
 """The error allowed in a weight that was printed with few digits, in multiples of half a unit in
@@ -54,7 +60,7 @@ initial state's largest entry, since later predictions would prove nothing."""
 
 MAX_COEFFICIENT = 300
 """A history is extended if writing its pair of states in terms of the earlier pairs needs
-coefficients whose norm is above this."""
+coefficients whose norm is above this. With a tolerance, `_add_to_basis` uses another rule."""
 
 NEGLIGIBLE = 1e-12
 """A vector's component outside the span is treated as rounding error if it is shorter than this."""
@@ -150,7 +156,7 @@ class _Node(NamedTuple):
 
     history: Seq
     before: float
-    """P(history), leaving out any step that is impossible."""
+    """P(history). If the history is impossible, the probability of its longest possible prefix."""
     state: Floats
     """The true system's state."""
     theirs: Floats
@@ -190,7 +196,11 @@ class _Search:
             ROUNDINGS_PER_WEIGHT * precision, max(FEWEST_ROUNDINGS * precision, ROUNDING_CAP)
         )
         # The largest error in a sequence's probability that is put down to rounding.
-        self.excused = MOST_FROM_DIGITS if accuracy.rounded else max(MOST_FROM_ROUNDING, 100 * rtol)
+        self.excused = (
+            MOST_FROM_DIGITS
+            if accuracy.rounded
+            else max(MOST_FROM_ROUNDING, _MOST_WEIGHT_ERRORS * rtol)
+        )
 
         def errors(magnitudes: Floats) -> Floats:
             """The error allowed in weights of these magnitudes."""
@@ -229,7 +239,8 @@ class _Search:
             node = queue.popleft()
             if impossible_witness and len(node.history) + 2 > len(impossible_witness.sequence):
                 break
-            # The pairs that are extended span all the others, so only they need checking.
+            # The pairs in the queue span all the others, so only they are checked for a state that
+            # breaks the `Meaning`.
             state_fault = state_fault or self._wrong_state(node)
             histories = [(*node.history, step) for step in self.system.alphabet.steps]
             history_probs, states, user_states = self._children(node)
