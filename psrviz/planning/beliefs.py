@@ -23,8 +23,9 @@ MAX_STATES, MAX_PREDICTIONS = 3_000, 40_000_000
 predictions are held as dense arrays, and these limits keep them within about a gigabyte."""
 
 DENSE_NUMBERS = 2_000_000
-"""The most entries, over all operators, for which a model with few states stores its operators as
-dense arrays. Up to this size, dense products are faster than sparse products."""
+"""A model stores its operators as dense arrays if it has at most DENSE_STATES states, and the
+operators have at most this many entries in all. Up to this size, dense products are faster than
+sparse products."""
 
 FINEST_SCALE = 1e-15
 """The lower limit of `BeliefModel.reward_ratio`."""
@@ -38,8 +39,8 @@ class BeliefModel(Model):
     weights: Floats
     """P(s', o | s, a) for each arc."""
     reward_ratio: float
-    """The smallest non-zero |reward| divided by the largest. A hidden state whose probability is
-    about this small can still decide which action is best."""
+    """The smallest non-zero |reward| divided by the largest, but at least FINEST_SCALE. A hidden
+    state whose probability is about this small can still decide which action is best."""
 
     @classmethod
     def of(cls, pomdp: Pomdp, rewards: Floats) -> "BeliefModel":

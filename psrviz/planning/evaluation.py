@@ -2,7 +2,8 @@
 
 The agent tracks its state with the policy's model, which may differ from the world. A *situation*
 is the world's belief together with the agent's state. The *guess* is a rough value for each
-situation, and is linear in the belief for each of the policy's α-vectors.
+situation. It is stored as one row of values over the world's states for each of the policy's
+α-vectors. A situation's guess is its belief times the row of the agent's best α-vector.
 
 For any guess, the return equals the guess at the start plus the expected discounted sum of the
 guess's Bellman errors. Each error is an expectation over all the next observations, however rare,
@@ -37,17 +38,19 @@ REPLICATES, MAX_BATCHES = 16, 10
 estimate of the return."""
 
 PRECISION, LARGE_PRECISION, LARGE = 0.002, 0.005, 30
-"""Batches are added until the standard error is at most the fraction PRECISION of the return. In a
-world with more than LARGE states, batches are slow, so LARGE_PRECISION applies instead."""
+"""Batches are added until the standard error is at most the fraction PRECISION of the return's
+scale, which `_Judge.sampled_returns` defines. In a world with more than LARGE states, batches are
+slow, so LARGE_PRECISION applies instead."""
 
 FEWEST_BRANCHES, MOST_BRANCHES, STEP_WORK = 3, 100, 3e8
-"""A replicate follows between FEWEST_BRANCHES and MOST_BRANCHES histories at once: as many as let a
-batch take one step in about STEP_WORK multiplications. The number falls at later steps, which the
-discount makes less important."""
+"""A replicate follows several histories at once. Their number is chosen so that one step of a batch
+costs about STEP_WORK multiplications, but is kept between FEWEST_BRANCHES and MOST_BRANCHES. It
+falls at later steps, which the discount makes less important."""
 
 RARE_SHARE = 0.2
-"""The fraction of the sample that is allocated in proportion to the square root of each history's
-probability, so that rare histories are followed far more often than they happen."""
+"""When a replicate picks the histories to keep following, this fraction of its picks is made in
+proportion to the square root of each history's probability. Rare histories are thus followed far
+more often than they happen."""
 
 LEAST_ERROR = 1e-4
 """The least standard error reported for a sampled return, as a fraction of the return's size.
@@ -55,7 +58,7 @@ Replicates that all agree may all have missed the same history, so agreement doe
 return is exact."""
 
 GUESS_HORIZONS = 12
-"""The guess is computed with GUESS_HORIZONS / (1 − γ) sweeps, which gives about five digits."""
+"""`_controller_values` runs GUESS_HORIZONS / (1 − γ) sweeps, which gives about five digits."""
 
 
 @dataclass(frozen=True)
@@ -143,9 +146,10 @@ def _open_loop_return(world: Model, actions: Ints, discount: float) -> Return:
 def _controller_values(pairing: Pairing, discount: float) -> Floats:
     """Return the values [vector, state of the world] of a controller that imitates the policy.
 
-    The controller has one node for each α-vector, and takes that vector's action. After an
-    observation, it moves to the vector that the agent would choose next if the agent had been at
-    the current vector's point.
+    The controller has one node for each α-vector, and takes that vector's action. To find the next
+    node, the vector's state in `policy.points` is updated with the action and the observation, and
+    the best vector at the new state is chosen. If the ordinary update does not apply (see
+    `Pairing.is_clear`), the controller stays at its node.
     """
     policy, world = pairing.policy, pairing.world
     shape = len(policy.vectors), len(world.alphabet.observations)

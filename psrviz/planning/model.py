@@ -63,7 +63,7 @@ class Model:
     one_step: Floats
     """[a, o, entry], with P(o | h, a) = state · one_step[a, o]."""
     rewards: Floats
-    """[a, entry] for the actions that an agent can choose. An expected reward is state · row."""
+    """[a, entry] for the actions that an agent can choose. r(h, a) = state · rewards[a]."""
     uninformed_state: Floats
     """A state that rules out as little as possible. The filter restarts from this state after an
     observation that it had ruled out."""
@@ -146,7 +146,7 @@ class Model:
         return raw / raw.sum(axis=1, keepdims=True)
 
     def advance_all(self, states: Floats, actions: Ints, observations: Ints) -> Floats:
-        """Return each state after the action and the observation in the same row.
+        """Return the next states, where row i follows `actions[i]` and `observations[i]`.
 
         Every step must be possible, unless the model is learned.
         """

@@ -100,7 +100,7 @@ class Pairing:
 
 
 def check_names(own: Alphabet, world: Alphabet) -> None:
-    """Raise InputError if the PSR's alphabet `own` has an action or observation `world` lacks."""
+    """Raise InputError if `world` lacks an action or observation of the PSR's alphabet, `own`."""
     observations = seen_names(own) if observes_rewards(own, world) else own.observations
     for kind, names, known in (
         ("action", own.choices, world.choices),

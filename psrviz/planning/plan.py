@@ -61,7 +61,7 @@ class Plan:
     discount: float
     seed: int
     psr: Psr | None
-    """The exact PSR or, with no true model, the given one."""
+    """The discovered PSR, or None if there is none. With no true model, it is the given PSR."""
     judged: Mapping[str, Return]
     """Each policy's measured return with its standard error, under the keys of `returns`."""
     reward_is_linear: bool | None = None

@@ -15,10 +15,11 @@ WALKERS, LONGEST_WALK = 64, 100
 that the policy visits often."""
 
 WALK_HORIZONS = 3
-"""The length of a walk in horizons of 1 / (1 − γ) steps, unless that exceeds LONGEST_WALK."""
+"""A walk takes WALK_HORIZONS / (1 − γ) steps, or LONGEST_WALK steps if that is fewer."""
 
 LEAST_DECAY = 0.5
-"""Walked states are ranked with a weight that decays by γ per step, or by this factor if larger."""
+"""`walked_states` gives a state visited at step t the weight max(γ, LEAST_DECAY)^t, and states with
+larger weights tend to come first in its result."""
 
 EXPLORATION = 0.0, 0.1, 0.3, 1.0
 """Each walker takes a random action with one of these probabilities, or else follows the policy."""
@@ -27,8 +28,8 @@ LONGEST_TRIAL = 200
 """A trial of heuristic search takes at most this many steps plus the number of hidden states."""
 
 TARGET_SHARE = 0.5
-"""A trial aims to cut the gap between the bounds at the start to this fraction of its present size,
-and goes only as deep as that requires, as in SARSOP."""
+"""A trial aims to shrink the gap between the start belief's upper and lower bounds to this fraction
+of its present size. As in SARSOP, it goes only as deep as that requires."""
 
 DISTINCT, LIKELY = 0.2, 0.01
 """`covering_states` adds a state if it differs from each state chosen so far by more than DISTINCT
@@ -70,11 +71,11 @@ def walked_states(
 
 
 def covering_states(model: Model, most: int) -> Floats:
-    """Return well-separated states, found breadth first from the start until there are `most`.
+    """Search breadth first for well-separated states, until there are `most` or none are left.
 
-    A PSR has no upper bound to guide the search towards a distant reward. In a nearly deterministic
-    PSR, such as a maze or a lock, this search also reaches the states that a random walk would
-    almost never visit.
+    They are the first points for planning on a PSR, which has no upper bound to lead the planner to
+    a distant reward. In a nearly deterministic PSR, such as a maze or a lock, they include states
+    that a random walk would almost never visit.
     """
     cover = list(frontier := model.first.states)
     while len(frontier) and len(cover) < most:

@@ -35,7 +35,8 @@ class Policy:
     actions: Ints
     """The action of each vector."""
     points: Floats
-    """[vector, entry]: a state at which each vector is the best."""
+    """[vector, entry]: a representative state for each vector. After a backup, it is a state at
+    which that vector is the best."""
     upper_bound: float | None = None
     """An upper bound on the return of every policy in `model`, if a bound is known."""
 

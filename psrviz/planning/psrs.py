@@ -24,7 +24,7 @@ MAX_NUMBERS = 10_000_000
 """The most entries in a PSR's update matrices, which are dense: 80 MB."""
 
 MAX_DISCOVERED_STATES = 64
-"""Above this many states, the core is sought by `_psr_by_closure` before analytical discovery.
+"""Above this many states, analytical discovery is run only if `_psr_by_closure` finds no PSR.
 
 Analytical discovery takes about a second at this size, and ten seconds at 150 states."""
 

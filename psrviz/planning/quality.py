@@ -13,19 +13,24 @@ STATES = {
     "reward_psr": "the reward-predictive PSR",
     "given": "the given PSR",
 }
-"""The name in the notes of each kind of state that is planned on, by its key in `Plan.returns`."""
+"""Maps a key of `Plan.returns` to the words for the kind of state that its policy is planned on."""
 
 RANDOM = "random choice"
+"""The words shown for the key "random", which is not in STATES."""
 
 WIDE = 0.01
-"""A shortfall from the upper bound, or from the return of the belief's policy, gets a note if it is
-more than this fraction of that policy's return."""
+"""A note is written if the belief's policy falls short of the upper bound, or a PSR's policy falls
+short of the belief's, by more than this fraction of what the belief's policy earns."""
 
 SURE = 3
 """A difference between sampled returns is real if it is more than this many standard errors."""
 
 ROUNDING = 1e-9
 """Exact returns that differ by less than this share of their size are equal."""
+
+_OVERESTIMATE_SHARE = 0.5
+"""A PSR with no upper bound is blamed for its policy's loss if it overestimates that policy's
+return by at least this fraction of the loss."""
 
 
 def gap(belief: Return, upper_bound: float) -> float:
@@ -76,12 +81,12 @@ def is_psr_at_fault(policy: Policy, earned: Return, belief: Return) -> bool:
     `earned` and `belief` are the measured returns of the two policies. If the PSR's model has an
     upper bound, the planner's error is at most the gap between that bound and the predicted return.
     Without a bound, the PSR is at fault only if it overestimates its policy's return by at least
-    half of the loss.
+    _OVERESTIMATE_SHARE of the loss, which is the shortfall from the belief's policy.
     """
     loss = _loss(earned, belief)
     if policy.upper_bound is not None:
         return loss > max(policy.upper_bound - policy.expected, 0)
-    return loss > 0 and policy.expected - earned.value >= loss / 2
+    return loss > 0 and policy.expected - earned.value >= _OVERESTIMATE_SHARE * loss
 
 
 def _blame(key: str, policy: Policy, earned: Return, belief: Return, linear: bool | None) -> str:

@@ -29,7 +29,12 @@ NEGLIGIBLE_WEIGHT = 1e-9
 """A witness leaves out a history whose weight has at most this magnitude."""
 
 WALK_STEPS_PER_STATE = 4
-"""The length, per hidden state, of the random walk on which linearity is first tested."""
+"""`reward_is_linear` looks for a quick disproof along a random walk, which takes this many steps
+for each hidden state."""
+
+_TIE_DIGITS = 9
+"""A witness names the action whose reward differs most. The differences, as fractions of the
+largest, are rounded to this many decimal places, and the first action wins a tie."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness |
         differences[differences <= tolerances * np.abs(weights).sum()] = 0
         if not differences.any():
             return None
-        action = int((differences / differences.max()).round(9).argmax())
+        action = int((differences / differences.max()).round(_TIE_DIGITS).argmax())
         terms = zip(others, weights.tolist(), strict=True)
         used = {histories[j]: weight for j, weight in terms if abs(weight) > NEGLIGIBLE_WEIGHT}
         values = float(expected[i, action]), float(combined[action])

@@ -192,7 +192,7 @@ def _with_exact_psrs(run: Plan, world: BeliefModel) -> Snapshots:
 
 
 def _planned_and_judged(run: Plan, key: str, model: Model) -> Snapshots:
-    """Plan on `model`, measure the policy's return, and add both to the plan under `key`."""
+    """Plan on `model`, and add the policy and its measured return to the plan under `key`."""
     policy = yield from _planned(run, key, model)
     if key == "belief":
         run = replace(run, upper_bound=policy.upper_bound)
@@ -210,7 +210,7 @@ def _planned(run: Plan, key: str, model: Model) -> Generator[Plan, None, Policy]
 
 
 def _judged(run: Plan, key: str, policy: Policy, guess: Floats | None = None) -> Snapshots:
-    """Measure the policy's return, and add both to the plan. `estimates` explains `guess`."""
+    """Add the policy and its measured return to the plan. `guess` is passed on to `estimates`."""
     for judged in estimates(Pairing.of(policy, run.world), run.discount, run.seed, guess):
         about = f"about {judged.value:.3g}"
         yield replace(run, unfinished=f"Judging the policy on {STATES[key]}: {about}")

@@ -22,17 +22,20 @@ WALK_ROUNDS, WALK_POINTS = 8, 75
 the states where the policy spends its time."""
 
 MAX_ROUNDS = 40
-"""The most rounds. After WALK_ROUNDS, new points come only from trials of heuristic search."""
+"""The most rounds on a POMDP. After the first WALK_ROUNDS rounds, new points come only from trials
+of heuristic search."""
 
 BACKUPS = 4
 """The number of full backups in each round. Each is followed by up to 1 / (1 − γ) cheap sweeps."""
 
 SOLVED, CLOSE_ENOUGH = 1e-8, 0.005
-"""Thresholds on the gap, as fractions of the return. The search stops in any round if the gap is
-within SOLVED, and from round WALK_ROUNDS on if the gap is within CLOSE_ENOUGH."""
+"""Thresholds on the gap, as fractions of a scale. The scale is the upper bound's magnitude, or the
+most that planning can gain over a blind policy if that is smaller. The search stops in any round if
+the gap is within SOLVED, and from round WALK_ROUNDS on if the gap is within CLOSE_ENOUGH."""
 
 LEAST_SCALE = 1e-3
-"""SOLVED is applied to a return of at least this fraction of the upper bound's magnitude."""
+"""In the test against SOLVED, the scale is at least this fraction of the upper bound's
+magnitude."""
 
 GROWTH, FEWEST_NEW = 0.3, 20
 """Each round aims to increase the number of the upper bound's points by the fraction GROWTH, and by
@@ -40,6 +43,22 @@ at least FEWEST_NEW points."""
 
 FEWEST_TRIALS, MOST_TRIALS = 8, 64
 """The limits on the number of trials of heuristic search in one round."""
+
+_TRIAL_SURPLUS = 2
+"""Within those limits, a round runs enough trials to visit about this many beliefs for each new
+point that it wants."""
+
+_BOUND_HORIZONS = 2
+"""Each pass that tightens the upper bound runs up to _BOUND_HORIZONS / (1 − γ) sweeps, plus one for
+each step of an average trial."""
+
+_CORNER_SHARE = 0.5
+"""The beliefs that are certain of the state become the upper bound's first points, if they take at
+most this fraction of its room for points."""
+
+_COVER_PER_ENTRY = 2
+"""On a PSR, `covering_states` is asked for WALK_POINTS points, plus this many for each entry of the
+state."""
 
 
 def improving_policies(model: Model, discount: float, seed: int) -> Iterator[Policy]:
@@ -76,7 +95,7 @@ def converged_at(policy: Policy, states: Floats, discount: float, backups: int) 
 
 def _without_bound(model: Model, discount: float, rng: np.random.Generator) -> Iterator[Policy]:
     """Yield the policy after each round on a PSR, which has no upper bound to guide the search."""
-    points = covering_states(model, WALK_POINTS + 2 * model.size)
+    points = covering_states(model, WALK_POINTS + _COVER_PER_ENTRY * model.size)
     policy = Backup(model, points, discount).blind_policies()
     for _ in range(WALK_ROUNDS):
         walked = walked_states(policy, points, discount, rng)
@@ -93,12 +112,12 @@ def _with_bound(bound: UpperBound, rng: np.random.Generator) -> Iterator[Policy]
     points = model.first.states
     policy = Backup(model, points, discount).blind_policies()
     blind_return, path_length = policy.expected, 1.0
-    if model.size <= bound.room // 2:
+    if model.size <= _CORNER_SHARE * bound.room:
         bound.add(np.eye(model.size))
     for round_number in count(1):
         if room := bound.room:
             wanted = min(room, max(FEWEST_NEW, round(GROWTH * len(bound.points))))
-            trials = int(np.clip(2 * wanted / path_length, FEWEST_TRIALS, MOST_TRIALS))
+            trials = int(np.clip(_TRIAL_SURPLUS * wanted / path_length, FEWEST_TRIALS, MOST_TRIALS))
             trial_points = trial_beliefs(bound, policy, trials, rng)
             path_length = max(len(trial_points) / trials, 1)
             # Allow enough new points for a whole trial, since part of a trial is of no use.
@@ -108,10 +127,10 @@ def _with_bound(bound: UpperBound, rng: np.random.Generator) -> Iterator[Policy]
             ]
             bound.add(new_points)
             points = with_new_points(model, points, trial_points, most)
-            # In the second pass, the new points' lowered bounds can be used to interpolate the
-            # bounds at each other's successors.
+            # The first pass lowers the bounds at the new points. The second can then interpolate
+            # from those points to lower the bounds at the others.
             for _ in range(2):
-                actions = bound.tighten(2 * sweeps + round(path_length))
+                actions = bound.tighten(_BOUND_HORIZONS * sweeps + round(path_length))
         if round_number <= WALK_ROUNDS:
             walked = walked_states(policy, points, discount, rng)
             points = with_new_points(model, points, walked, WALK_POINTS)

@@ -17,10 +17,9 @@ SAME_POINT_DIGITS = 4
 """States that agree to this many digits are one point."""
 
 UNLIKELY = 1e-5
-"""The probability at or below which a backup on a learned model skips the search for the best
-α-vector after an observation, and reuses the vector that is best at the point itself.
-
-A learned model gives a little probability to every observation, even an impossible observation."""
+"""On a learned model, a backup does not search for the best α-vector after an observation whose
+probability is at most this. It reuses the vector that is best at the point itself. This saves work
+because a learned model gives a little probability even to impossible observations."""
 
 OVERPROMISE = 0.1
 """How far a PSR's α-vector may exceed the largest possible return before it is rejected, as a
@@ -65,8 +64,8 @@ class Backup:
                 for a in range(model.action_count)
             ]
         )
-        # Replace each implausible vector by a constant value, the lowest possible return. The sum
-        # of an action's one-step tests is the vector whose product with every state is 1.
+        # Replace each implausible vector by one that gives every state the lowest possible return.
+        # An action's rows of `one_step` sum to a vector whose product with every state is 1.
         vectors[~self._is_plausible(vectors)] = self._least_return * model.one_step[0].sum(axis=0)
         return Policy(model, vectors, actions, self.points[best_vectors(vectors, self.points)])
 
