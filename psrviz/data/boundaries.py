@@ -33,7 +33,8 @@ def with_boundaries(
 ) -> Episodes:
     """Return the log with its first observations added and its terminal observations marked.
 
-    Each keyword argument has one item per episode.
+    First observations are added only if they differ between episodes. Each keyword argument has one
+    item per episode.
 
     Parameters
     ----------
@@ -83,8 +84,9 @@ def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) ->
     is_observed = last != MISSING
     advice = "Columns named terminated and truncated would settle it."
     if done is not None:
-        # An episode was probably stopped by a time limit if it has the greatest length and its
-        # last observation also occurs in the middle of an episode. One such episode is not enough.
+        # An episode was probably stopped by a time limit if it has the greatest length and its last
+        # observation also occurs in the middle of an episode. A time limit is assumed only if there
+        # are at least two such episodes.
         timed_out = done & (log.lengths == log.lengths.max()) & is_observed & (continued[last] > 0)
         exception = ""
         if timed_out.sum() > 1:
@@ -177,7 +179,8 @@ def _with_first_steps(log: Episodes, first: Sequence[str]) -> Episodes:
 def _begins_with_reset(log: Episodes) -> bool:
     """Whether the action `reset` is the first step of every episode, and occurs nowhere else.
 
-    That is the case when a log with reset steps was made by `record`, saved and read again.
+    That is the case when a log with reset steps was made by `record`, saved and read again. The
+    result is always False for a log with only one episode or only one action.
     """
     if RESET not in log.actions or len(log.actions) == 1 or len(log) == 1:
         return False

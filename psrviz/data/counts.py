@@ -25,9 +25,11 @@ class Entries:
     successes: Ints
     """[history, test]: how often t followed h."""
     trials: Ints | Floats
-    """[history, test]: how often t's actions followed h. A log gives weighted counts."""
+    """[history, test]: how often t's actions followed h. For a log, the count is weighted as
+    `LogCounts.entries` describes."""
     chances: Floats
-    """[history]: the estimate of P(h's observations | h's actions)."""
+    """[history]: how likely h is. A simulator estimates P(h's observations | h's actions). A log
+    gives the count of h divided by that of the commonest history in these entries."""
 
     @property
     def missing(self) -> Bools:

@@ -85,7 +85,8 @@ class Episodes:
     action_indices: Ints
     """[time]: the action of each step, as an index, with the episodes end to end."""
     observation_indices: Ints
-    """[time]: the observation of each step, as an index. It is MISSING if the action is MISSING."""
+    """[time]: the observation of each step, as an index. It is MISSING if the step was not
+    observed, and also wherever the action is MISSING."""
     bounds: Ints
     """Episode i is the steps from bounds[i] up to bounds[i + 1]."""
     name: str = "log"
@@ -100,8 +101,9 @@ class Episodes:
     """Whether the log was read with the option `previous`, so that each action is a value from the
     preceding row. A fit then models the subject who made the choices, and not the task."""
     stand_ins: tuple[int, ...] = ()
-    """With `previous`, the indices of the placeholder actions. One is used at an episode's first
-    step, and one after a row whose value is missing."""
+    """The indices of the placeholder actions in a log read with the option `previous`. They are
+    used where the preceding row gives no action: one at an episode's first step, and the other
+    after a row whose value is missing."""
 
     def __repr__(self) -> str:
         actions, observations = self.alphabet.shape

@@ -19,9 +19,9 @@ def walk(
 ) -> None:
     """Simulate episodes, and write them into `actions` and `observations`, both [episode, time].
 
-    `one_step` is [a, state, o]. `operators` is a CSR matrix with a row for each (a, o, state).
-    `policy[o, a]` is P(a | the last observation was o). An episode's first action uses row 0.
-    An observation whose probability is at most `floor` is never drawn.
+    `one_step[a, state, o]` is P(o | state, a). `operators` is a CSR matrix with a row for each
+    (a, o, state). `policy[o, a]` is P(a | the last observation was o), and an episode's first
+    action uses row 0. An observation whose probability is at most `floor` is never drawn.
     """
     values, columns, row_starts = operators
     size, n_observations = one_step.shape[1:]

@@ -62,7 +62,8 @@ class Columns:
     def is_header(self, fields: Sequence[str]) -> bool:
         """Whether a line has every column that the user named.
 
-        If the user named none, the line must have one of the usual names for an observation column.
+        If the user named none, the line must have one of the usual names for an observation column,
+        and must not repeat any of those names.
         """
         present = set(map(plain, fields))
         if self.names:
@@ -157,10 +158,11 @@ def places_by_role(header: Sequence[str], columns: Columns) -> dict[str, list[in
 
 
 def _first_places(header: Sequence[str], places: Mapping[str, Sequence[int]]) -> list[int]:
-    """In a table of transitions, the place of `obs` for each observation column like `next_obs`.
+    """The places of the columns that hold each episode's first observation.
 
-    On an episode's first row, these columns hold its first observation. The result is empty unless
-    every observation column has such a partner, and the log has an action column and no `previous`.
+    In a table of transitions, an observation column such as `next_obs` has a partner such as `obs`,
+    whose value in an episode's first row is the first observation. The result is empty unless every
+    observation column has such a partner, and the log has an action column and no `previous`.
     """
     assigned = {i for each in places.values() for i in each}
     free = {plain(name): i for i, name in enumerate(header) if i not in assigned}
@@ -175,7 +177,11 @@ def _first_places(header: Sequence[str], places: Mapping[str, Sequence[int]]) ->
 
 
 def places_of(header: Sequence[str], names: Iterable[str]) -> list[int]:
-    """The places of the named columns. A name not in the header is split at its commas."""
+    """The places of the named columns.
+
+    A name that is not in the header is read as several names, separated by commas. NO_COLUMN is
+    skipped, and any other name that matches no column is refused.
+    """
     present = set(map(plain, header))
     return [
         _place_of(header, name)

@@ -58,8 +58,11 @@ class LogCounts:
 
         Here # is a count, and … is h followed by the earlier steps of t. Simply dividing #(h t) by
         the number of times that t's actions followed h would be biased whenever the actions depend
-        on earlier observations. So the trials are weighted: they are the count of h followed by t's
-        first action, multiplied by #(… a) / #(…) for each later action a.
+        on earlier observations.
+
+        The successes are #(h t), and the trials are weighted so that successes / trials is that
+        product: the count of h followed by t's first action is multiplied by #(… a) / #(…) for
+        each later action a.
         """
         tree = _Tree(map(_flat, tests), self._boundary)
         counts = self._table(histories, tree)

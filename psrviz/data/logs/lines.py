@@ -29,6 +29,14 @@ from psrviz.errors import InputError, quoted
 
 _BLANK_LINE = re.compile(rb"\S[ \t]*(?:\r?\n[ \t]*){2,}\S")
 
+_FASTA_LETTER_PERCENT, _FASTA_TITLE_BYTES = 90, 100
+"""To refuse a FASTA file with too many steps before parsing it, the steps are estimated as this
+percentage of its bytes (the rest allows for line ends), less this many bytes for each title."""
+
+_BYTES_PER_SPARE_SEPARATOR = 100
+"""To refuse lines of symbols with too many steps before parsing them, the steps are estimated by
+counting separators. As a margin, one separator is discounted for every this many bytes."""
+
 
 def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
     """Parse a text file as a table, as FASTA or as lines of symbols. `name` is the file's name."""
@@ -138,8 +146,7 @@ def _refuse_counted_lines(rows: Sequence[Sequence[str]], columns: Columns) -> No
 
 def _fasta(data: bytes) -> Table:
     """Read FASTA: each record is an episode, and each letter is an observation."""
-    # Estimate the steps from the file's size, allowing a tenth for line ends and 100 bytes a title.
-    check_steps(len(data) * 9 // 10 - 100 * data.count(b">"))
+    check_steps(len(data) * _FASTA_LETTER_PERCENT // 100 - _FASTA_TITLE_BYTES * data.count(b">"))
     records = re.split(r"^>", "".join(pieces(data)), flags=re.MULTILINE)[1:]
     titles, _, letters = zip(*(record.partition("\n") for record in records), strict=True)
     sequences = [list("".join(each.split())) for each in letters]
@@ -148,8 +155,12 @@ def _fasta(data: bytes) -> Table:
 
 
 def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table:
-    """Read a file with no header: one line of symbols, a symbol per line or an episode per line."""
-    check_steps(data.count(layout.separator.encode()) - len(data) // 100)
+    """Read a file that has no header.
+
+    With `is_one_column`, each line is one step, or each character if there is only one line.
+    Otherwise each line is one episode.
+    """
+    check_steps(data.count(layout.separator.encode()) - len(data) // _BYTES_PER_SPARE_SEPARATOR)
     lines = (line for piece in pieces(data) for line in piece.split("\n") if line.strip())
     if not is_one_column:
         rows = [row for line in lines if any(row := fields(line, layout.separator))]

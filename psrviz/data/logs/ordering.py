@@ -14,6 +14,9 @@ from psrviz.errors import listed, quoted
 MOST_NAMED = 3
 """The most gaps in the order column that a note lists one by one."""
 
+_SPACING_DECIMALS = 9
+"""Spacings between rows count as equal if they agree when rounded to this many decimal places."""
+
 
 class Key(NamedTuple):
     """A column by which the rows are sorted.
@@ -96,12 +99,13 @@ def _notes_on_ties(key: Key, earlier: Ints, later: Ints) -> Iterator[str]:
 def _notes_on_gaps(key: Key, earlier: Ints, later: Ints) -> Iterator[str]:
     """Yield a note if rows seem to be absent between the consecutive rows `earlier` and `later`.
 
-    If at least half of the pairs have the same spacing, a wider spacing is taken to be a gap.
+    If at least half of the pairs have the same spacing, that spacing is the usual one. A spacing
+    that rounds to two or more times the usual one is taken to be a gap.
     """
     spacings = key.values[later] - key.values[earlier]
     if not spacings.size:
         return
-    counts = pd.Series(spacings).round(9).value_counts()
+    counts = pd.Series(spacings).round(_SPACING_DECIMALS).value_counts()
     usual = counts.index[counts == counts.iloc[0]].min()
     if usual == 0 or 2 * counts.iloc[0] < len(spacings):
         return

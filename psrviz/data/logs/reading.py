@@ -60,8 +60,9 @@ def read_log(
     observation : str or list of str, optional
         The column of what each action led to. Several columns are joined, as in ``yes/dim``.
     previous : str or list of str, optional
-        A column whose value in the row before is this row's action. With the choice as the
-        observation and the outcome as `previous`, a fit models the subject and not the task.
+        A column whose value in the row before is this row's action. For example, if a subject's
+        choice is the observation and its outcome is `previous`, a fit predicts the subject's next
+        choice from the earlier choices and outcomes.
     reward : str, optional
         A column of numbers to make part of the observation, as in ``dim/r=-1``.
     order : str or list of str, optional
@@ -152,6 +153,9 @@ def _is_line_of_symbols(text: str) -> bool:
 
 
 def _texts(given: Any) -> tuple[str, ...]:
-    """One value or several, as a tuple of texts. A data frame's column labels may be numbers."""
+    """Convert an option's value, or its list of values, to a tuple of nonempty texts.
+
+    Numbers are accepted, since a data frame's column labels may be numbers.
+    """
     several = given if np.iterable(given) and not isinstance(given, str) else [given]
     return tuple(text for each in several if each is not None and (text := str(each).strip()))

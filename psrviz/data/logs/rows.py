@@ -36,7 +36,10 @@ class Column:
     """The row of the table that each cell came from."""
 
     def without(self, missing: Collection[str]) -> "Column":
-        """Treat these texts as missing. The text -1 also matches -1.0, as pandas writes it."""
+        """Return the column with every cell whose text is in `missing` made MISSING.
+
+        A text such as "-1" also matches "-1.0", which is how pandas may have written it.
+        """
         is_kept = ~self.texts.isin([*missing, *(f"{text}.0" for text in missing)]).to_numpy(bool)
         places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
         texts = self.texts[is_kept].reset_index(drop=True)

@@ -15,8 +15,8 @@ from psrviz.data.tables.table import Table
 from psrviz.errors import InputError, counted, listed, quoted
 
 PADDING = {"", "NA", "N/A", "NaN", "nan", "-1", "*", "%"}
-"""Texts that may pad the end of an episode. Each counts as padding if, in the whole log, nothing
-but other texts of this set ever follows it. An empty cell at the end is always padding."""
+"""Texts that may pad the end of an episode. One of them counts as padding only if no episode has it
+before a text that is outside this set. An empty cell at the end is always padding."""
 
 LONGEST_PHRASE = 4
 """The most words that a symbol such as "light rain" is expected to have."""
@@ -150,7 +150,10 @@ def _steps_of(sequence: Iterable[Any]) -> list[Any]:
 
 
 def _table_of_dict(source: Mapping[Any, Any], columns: Columns) -> Table:
-    """Read a dict as columns if the user named any or its keys are a header, else as episodes."""
+    """Read a dict whose values are either columns or episodes.
+
+    They are columns if the user named any column, or if a key is a usual name for the observation.
+    """
     values = [each.split() if isinstance(each, str) else each for each in source.values()]
     if not all(map(_is_list, values)):
         raise InputError("Each value of a dict must be a sequence: an episode, or a column.")
@@ -201,7 +204,7 @@ def _table_of_texts(rows: list[list[str]]) -> Table:
 
 
 def _is_label(header: Sequence[str]) -> bool:
-    """Whether the first column of a wide table names the episodes, as `id` before `t1` and `t2`."""
+    """Whether the first column of a wide table names the episodes, as in the header id,t1,t2."""
     numbered = [bool(re.search(r"\d$", name)) for name in header]
     if len(header) < 2:
         return False
@@ -221,7 +224,11 @@ def _without_padding(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _are_steps(items: list[Any]) -> bool:
-    """Whether the items are the (action, observation) pairs of one episode, not 2-step episodes."""
+    """Whether the items are the (action, observation) pairs of one episode.
+
+    Items of length 2 could also be episodes of two steps. They are refused if neither their types
+    nor their symbols show which is meant.
+    """
     if not all(
         _is_list(item) and len(item) == 2 and not _is_list(next(iter(item))) for item in items
     ):

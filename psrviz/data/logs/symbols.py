@@ -25,6 +25,9 @@ A few words among the numbers, such as NA, do not make it discrete."""
 REWARD_RANGES = 5
 """How many ranges are suggested for continuous rewards."""
 
+_REWARD_PERCENTILES = 1, 99
+"""The suggested cuts divide the span between these percentiles of the distinct rewards evenly."""
+
 WORDS_FOR_MISSING = "na", "n/a", "#n/a", "nan", "null", "<na>", "?"
 """A symbol with one of these names gets a note, since it may be meant as a missing value."""
 
@@ -133,15 +136,16 @@ def doubts(names: Sequence[str], kind: str = "symbols") -> Iterator[str]:
 
 
 def check_discrete(column: str, values: Floats, is_reward: bool) -> None:
-    """Refuse a column of continuous numbers, suggesting cuts, or one with too many symbols.
+    """Refuse a column that has too many symbols or holds continuous numbers.
 
     `values` has the number for each distinct text of the column, or NaN if the text is not a
-    number.
+    number. For continuous numbers, the message suggests where to cut them.
     """
     numbers = values[np.isfinite(values)]
     if len(numbers) > max(MOST_LEVELS, MIN_NUMERIC_SHARE * len(values)) and (numbers % 1).any():
-        # Planning treats all rewards in a range as equal, so one cut at the median is too coarse.
-        low, high = np.percentile(numbers, [1, 99])
+        # Suggest one cut at the median, or several cuts for a reward. Rewards need finer ranges,
+        # because planning treats all the rewards in one range as equal.
+        low, high = np.percentile(numbers, _REWARD_PERCENTILES)
         even = np.linspace(low, high, REWARD_RANGES + 1)[1:-1]
         points = np.unique(even if is_reward else np.median(numbers))
         raise InputError(

@@ -54,9 +54,11 @@ class _Reader:
         keys = [Key.of(column, self.options.dates) for column in self._columns("order")]
         if episode:
             numbers = episode.codes
-        elif any(key.is_time for key in keys):  # Times do not restart after an end.
+        elif any(key.is_time for key in keys):
+            # Times keep rising from one episode to the next, so all rows are sorted together.
             numbers = np.zeros_like(self.rows)
-        else:  # Step numbers may restart after each end, so sort only between two ends.
+        else:
+            # Step numbers may restart after each end flag, so each episode is sorted separately.
             numbers = np.cumsum(ended) - ended
         order, bounds = arranged(numbers, ended, keys, self.notes)
         actions, observations = self._actions(order, bounds), self._observations(order)
@@ -131,7 +133,7 @@ class _Reader:
         return [first.names[code] for code in first.codes]
 
     def _symbols(self, place: int, order: Ints, cut_like: int | None = None) -> Symbols:
-        """The symbols in the rows `order` of a column of actions or observations.
+        """Convert the action or observation column at `place` to symbols, for the rows `order`.
 
         If `cut_like` is given, the cuts of the column at that place are used instead of this
         column's.
@@ -185,7 +187,10 @@ class _Reader:
         return _joined(parts)
 
     def _rewards(self, place: int, order: Ints) -> Symbols:
-        """Each step's reward as a symbol such as "r=-1". With cuts, it is its range's mean."""
+        """Each step's reward as a symbol such as "r=-1".
+
+        If the column is cut into ranges, each reward is replaced by the mean of those in its range.
+        """
         column = self.columns[place].without(self.options.missing)
         if column.texts.isin(symbols.FLAGS).all():  # True and False are rewards of 1 and 0
             values = np.where(column.codes == MISSING, np.nan, column.flags())[order]

@@ -9,6 +9,9 @@ import numpy as np
 from psrviz.arrays import Bools, Ints
 from psrviz.systems.sequences import Alphabet, Seq
 
+_KEY_BITS = 62
+"""The most bits that a key may need and still be stored as an int64."""
+
 
 @dataclass(frozen=True)
 class Codes:
@@ -85,7 +88,7 @@ def key_type(alphabet: Alphabet, length: int) -> type:
 
     It is int64 if the keys fit, and otherwise `object`, which holds Python's slower integers.
     """
-    return np.int64 if length * log2(len(alphabet.steps)) <= 62 else object
+    return np.int64 if length * log2(len(alphabet.steps)) <= _KEY_BITS else object
 
 
 def spell_actions(alphabet: Alphabet, actions: Ints, length: int) -> Ints:

@@ -9,8 +9,8 @@ from psrviz.data.reset.stepping import SteppedEnvironment
 from psrviz.errors import counted
 
 SHRINK = 0.8
-"""The cap on episodes per plan is multiplied by this factor repeatedly, until a batch needs at most
-half of the remaining steps."""
+"""When a batch would exceed the budget, the cap on episodes per plan is multiplied by this factor
+repeatedly, until the batch needs at most half of the remaining steps."""
 
 
 class RationedSimulator(Simulator):
@@ -29,7 +29,11 @@ class RationedSimulator(Simulator):
         self._environment = environment
 
     def _shortfall(self, histories: Codes, tests: Codes) -> Ints:
-        """[history, test]: the trials still needed, or 0 if the plan is empty or at its cap."""
+        """[history, test]: how many more trials each entry needs.
+
+        It is 0 if the entry has no actions, or if its actions have been run as often as the cap
+        allows.
+        """
         shortfall = super()._shortfall(histories, tests)
         plans = histories.then(tests)[is_short := shortfall > 0]
         # An episode of no steps shows nothing, and a real reset may be slow.

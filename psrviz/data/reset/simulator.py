@@ -132,9 +132,10 @@ class Simulator:
 
 
 def _episodes_needed(shortfall: Ints, probabilities: Floats) -> Floats:
-    """The episodes to run for `shortfall` more trials, after histories of these probabilities.
+    """How many episodes to run to get `shortfall` more trials of each entry.
 
-    The result is in floats, since integers could overflow.
+    An episode is a trial only if it produces the entry's history, and `probabilities` has the
+    chance of that. The result is in floats, since integers could overflow.
     """
     batches: Floats = np.ceil(
         (shortfall + MARGIN * np.sqrt(shortfall * (1 - probabilities))) / probabilities

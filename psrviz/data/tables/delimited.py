@@ -69,7 +69,7 @@ class Layout:
 
     @property
     def has_row_names(self) -> bool:
-        """Whether each row begins with a name that has no heading, as R's write.table writes."""
+        """Whether the first column holds row names and has no heading, as in R's write.table."""
         lines = [self.head[at] for at in self.rows if at > self.header_line]
         firsts = [row[0] for row in self.below]
         are_counted = firsts == [str(i + 1) for i in range(len(firsts))]
@@ -154,7 +154,8 @@ def _regular_separator(lines: Sequence[str]) -> str:
         del widths[1]
         return max(widths.values(), default=0) if 2 * widths.total() >= len(lines) else 0
 
-    # A tie goes to the earlier separator: commas beside tabs or semicolons are decimal commas.
+    # A tie goes to the separator that is earlier in SEPARATORS. If tabs or semicolons split the
+    # lines as regularly as commas do, the commas are probably decimal marks.
     best = max(SEPARATORS, key=regularity)
     return best if regularity(best) else SPACES
 

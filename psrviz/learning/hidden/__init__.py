@@ -1,4 +1,4 @@
-"""Models with hidden states, fitted by maximum likelihood, as a way to the parameters of a PSR.
+"""Models with hidden states, which are fitted by maximum likelihood and then converted to PSRs.
 
 There are two kinds of data. A log is fitted with a POMDP's tables (`model`, `training`, `search`,
 `ties`). The counts of a simulator with reset are fitted with one probability for each arc (`tree`,

@@ -76,7 +76,7 @@ class HiddenModel:
 
     @property
     def visits(self) -> Floats:
-        """[state]: the expected number of steps that entered each state."""
+        """[state]: the expected number of observed steps that entered each state."""
         return self.emissions.sum(axis=(0, 2))
 
     def probabilities(self) -> list[Floats]:
@@ -90,7 +90,8 @@ class HiddenModel:
         if rewards:
             symbol_of, reward_of = split_rewards(alphabet)
             operators = operators[:, symbol_of] * rewards[0].swapaxes(1, 2)[:, reward_of, :, None]
-            # A pair of symbol and reward that the log never had is not in the alphabet.
+            # The alphabet lacks any pair of symbol and reward that the log never had, so the
+            # probabilities of the remaining pairs are rescaled to sum to 1.
             operators /= operators.sum(axis=(1, 3), keepdims=True)
         return System(alphabet, start, operators)
 

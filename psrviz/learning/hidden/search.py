@@ -33,9 +33,12 @@ A small model loses one."""
 MERGES_TRIED = 8
 """The number of most similar pairs of states whose merger is tried on the log."""
 
+_MOST_STATES_FOR_TRIALS = 2 * SMALL_MODEL
+"""The most states that a model may have for its possible mergers to be tried on the log."""
+
 MERGE_TRIAL_STEPS, MERGE_TRIAL_ROUNDS = 10_000, 2
-"""The steps of the log, and the rounds of EM on them, by which each trial merger is scored. That is
-enough to rank the mergers."""
+"""A trial merger is scored by its likelihood after MERGE_TRIAL_ROUNDS rounds of EM on the log's
+first MERGE_TRIAL_STEPS steps. That is enough to rank the mergers."""
 
 LEAST_BATCH, LEAST_BATCH_PER_ACTION, BATCH_PER_ROW = 1_000, 250, 10
 """Three lower bounds on the steps in a batch of stepwise EM: in total, per action, and per row of
@@ -70,7 +73,7 @@ shape of 0.5 gives rows that favour a few entries, and a shape of 2 leaves every
 The scales make each count worth some tens of steps."""
 
 LEAST_PASSES = 3
-"""However large the model is, L-BFGS gets the passes that one line search needs."""
+"""The fewest passes that L-BFGS gets, however large the model is. One line search needs them."""
 
 
 @dataclass
@@ -145,7 +148,10 @@ class Search:
         return HiddenModel.of(tables)
 
     def _trained(self, model: HiddenModel, updates: int, settle: bool) -> HiddenModel:
-        """Run stepwise EM and then plain EM. With `settle`, longer batches come in between."""
+        """Make up to `updates` updates of stepwise EM, and then run plain EM.
+
+        With `settle`, SETTLING_UPDATES more updates on longer batches come before the plain EM.
+        """
         per_action = max(LEAST_BATCH_PER_ACTION, BATCH_PER_ROW * model.size)
         batch = max(LEAST_BATCH, per_action * len(model.transitions))
         model = self.trainer.stepwise(model, batch, updates, -np.inf if settle else PLATEAU)
@@ -156,9 +162,10 @@ class Search:
     def _best_merge(self, model: HiddenModel) -> HiddenModel:
         """Merge two states: of the most similar pairs, the one that does best in a short trial.
 
-        A model with more than twice SMALL_MODEL states merges its most similar pair with no trial.
+        Above _MOST_STATES_FOR_TRIALS states, the most similar pair is merged with no trial.
         """
-        pairs = model.similar_pairs()[: MERGES_TRIED if model.size <= 2 * SMALL_MODEL else 1]
+        n_tried = MERGES_TRIED if model.size <= _MOST_STATES_FOR_TRIALS else 1
+        pairs = model.similar_pairs()[:n_tried]
         merges = [model.merged(*pair) for pair in pairs]
         if len(merges) == 1:
             return merges[0]

@@ -65,7 +65,8 @@ def with_ties(episodes: Episodes, model: HiddenModel, passes: int) -> tuple[Hidd
     """Tie the similar rows of a fitted model, and return the refitted model and its ties.
 
     The THRESHOLDS are tried in rising order, each with `passes` passes of L-BFGS. The search stops
-    before the first one that lowers the penalised likelihood by more than PARAMETER_PENALTY.
+    before the first one that lowers the penalised likelihood by more than PARAMETER_PENALTY. If the
+    transitions have more than MAX_ROWS rows, the model is returned untied.
     """
     ties: Ties = [np.eye(len(_rows(table))) for table in model.tables]
     best = TiedTrainer(episodes, ties).penalised(model)
@@ -102,5 +103,5 @@ def _rows(table: Floats) -> Floats:
 
 
 def _degrees_of_freedom(rows: Floats) -> Floats:
-    """The number of free parameters in each row. A count of 1 or less is taken as 0."""
+    """The number of free parameters in each row of counts, ignoring entries of 1 or less."""
     return ((rows > 1).sum(axis=1) - 1.0).clip(0)

@@ -44,8 +44,9 @@ class Trainer:
         start, transitions, emissions, *rewards = probabilities
         n_actions, size, _ = transitions.shape
         # The compiled pass knows only "moves", each with transitions and emissions of its own.
-        # Without rewards a move is an action. With them it is an action and a reward, whose
-        # transitions are P(r | s, a) P(s' | s, a), and its counts are summed afterwards.
+        # Without rewards a move is an action. With rewards it is a pair of an action and a reward,
+        # and its transitions are P(r | s, a) P(s' | s, a). Its counts are afterwards summed over r
+        # to give the transition counts, and over s' to give the reward counts.
         joint = transitions[:, None]  # [a, r, s, s']
         if rewards:
             joint = rewards[0].swapaxes(1, 2)[..., None] * joint

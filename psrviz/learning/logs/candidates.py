@@ -21,12 +21,12 @@ from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
 LEAST_SEARCHED = 8
-"""The search goes up to at least this many states, since a model that is too small to gain anything
-says little about one of twice its size."""
+"""Models are grown to at least this many states, even if the held-out loss has stopped improving.
+One size may gain nothing over the size before it, and yet twice that size may gain a lot."""
 
 LAST_TRIES = 1, 3
 """The search ends by adding each of these numbers of states to the best model, and merging it back
-to its size."""
+to its size. A try is skipped if it would exceed SMALL_MODEL states or `largest_rank`."""
 
 
 def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
@@ -86,6 +86,7 @@ def hidden_candidates(
         while last.states < max_states and (
             is_improving or last.states < max(LEAST_SEARCHED, rank or 0)
         ):
+            # The size doubles until it reaches SMALL_MODEL, and then grows by half each time.
             added = min(last.states, max(SMALL_MODEL, last.states) // 2)
             yield (last := grown(last, min(max_states, last.states + added)))
             is_improving = last.score.beats(best.score)
@@ -160,8 +161,9 @@ def psr_of(model: HiddenModel, log: Episodes) -> Psr:
 
 
 def _is_worth_merging(best: Candidate, rival: Candidate) -> bool:
-    """Whether to merge down a kind of model, judging by its `best` and the earlier kinds' `rival`.
+    """Whether a kind of model is good enough to be worth shrinking by merging its states.
 
+    `best` is the best model of this kind, and `rival` is the choice among the earlier kinds.
     Usually `best` must beat the rival. A model with a table of rewards need only avoid losing to
     it, since merging may reach the same loss with far fewer states.
     """

@@ -1,4 +1,4 @@
-"""What a user should know before trusting a fit. Each is decided by a test on the log."""
+"""Warnings that a user should read before trusting a fit, and the checks that give them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -29,7 +29,8 @@ SIGNIFICANCE = 0.001
 """The significance level of the tests in `on_gaps`. It is low since there are two tests."""
 
 LEAST_EXPECTED = 5
-"""The usual condition for a chi-squared test: contexts with fewer expected gaps are pooled."""
+"""The smallest expected count that a chi-squared test usually allows. `on_gaps` pools the contexts
+in which fewer gaps, or fewer observed steps, than this are expected."""
 
 TRIES_PER_ACTION = 10
 """An action is reported as never tried after an observation only if that observation was followed
@@ -56,7 +57,8 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
     yield from on_gaps(log)
     yield from on_untried_actions(log)
     yield from _on_novel_symbols(held_out)
-    # Where an action can only begin an episode, Z has entries that could never be tried.
+    # The action `reset`, and the placeholder first action in a log of a subject, occur only at the
+    # start of an episode. Missing entries of Z are then expected, and get no warning.
     if (missing := int(z.missing.sum())) and not (log.alphabet.has_reset or log.is_of_subject):
         yield (
             f"Z lacks {missing:,} of its {z.missing.size:,} entries: those actions were never "
@@ -67,8 +69,8 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
 def on_gaps(log: Episodes) -> Iterator[str]:
     """Yield a warning if the chance of a gap, which is an unobserved step, depends on the past.
 
-    Pearson's chi-squared test compares the gaps first with the previous observation, and then with
-    the step's action. At most one warning is given.
+    Pearson's chi-squared test checks whether the rate of gaps varies with the previous observation,
+    and then whether it varies with the step's action. At most one warning is given.
     """
     if log.observed.all():
         return
@@ -129,7 +131,7 @@ def on_untried_actions(log: Episodes) -> Iterator[str]:
 
 
 def _on_novel_symbols(held_out: HeldOut) -> Iterator[str]:
-    """Yield a warning that names the held-out symbols which their fold's training steps lack."""
+    """Yield a warning about symbols that a fold has in its held-out steps but not in training."""
     log, names = held_out.log, []
     for fold in held_out.folds:
         times = fold.tested[fold.novel > 0]
@@ -165,7 +167,8 @@ def on_the_rank(episodes: Episodes, rank: int) -> Iterator[str]:
 def on_markov_models(score: Score, markov: Sequence[Score]) -> Iterator[str]:
     """Yield a warning if the PSR's `score` does not clearly beat the best Markov model's.
 
-    `markov` has the score of each order, from 0.
+    `markov` has the score of each order, from 0. No warning is given if fewer than ENOUGH_HELD_OUT
+    steps were scored.
     """
     order, best = min(enumerate(markov), key=lambda pair: pair[1].loss)
     if score.steps >= ENOUGH_HELD_OUT and not score.beats(best):

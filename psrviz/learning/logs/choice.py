@@ -18,9 +18,10 @@ lowest loss."""
 
 CHOICE_ERRORS = 1.5
 """Under cross-validation, a simpler model is chosen if its loss is within this many standard errors
-of the lowest. The value is below RANGE_ERRORS, so that a rank which is only just chosen with one
-seed is still in the range reported with another. It is above 1, because a gain that comes entirely
-from one block or episode measures one standard error."""
+of the lowest. The value is below RANGE_ERRORS, so that a rank which only just passes this test with
+one seed is still among the ranks reported as near the best with another seed. It is above 1 so that
+a single block or episode cannot decide the choice: a gain that comes entirely from one of them is
+about as large as its own standard error."""
 
 SPECTRAL_ERRORS = 1
 """A spectral fit is noisier than a hidden-state model, so spectral fits are considered only if one
@@ -105,7 +106,8 @@ def ranks_near_the_best(by_rank: Mapping[int, Candidate]) -> list[int]:
 def _justifies_its_parameters(one: Candidate, other: Candidate) -> bool:
     """Whether `one` is better than `other` in both held-out loss and penalised training likelihood.
 
-    Held-out steps alone are seldom enough to prove a small gain, but the training steps can be.
+    The held-out steps are often too few to show that a small gain is real, so the more numerous
+    training steps are used as evidence too.
     """
     if not (one.models and other.models and one.score.loss < other.score.loss):
         return False

@@ -34,7 +34,10 @@ def is_episodic(log: Episodes) -> bool:
 
 
 def may_be_fully_observable(log: Episodes) -> bool:
-    """Whether to try `last_observation_model`: the log is episodic and allows its rank."""
+    """Whether to try `last_observation_model`.
+
+    The log must be episodic, and that model must have no more states than `largest_rank` allows.
+    """
     return is_episodic(log) and len(log.observations) < largest_rank(log)
 
 
@@ -60,7 +63,7 @@ def last_observation_model(log: Episodes) -> HiddenModel:
 
 
 def is_deterministic(log: Episodes) -> bool:
-    """Whether the log has no gaps, and the last observation and the action determine the next one.
+    """Whether the log has no gaps, and each observation is fixed by the one before and the action.
 
     If so, no search can improve on `last_observation_model`.
     """
@@ -72,10 +75,11 @@ def is_deterministic(log: Episodes) -> bool:
 def untried_actions(log: Episodes) -> Ints:
     """The pairs (action, observation) where that action was never taken after that observation.
 
-    The result has a row for each pair. It is empty unless the log is episodic and deterministic, so
-    that the last observation seems to be the state. An example is a log whose policy always obeys a
-    cue. It cannot show the reward for disobeying, yet merging or tying the states of two cues would
-    claim that both actions earn the same.
+    The result has a row for each pair, leaving out observations after which no action was taken. It
+    is empty unless the log is episodic and deterministic, so that the last observation seems to be
+    the state. An example is a log whose policy always obeys a cue. It cannot show the reward for
+    disobeying, yet merging or tying the states of two cues would claim that both actions earn the
+    same.
     """
     if not (may_be_fully_observable(log) and is_deterministic(log)):
         return np.empty((0, 2), int)
@@ -87,7 +91,9 @@ def without_wishful_guesses(model: HiddenModel, log: Episodes) -> HiddenModel:
     """The model in which an action that was never tried in a state earns the lowest known reward.
 
     Such an action is made to lead to the visited states with the lowest reward. The prior alone
-    would let it lead to any state, the goal included, and a planner would exploit that.
+    would let it lead to any state, the goal included, and a planner would exploit that. The model
+    is changed only if the log has rewards and `untried_actions`, and the model has no separate
+    table of rewards.
     """
     rewards = observed_rewards(log.alphabet)
     if rewards is None or model.rewards is not None or not len(untried_actions(log)):
@@ -104,8 +110,9 @@ def without_wishful_guesses(model: HiddenModel, log: Episodes) -> HiddenModel:
 def used_parameters(model: HiddenModel) -> int:
     """The number of free parameters that are not 0, leaving out the start.
 
-    In a maze nearly all parameters are 0. Penalising those too would favour a model that saves
-    states by mistaking a rarely reached goal for a hole.
+    In a maze nearly all parameters are 0. If those were penalised too, each state would be so
+    costly that the choice would favour a model which merges a rarely reached goal with another
+    terminal state, such as a hole in FrozenLake.
     """
     return sum(
         int(((table > ZERO_COUNT).sum(axis=-1) - 1).clip(0).sum()) for table in model.tables[1:]
@@ -167,8 +174,8 @@ def sharpened(model: HiddenModel) -> HiddenModel:
 def with_restarts(model: System, log: Episodes) -> System:
     """The model, made to begin a new episode after a terminal observation and on `reset`.
 
-    The log never shows either in the middle of an episode, so the fit says nothing about what
-    follows them there.
+    A recorded log has no step after a terminal observation, and has `reset` only at the start of an
+    episode. The fit therefore cannot learn what happens in those two cases.
     """
     if not is_episodic(log):
         return model

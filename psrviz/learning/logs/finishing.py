@@ -37,7 +37,10 @@ class Finished(NamedTuple):
 
 
 def tied(candidate: Candidate, held_out: HeldOut) -> Candidate:
-    """Fit a candidate further, tie its similar rows, and score it again. It must have one fold."""
+    """Fit a candidate's model further, tie its similar rows, and score it again.
+
+    The candidate must be a hidden-state model, and `held_out` must have just one fold.
+    """
     (model,), log = candidate.models, held_out.folds[0].training
     model, ties = _with_ties(_maximised(Trainer(log), model, BEFORE_TYING), log)
     return replace(candidate_of([model], held_out, _visits(model, log)), ties=ties)
@@ -82,5 +85,8 @@ def _with_ties(model: HiddenModel, log: Episodes) -> tuple[HiddenModel, Ties]:
 
 
 def _visits(model: HiddenModel, log: Episodes) -> Floats:
-    """[state]: the expected number of visits, counted afresh since tying averages the counts."""
+    """[state]: the expected number of visits in the log's first VISITS_COUNTED steps.
+
+    `model.visits` will not do, since tying replaces the counts of tied rows with their mean.
+    """
     return Trainer(log).em(model, VISITS_COUNTED).visits

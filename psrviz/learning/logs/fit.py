@@ -27,7 +27,8 @@ from psrviz.learning.logs.result import Fit, FitOptions
 __all__ = ["Fit", "FitOptions", "fit", "fit_snapshots"]
 
 SPECTRAL_RANKS = 16
-"""Spectral fits are tried up to this rank, or to Z's if that is higher."""
+"""Spectral fits are tried up to this rank, or further if discovery found a higher rank or the user
+asked for one. They never exceed `largest_rank`."""
 
 
 def fit(
@@ -49,7 +50,8 @@ def fit(
         Fixes where the search starts and, in a log of over 5,000 steps, what is held out.
     reset : {"auto", "yes", "no"}
         Whether Z's histories are the starts of episodes, or any suffix. "auto" takes starts if
-        there are at least 50 episodes, and more episodes than steps in each.
+        the number of episodes is at least 50, and at least their mean length in steps. An episode
+        whose first step was not observed is not counted.
 
     Returns
     -------

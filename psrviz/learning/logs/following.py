@@ -1,4 +1,7 @@
-"""Filtering a whole log: with clipping in compiled code for a fitted model, or else exactly."""
+"""Running a model's filter over a whole log.
+
+A fitted model uses the clipped filter, in compiled code. Any other model is filtered exactly.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

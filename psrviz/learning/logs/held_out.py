@@ -24,18 +24,23 @@ CROSS_VALIDATED_STEPS = 5_000
 fold."""
 
 MOST_HELD_OUT = 200_000
-"""The most steps that are held out. Scoring more would cost time and tell little more."""
+"""Roughly the most steps that are held out. Scoring more would cost time and tell little more."""
 
 LEAD_IN = 1000
 """The steps before a held-out block that a model reads, unscored, to find its state."""
 
 LEAST_BLOCK, MOST_BLOCKS_IN_FOLD = 60, 5
-"""The approximate least length of a held-out block, in steps, and the most blocks in a fold. A fold
-has several blocks spread along the log, so that what happens in only a part of the log is both
-learned and scored. Blocks are kept long because each cut loses a little information."""
+"""In cross-validation by blocks, each fold holds out as many blocks of about LEAST_BLOCK observed
+steps as the log allows, up to MOST_BLOCKS_IN_FOLD. A longer log gets longer blocks. A very short
+log gets one block per fold, however short that is.
+
+A fold's blocks are spread along the log, so that what happens in only a part of the log is both
+learned and scored. Blocks are kept long because each cut loses a little information.
+"""
 
 SPREAD_BLOCKS = 100
-"""The number of blocks that a long log is cut into if some of its symbols come late."""
+"""The number of blocks that `_spread_blocks` cuts a long log into, when the usual split would leave
+the search with too few occurrences of a symbol (see LATE_SHARE) or hold out no observed step."""
 
 LONG_EPISODE_DIVISOR = 3
 """Whole episodes are held out only if none has more than the log's steps divided by this. A fold
@@ -60,8 +65,8 @@ class Fold:
     tested: Ints
     """The time in the log of each step of `testing`."""
     novel: Floats
-    """[time in `testing`]: for a step with a symbol that the training steps lack, the probability
-    that it is scored with under every model. It is 0 for all other steps."""
+    """[time in `testing`]: a fixed probability that replaces every model's prediction at a step
+    whose symbol the training steps lack. It is 0 at all other steps."""
 
     @classmethod
     def of(cls, log: Episodes, held: Bools, training: Episodes | None = None) -> "Fold":
@@ -76,8 +81,9 @@ class Fold:
         testing = log.spans(*_runs(log, is_read))
 
         # The probability that a model gives a symbol it never met depends on the model's size and
-        # not on its quality, so all models are scored alike there. The new observations share the
-        # probability of one more training step. After a new action, the guess is uniform.
+        # not on its quality, so all models are scored alike there. With n training steps, the new
+        # observations share a probability of 1 / (n + 1) equally. After a new action, a known
+        # observation gets 1 / the number of observations.
         new_actions, new_observations = _absent(training)
         novel = np.where(new_actions[testing.action_indices], 1 / len(log.observations), 0.0)
         share = 1 / ((training.steps + 1) * max(new_observations.sum(), 1))
@@ -139,7 +145,10 @@ class HeldOut:
 
     @cached_property
     def places(self) -> list[tuple[Ints, Ints]]:
-        """For each fold, the indices of its scored steps in its `testing`, and in `times`."""
+        """For each fold, two arrays that locate its scored steps.
+
+        The first indexes the fold's `testing`, and the second indexes `times`.
+        """
         in_testing = [np.flatnonzero((f.held & self.log.observed)[f.tested]) for f in self.folds]
         pairs = zip(self.folds, in_testing, strict=True)
         return [
@@ -171,7 +180,8 @@ class HeldOut:
 def _cross_validation(log: Episodes, by_episode: bool) -> HeldOut:
     """Split the log into FOLDS folds, of whole episodes if `by_episode` and otherwise of blocks.
 
-    The folds do not depend on the seed, so that the choice of rank seldom does.
+    A log with fewer than FOLDS observed steps gets one fold for each step. The folds do not depend
+    on the seed, so that the choice of rank seldom does.
     """
     if by_episode:
         # Shuffle, or a log that cycles through conditions could put one condition in one fold.
@@ -242,7 +252,7 @@ def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> Hel
 
 
 def _misses_symbols(log: Episodes, fold: Fold) -> bool:
-    """Whether the part of the training steps that the search reads has too little of a symbol."""
+    """Whether the search would read too few occurrences of some symbol: see LATE_SHARE."""
     searched = searched_steps(fold.training.steps)
     for whole, part in (
         (log.action_indices, fold.training.action_indices),

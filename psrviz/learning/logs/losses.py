@@ -21,6 +21,10 @@ LEAST_ERROR = 1.0
 """The lower bound on the standard error of a difference between two scores, in bits summed over all
 steps. It applies even if the difference is the same in every unit."""
 
+_CLEAR_ERRORS = 2
+"""By default, one score beats another if its loss is lower by more than this many standard errors
+of their difference."""
+
 
 def units_of(episode: Ints) -> Ints:
     """Assign each step to a unit, which the standard error treats as an independent sample.
@@ -81,7 +85,7 @@ class Score:
         least = 0 if self is other else LEAST_ERROR / self.steps
         return excess.loss, max(excess.standard_error, least)
 
-    def beats(self, other: "Score", errors: float = 2) -> bool:
+    def beats(self, other: "Score", errors: float = _CLEAR_ERRORS) -> bool:
         """Whether this loss is below the other's by more than `errors` standard errors."""
         gain, error = other.difference(self)
         return gain > errors * error

@@ -20,7 +20,10 @@ have not lowered the loss."""
 
 
 def observation_scores(held_out: HeldOut) -> list[Score]:
-    """For each order n from 0, the score of predicting the observation from the last n steps."""
+    """For each order n from 0, the score of a Markov model of the observations.
+
+    It predicts each observation from that step's action and the n steps before it.
+    """
     log = held_out.log
     return _scores(held_out, log.action_indices, log.observation_indices, len(log.observations))
 
@@ -28,7 +31,8 @@ def observation_scores(held_out: HeldOut) -> list[Score]:
 def action_scores(held_out: HeldOut) -> list[Score]:
     """For each order n from 0, the score of predicting the action from the last n steps."""
     log = held_out.log
-    # The agent does not choose the `reset` that begins an episode, so the model is told of it.
+    # The agent does not choose the `reset` that begins an episode. Each model is told which steps
+    # those are, so that predicting them does not count as dependence on the past.
     given = (log.begins & log.alphabet.has_reset).astype(log.action_indices.dtype)
     return _scores(held_out, given, log.action_indices, len(log.actions))
 

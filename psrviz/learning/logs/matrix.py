@@ -14,7 +14,8 @@ from psrviz.learning.core.selection import best_conditioned, tie_breaks
 from psrviz.learning.core.submatrix import SampledZ
 
 MAX_SIDE = 300
-"""Z keeps this many of the most frequent histories, and of tests, besides the last core."""
+"""Z keeps up to this many of the most frequent histories, and as many tests. The last iteration's
+core is kept too, however rare its members are."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,12 @@ def _fill(counts: LogCounts, histories: Candidates, tests: Candidates) -> LogZ:
 def _with_single_steps(candidates: Candidates, step_counts: Ints) -> Candidates:
     """Add the one-step sequences to the candidates, and drop the extensions by a rare step.
 
-    Longer sequences have fewer trials, so without the single steps Z would lose rank as it grew. A
-    step is rare if it is not among the MAX_SIDE with the highest `step_counts`.
+    Each iteration's candidates are rebuilt from the last core and its extensions, so short
+    sequences can drop out. Longer ones have fewer trials and more noise. Without the single steps,
+    the number of Z's singular values above the noise could therefore fall from one iteration to the
+    next.
+
+    A step is rare if it is not among the MAX_SIDE with the highest `step_counts`.
     """
     core = candidates.stems
     if () not in core:

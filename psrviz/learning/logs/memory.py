@@ -16,10 +16,12 @@ LENGTHS = 0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32
 
 MOST_STEPS, MOST_WORK = 10_000, 3e6
 """Limits on the work for a log that is not cross-validated. Only the first held-out steps are
-scored: at most MOST_STEPS, and at most MOST_WORK / rank²."""
+scored: at most MOST_STEPS, and at most MOST_WORK / rank². For any log, MOST_STEPS also limits the
+training steps over which the PSR's average state is taken."""
 
 ENOUGH = 0.95
-"""A memory is long enough if it gives this share of the fall in loss that the whole past gives."""
+"""Knowing the whole past lowers the loss, compared with knowing none of it. A memory is long enough
+if it achieves this share of that gain."""
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,8 @@ class Fit:
     psr : Psr
         Fitted to the whole log.
     log_loss : float
-        In bits a step, on steps that were held out from a fit of the same kind and rank.
+        The held-out loss, in bits a step. Since `psr` has seen every step, this is measured on a
+        model of the same kind and size that was fitted without the held-out steps.
     standard_error : float
         The standard error of `log_loss`.
     rank_range : tuple of int
@@ -207,7 +208,10 @@ class Fit:
 
     @property
     def about_z(self) -> list[str]:
-        """Sentences on what Z's rank means, why the PSR's is higher, and which histories Z has."""
+        """Sentences on what Z's rank means, and on which histories Z has.
+
+        If the rank chosen for the PSR is higher than Z's, one of them explains why.
+        """
         rank = max(self.ranks, default=0)
         lines = [f"Z reached rank {rank} above its noise, a lower bound on the dimension."]
         if self.psr and self.psr.size > rank and not self.options.rank:
@@ -265,7 +269,8 @@ class Fit:
         if wanted := self.options.rank:
             return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
         # A spectral fit would credit an untried action with what the tried ones earned, and no
-        # held-out step can show that this is wrong.
+        # held-out step can show that this is wrong. So if the log has untried actions, only the
+        # hidden-state models compete.
         hidden = [each for each in self.candidates if each.models]
         return choose(hidden if hidden and len(untried_actions(self.log)) else self.candidates)
 

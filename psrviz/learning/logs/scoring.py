@@ -36,6 +36,10 @@ LEAST_JUDGED = 100
 GUESSING_ERRORS = 3
 """A model is reported as worse than uniform guessing if it loses by this many standard errors."""
 
+_GUESSING_DECIMALS = 3
+"""A model's margin over the loss of guessing, in bits a step, is rounded to this many decimal
+places. A model that only matches guessing is then not reported because of rounding errors."""
+
 
 def score(system: System | Fit, episodes: Any) -> "DataFrame":
     """What a model predicted at each step of a log, and how surprised it was.
@@ -109,8 +113,9 @@ class Scored:
             actions[0] = 0  # The only action may be called anything.
         observations = [_index_by_name(name, model.observations) for name in log.observations]
         for index in log.alphabet.terminal:
-            # A terminal observation is marked, as in "5/end/r=1", only in a log where it does not
-            # always end the episode. The model's log may differ, so try the name both ways.
+            # A terminal observation has "end" in its name, as in "5/end/r=1", only in a log where
+            # it does not always end the episode. The log that the model was fitted to may differ in
+            # that, so try the name both with and without "end".
             name = log.observations[index]
             names = as_ending(name), name, name.replace(f"{END}{JOINER}", "")
             if known := [each for each in names if each in model.observations]:
@@ -190,7 +195,7 @@ class Scored:
         if not (overall := self.overall) or overall.steps < LEAST_JUDGED:
             return False
         least = overall.loss - GUESSING_ERRORS * overall.standard_error
-        return round(least - math.log2(len(self.model.observations)), 3) > 0
+        return round(least - math.log2(len(self.model.observations)), _GUESSING_DECIMALS) > 0
 
     @property
     def notes(self) -> list[str]:
