@@ -160,7 +160,7 @@ def _check_side(spans: Spans, cores: tuple[UserCore, ...], side: Side) -> Iterat
 
 
 def _check_choice(spans: Spans, z: ExactZ, core: UserCore) -> Finding:
-    """Check that `core` is a largest independent set of the rows and columns of `z`."""
+    """Check that `core` is taken from `z`, and that its tests are a largest independent set."""
     alphabet = z.tests.alphabet
     if not (core.tests and core.histories):
         return Finding(False, "A core needs both tests and histories.")

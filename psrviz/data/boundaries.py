@@ -41,7 +41,8 @@ def with_boundaries(
     log : Episodes
         The steps that the agent took.
     first : list of str, optional
-        The name of the observation before the first action, without a reward.
+        The observation that each episode showed before its first action. Give its plain name: if
+        the log's observations include rewards, as in `left/r=1`, a reward of 0 is added here.
     terminated, truncated, done : array of bool, optional
         The flags of each episode's last step. `done` means terminated or truncated.
     """

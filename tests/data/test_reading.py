@@ -203,6 +203,14 @@ def test_a_log_past_a_limit_is_refused(read, monkeypatch):
         read(gzip.compress(b"a" * 2**21))
 
 
+def test_the_spaces_that_align_columns_do_not_count_toward_the_limit(read, monkeypatch):
+    monkeypatch.setattr(episodes, "MAX_STEPS", 30)
+    line = "       1       0       0       1       1       0\n"
+    assert read(line * 5, wide=True).steps == 30
+    with pytest.raises(InputError, match="at most 30 steps"):
+        read(line * 6, wide=True)
+
+
 def test_reading_in_pieces_changes_nothing(read, monkeypatch):
     monkeypatch.setattr(delimited, "PIECE_BYTES", 30)
     for module in table, delimited:

@@ -7,6 +7,7 @@ occur again below it. In a file of one column, however, such a line is more ofte
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from dataclasses import replace
 
 import numpy as np
@@ -160,7 +161,7 @@ def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table
     With `is_one_column`, each line is one step, or each character if there is only one line.
     Otherwise each line is one episode.
     """
-    check_steps(data.count(layout.separator.encode()) - len(data) // _BYTES_PER_SPARE_SEPARATOR)
+    _refuse_too_many_symbols(data, layout.separator)
     lines = (line for piece in pieces(data) for line in piece.split("\n") if line.strip())
     if not is_one_column:
         rows = [row for line in lines if any(row := fields(line, layout.separator))]
@@ -186,6 +187,16 @@ def _lines_of_symbols(data: bytes, layout: Layout, is_one_column: bool) -> Table
             "as the option observation."
         )
     return _noting_blank_lines(data, table_of_sequences([symbols]), *notes, is_one_column=True)
+
+
+def _refuse_too_many_symbols(data: bytes, separator: str) -> None:
+    """Refuse lines of symbols that are clearly past the limit on steps, before parsing them."""
+    if separator == SPACES:
+        # Aligned columns have many spaces between two symbols, so the words are counted instead.
+        for words in accumulate(len(piece.split()) for piece in pieces(data)):
+            check_steps(words)
+    else:
+        check_steps(data.count(separator.encode()) - len(data) // _BYTES_PER_SPARE_SEPARATOR)
 
 
 def _noting_blank_lines(

@@ -122,7 +122,7 @@ class Simulator:
                 f"budget of {MAX_RESETS:.0e} resets. Try fewer samples."
             )
         if self.prefixes.sequences > MAX_SEQUENCES:
-            raise too_large(f"The episodes have gone more than {MAX_SEQUENCES:,} ways")
+            raise too_large(f"The episodes have shown over {MAX_SEQUENCES:,} different sequences")
         spelled = spell_actions(self.alphabet, plans, length)
         self.prefixes.add(self._runner.run(spelled, episodes.astype(np.int64)))
 

@@ -8,7 +8,8 @@ from psrviz.compiling import compiled
 Steps = tuple[Ints, Ints, Bools]
 """Three arrays over time: the action, the observation, and whether the step begins an episode.
 
-A missing action or observation is -1, which indexes the last entry of a table.
+A missing action or observation is -1. For a log with gaps, `Trainer` appends one more action and
+one more observation to the model's tables to represent a missing value, so -1 selects those.
 """
 
 NEGLIGIBLE = 1e-9

@@ -21,8 +21,9 @@ from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
 LEAST_SEARCHED = 8
-"""Models are grown to at least this many states, even if the held-out loss has stopped improving.
-One size may gain nothing over the size before it, and yet twice that size may gain a lot."""
+"""Models are grown to at least this many states, if `largest_rank` allows, even if the held-out
+loss has stopped improving. One size may gain nothing over the size before it, and yet twice that
+size may gain a lot."""
 
 LAST_TRIES = 1, 3
 """The search ends by adding each of these numbers of states to the best model, and merging it back

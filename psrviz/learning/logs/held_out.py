@@ -27,7 +27,8 @@ MOST_HELD_OUT = 200_000
 """Roughly the most steps that are held out. Scoring more would cost time and tell little more."""
 
 LEAD_IN = 1000
-"""The steps before a held-out block that a model reads, unscored, to find its state."""
+"""The most steps that a model reads before a held-out block, to find its state. They are not
+scored."""
 
 LEAST_BLOCK, MOST_BLOCKS_IN_FOLD = 60, 5
 """In cross-validation by blocks, each fold holds out as many blocks of about LEAST_BLOCK observed
