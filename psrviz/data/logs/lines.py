@@ -7,8 +7,8 @@ occur again below it. In a file of one column, however, such a line is more ofte
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 

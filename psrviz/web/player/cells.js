@@ -19,7 +19,10 @@ export function cellAt(plot, event) {
   return cell.includes(-1) ? null : cell;
 }
 
-/** Whether the pointer is inside a figure's first two axes. */
+/**
+ * Whether the pointer is inside a figure's first two axes.
+ * @type {(plot: import("../plots/plots.js").Plot, event: PointerEvent) => boolean}
+ */
 export function isOnAxes(plot, event) {
   const axes = [plot.axis("xaxis"), plot.axis("yaxis")];
   return offsetOf(plot, event).every((pixel, i) => pixel >= axes[i].start && pixel <= axes[i].start + axes[i].length);

@@ -213,7 +213,7 @@ export class Player {
   /** @type {(area: Area, format: "svg" | "png") => Promise<void>} */
   save({ figure, open, picture }, format) {
     const name = open.replace("_", "");
-    const { source, footnote } = this.scene;
+    const { source = "", footnote } = this.scene;
     const words = { name, title: [name, this.frame.heading].filter(Boolean).join(" · "), source, footnote };
     const drawn = figure ?? standalone(/** @type {SVGGraphicsElement} */ (picture.querySelector("svg")));
     return saveFigure(format, drawn, words, this.Plotly, this.look);

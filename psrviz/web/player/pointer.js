@@ -65,7 +65,10 @@ export class Pointer {
     this.player.slide(slider, distances.indexOf(Math.min(...distances)));
   }
 
-  /** Zoom to the rectangle between two corners, which was dragged. */
+  /**
+   * Zoom to the rectangle between two corners, which was dragged.
+   * @type {(area: import("./areas.js").Area, corners: number[][]) => void}
+   */
   zoomTo(area, corners) {
     this.clicked = area; // which makes it `this.area`, unless Z takes precedence
     if (area === this.area && this.canAsk) this.player.inspect({ zoom: windowOf(metaOf(area.plot), ...corners) });

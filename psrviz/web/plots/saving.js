@@ -1,36 +1,45 @@
-// @ts-nocheck
 // A figure as a file that stands alone: with its title, its source, and the key to its codes.
 import { COLOURS } from "../constants.js";
-import { DirectPlot, canBeDirect } from "./direct/plot.js";
+import { element, save } from "../player/text.js";
+import { shape } from "../widgets/svg.js";
+import { canBeDirect, DirectPlot } from "./direct/plot.js";
 import { LINE, wrapped } from "./measure.js";
 import { linesOf } from "./plotly/internals.js";
 import { PlotlyPlot } from "./plotly/plot.js";
-import { shape } from "../widgets/svg.js";
-import { element, save } from "../player/text.js";
 
 const FAMILY = "Arial, Helvetica, sans-serif";
 const SIZE = { width: 960, height: 540 };
 const PAD = 16;
 const PNG_SCALE = 3;
 
-/** `figure` may also be an SVG element that needs no style sheet. `words` are the figure's `name`, and its `title`, `source` and `footnote`. */
+/**
+ * @typedef {psr.Figure | SVGElement} Picture A figure, or an SVG element that needs no style sheet.
+ * @typedef {{ name: string, title: string, source: string, footnote: string }} Words `name` names the file.
+ */
+
+/** @type {(format: "svg" | "png", figure: Picture, words: Words, Plotly: any, look: psr.Look) => Promise<void>} */
 export async function saveFigure(format, figure, words, Plotly, look) {
   const svg = await svgOf(figure, words, Plotly, { ...look, scale: 1.1 });
   const text = new XMLSerializer().serializeToString(svg);
   save(`${words.name}.${format}`, format === "svg" ? text : await pngOf(text));
 }
 
+/** @type {(figure: Picture, words: Words, Plotly: any, look: psr.Look) => Promise<SVGElement>} */
 async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   const bench = element("div", { style: "position:fixed; left:-9999px; top:0" });
   document.body.append(bench);
-  const drawn = figure.layout ? await plotted(figure, bench, Plotly, look) : [figure];
-  for (const [name, value] of Object.entries({ ...SIZE, "font-family": FAMILY })) drawn.at(-1).setAttribute(name, value);
+  const drawn = figure instanceof SVGElement ? [figure] : await plotted(figure, bench, Plotly, look);
+  for (const [name, value] of Object.entries({ ...SIZE, "font-family": FAMILY })) {
+    drawn.at(-1)?.setAttribute(name, String(value));
+  }
 
   let y = PAD / 2;
+  /** @type {(text: string, size: number, colour: string) => SVGElement[]} */
   const paragraph = (text, size, colour) =>
     wrapped(text, SIZE.width, size, FAMILY).map((line) => {
       const style = { "font-family": FAMILY, "font-size": size, fill: look.colour(colour) };
-      return shape("text", { x: PAD, y: (y += size * LINE), ...style }, line);
+      y += size * LINE;
+      return shape("text", { x: PAD, y, ...style }, line);
     });
   const above = [...paragraph(title, 22, COLOURS.text), ...paragraph(source, 16, COLOURS.muted)];
   const picture = shape("g", { transform: `translate(${PAD},${y + PAD})` }, ...drawn);
@@ -41,11 +50,12 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   const svg = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, paper, ...above, picture, ...below);
 
   // Plotly's lines would otherwise keep their width in pixels when a PNG is drawn at a larger scale.
-  for (const each of svg.querySelectorAll("[style*=vector-effect]")) each.style.vectorEffect = "";
+  const lines = /** @type {NodeListOf<SVGElement>} */ (svg.querySelectorAll("[style*=vector-effect]"));
+  for (const { style } of lines) style.vectorEffect = "";
 
   // Each line keeps the width that it has here, whatever font a reader's machine gives it.
   bench.append(svg);
-  for (const [line, length] of linesOf(svg).map((each) => [each, each.getComputedTextLength()])) {
+  for (const { line, length } of linesOf(svg).map((line) => ({ line, length: line.getComputedTextLength() }))) {
     if (length) line.setAttribute("textLength", length.toFixed(1));
     line.setAttribute("lengthAdjust", "spacingAndGlyphs");
   }
@@ -53,7 +63,10 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   return svg;
 }
 
-/** Draw a figure afresh, and return its layers as SVG elements. */
+/**
+ * Draw a figure afresh, and return its layers as SVG elements.
+ * @type {(figure: psr.Figure, bench: HTMLElement, Plotly: any, look: psr.Look) => Promise<Element[]>}
+ */
 async function plotted(figure, bench, Plotly, look) {
   const plot = canBeDirect(figure) ? new DirectPlot() : new PlotlyPlot(Plotly);
   bench.append(plot.canvas);
@@ -64,11 +77,12 @@ async function plotted(figure, bench, Plotly, look) {
   return layers;
 }
 
+/** @param {string} svg */
 async function pngOf(svg) {
   const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
   await image.decode();
   const [width, height] = [image.width * PNG_SCALE, image.height * PNG_SCALE];
   const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
   return canvas.convertToBlob();
 }

@@ -59,7 +59,10 @@ export async function snapshot(Plotly, canvas) {
 }
 
 /** Return the elements of an SVG that each hold one plain line of text. @param {Element} svg */
-export const linesOf = (svg) => [...svg.querySelectorAll("text, tspan.line")].filter((line) => !line.children.length);
+export function linesOf(svg) {
+  const texts = /** @type {NodeListOf<SVGTextContentElement>} */ (svg.querySelectorAll("text, tspan.line"));
+  return [...texts].filter((line) => !line.children.length);
+}
 
 // Plotly takes some 15 ms to redraw even a few bars, and playback moves several figures at a time.
 // So when only the values of bars and markers change, their SVG is moved in place.
