@@ -72,8 +72,8 @@ def scene_sizes() -> None:
 def one_round(browser: Browser, fragment: str, ours: str, tab: str, by: int) -> list[float]:
     """Return the milliseconds of a step for each column of the table.
 
-    The last column is a step that does nothing, and so is a lower bound for any player. Right after
-    another step, it still has to wait for the screen's next frame.
+    The last column is a step that does nothing, which is the best that any player could do with no
+    pause. Right after another step, it still has to wait for the screen's next frame.
     """
     page = opened(browser, f"{fragment}/?by={by}&tab={tab}", ".xtick")
     _, baseline = milliseconds(page, by, PAUSE, CLICK, SHOWN)

@@ -128,7 +128,9 @@ def _corrections(attempt: Attempt, weights: Weights) -> Iterator[tuple[Slip, Par
         for key in swapped if len(swapped) > 1 else ():
             yield swapped_axes([key]), given.replacing({key: swapped[key]})
     if given.initial is not None:
-        if given.arrays.keys() == {"initial", "update"}:  # closing was fitted to the wrong start
+        if given.arrays.keys() == {"initial", "update"}:
+            # The user gave no closing vector, so ours was derived from their initial vector, which
+            # is the one in doubt. Derive it again.
             closing = fixed_closing(weights.initial, weights.update)
             weights = weights._replace(predict=weights.update @ closing)
         start = fitted_initial(attempt.reference, weights)

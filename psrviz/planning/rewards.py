@@ -33,8 +33,9 @@ WALK_STEPS_PER_STATE = 4
 for each hidden state."""
 
 _TIE_DIGITS = 9
-"""A witness names the action whose reward differs most. The differences, as fractions of the
-largest, are rounded to this many decimal places, and the first action wins a tie."""
+"""Decimal places for deciding a tie between actions. A witness names the action with the largest
+gap between `reward` and `combined`. The gaps are divided by the largest one and rounded, and the
+first action wins a tie."""
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,17 @@ from psrviz.errors import InputError, quoted, suggestion
 
 ROUNDED = "# rounded: these numbers have no exact decimal form, so ranks are found numerically."
 
+_ENDS, _BEGINS = "episode ends with", "episode begins with"
 _RENAMING = re.compile(r'(\S+)\s+is\s+("(?:[^"\\]|\\.)*")')
 
 
 def values_of(text: str, key: str) -> list[str]:
     """What follows the colon in each comment of the form `# key: value`.
 
-    People type these by hand, so case, indentation and spacing do not matter. A comment that has
-    been switched off with a second # is skipped.
+    People type these by hand, so indentation and spacing do not matter. A comment that has been
+    switched off with a second # is skipped.
     """
-    pattern = r"(?i)#[ \t]*" + r"[ \t]+".join(key.split()) + r"[ \t]*:(.*)"
+    pattern = r"#[ \t]*" + r"[ \t]+".join(key.split()) + r"[ \t]*:(.*)"
     return [
         match[1].strip()
         for match in re.finditer(pattern, text)
@@ -40,7 +41,7 @@ def write_comment(text: str) -> list[str]:
 
 def read_map(text: str, states: dict[str, str]) -> tuple[tuple[str, ...], ...]:
     """Comments of the form `# map: a b . c`, if they place every state once."""
-    rows = [row.split() for row in re.findall(r"# map:(.*)", text)]
+    rows = [row.split() for row in re.findall(r"#[ \t]*map[ \t]*:(.*)", text)]
     if sorted(word for row in rows for word in row if word != ".") != sorted(states):
         return ()
     return tuple(tuple(states.get(word, ".") for word in row) for row in rows)
@@ -48,8 +49,8 @@ def read_map(text: str, states: dict[str, str]) -> tuple[tuple[str, ...], ...]:
 
 def write_episodes(terminal: list[str], reset: str | None) -> list[str]:
     """The comments that say which observations end an episode, and which action begins one."""
-    lines = [f"# episode ends with: {' '.join(terminal)}"] if terminal else []
-    return [*lines, f"# episode begins with: {reset}"] if reset else lines
+    lines = [f"# {_ENDS}: {' '.join(terminal)}"] if terminal else []
+    return [*lines, f"# {_BEGINS}: {reset}"] if reset else lines
 
 
 def read_episodes(
@@ -57,12 +58,13 @@ def read_episodes(
 ) -> tuple[list[str], str | None]:
     """The observations that end an episode, and the action that begins one.
 
-    A comment with an unknown name may be prose, so it is no error. But it may also be a typing
+    A comment that is nearly right may be prose, so it is no error. But it may also be a typing
     mistake that would change every return, so it is reported in `notes`.
     """
 
-    def read(key: str, kind: str, names: dict[str, str]) -> list[str]:
-        comments = [value.replace(",", " ").split() for value in values_of(text, key)]
+    def read(key: str, kind: str, names: dict[str, str], comments: list[list[str]]) -> list[str]:
+        if values_of(text, key.capitalize()):
+            notes.append(f"A comment '# {key.capitalize()}:' was ignored, since it has a capital.")
         if unknown := next((word for words in comments for word in words if word not in names), ""):
             notes.append(
                 f"A comment '# {key}:' was ignored, since {quoted(unknown)} is not an {kind}. "
@@ -70,9 +72,18 @@ def read_episodes(
             )
         return [names[word] for words in comments if set(words) <= names.keys() for word in words]
 
-    terminal = read("episode ends with", "observation", observations)
-    resets = read("episode begins with", "action", actions)
+    ends = [_listed(value, observations) for value in values_of(text, _ENDS)]
+    begins = [[value.partition("#")[0].strip()] for value in values_of(text, _BEGINS)]
+    terminal = read(_ENDS, "observation", observations, ends)
+    resets = read(_BEGINS, "action", actions, begins)
     return terminal, resets[-1] if resets else None
+
+
+def _listed(value: str, names: dict[str, str]) -> list[str]:
+    """The words before any second #. Commas separate them too, unless they are part of a name."""
+    words = value.partition("#")[0].split()
+    parts = (part for word in words for part in ([word] if word in names else word.split(",")))
+    return list(filter(None, parts))
 
 
 def write_renaming(kind: str, word: str, name: str) -> str:

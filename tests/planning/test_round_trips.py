@@ -146,7 +146,7 @@ class Cues(gymnasium.Env):
 
 @pytest.mark.parametrize("cues", [4, 20, 70])
 @pytest.mark.parametrize("seed", range(3))
-def test_an_untried_action_is_not_credited_however_many_cues_there_are(cues, seed):
+def test_an_untried_action_is_not_credited_with_few_cues_or_many(cues, seed):
     log = psrviz.record(Cues(cues), 3000, reward=True, policy=lambda cue: cue % 2, seed=seed)
     run = psrviz.fit(log)
     assert earned(Cues(cues), plan(run.psr, discount=DISCOUNT).agent(), 100) == (1, 0)

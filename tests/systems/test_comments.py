@@ -11,14 +11,13 @@ from psrviz.systems.slider import Slider, slider_of
 
 T_MAZE = (Path(__file__).parents[2] / "examples" / "t_maze.pomdp").read_text()
 TIGER = next(FOLDER.glob("tiger.[pP]*")).read_text()
-KEY = r"(?m)^# (episode \w+ with|renamed \w+|slider|picture): (.*)"
+KEY = r"(?m)^# (episode \w+ with|renamed \w+|slider|picture|map): (.*)"
 TYPED = {
     "as written": r"# \1: \2",
     "indented": r"\t  # \1: \2",
     "with no spaces": r"#\1:\2",
     "with more spaces": r"#  \1 :  \2  ",
     "with a carriage return": r"# \1: \2\r",
-    "with a capital": lambda match: f"# {match[1].capitalize()}: {match[2]}",
 }
 
 
@@ -28,7 +27,9 @@ def retyped(text, how):
 
 @pytest.mark.parametrize("how", TYPED.values(), ids=TYPED)
 def test_a_comment_counts_however_it_is_typed(how):
-    alphabet = retyped(T_MAZE, how).alphabet
+    maze = retyped(T_MAZE, how)
+    alphabet = maze.alphabet
+    assert [row[3] for row in maze.map] == ["up1", "u3", "dn0"]
     assert (alphabet.actions, alphabet.reset) == (("0", "1", "2", "reset"), 3)
     assert [alphabet.observations[each] for each in alphabet.terminal] == ["arm"]
     tiger = retyped(TIGER, how)
@@ -42,7 +43,9 @@ def test_a_second_hash_switches_a_comment_off():
 
 
 def test_ends_may_be_listed_with_commas():
-    alphabet = read_model(T_MAZE.replace("with: arm", "with: arm, junction").encode(), "m").alphabet
+    alphabet = read_model(
+        T_MAZE.replace("with: arm", "with: arm, junction # both").encode(), "m"
+    ).alphabet
     assert {alphabet.observations[each] for each in alphabet.terminal} == {"arm", "junction"}
 
 
@@ -52,3 +55,17 @@ def test_a_mistyped_end_is_reported():
     (note,) = model.notes
     assert model.alphabet.terminal == ()
     assert "'armm' is not an observation. Did you mean 'arm'?" in note
+
+
+@pytest.mark.parametrize(
+    ("comment", "cause"),
+    [
+        ("# Episode begins with: listen", "it has a capital"),
+        ("# Episode ends with: hear-left", "it has a capital"),
+        ("# episode begins with: listen, open-right", "'listen, open-right' is not an action"),
+    ],
+)
+def test_a_comment_that_may_be_prose_changes_nothing_and_is_reported(comment, cause):
+    model = read_model(f"{TIGER}\n{comment}".encode(), "m")
+    assert (model.alphabet.reset, model.alphabet.terminal) == (None, ())
+    assert [cause in note for note in model.notes] == [True]
