@@ -36,7 +36,8 @@ class Accuracy:
     def of_numbers(self, arrays: Iterable[Floats | None]) -> "Accuracy":
         """Return a copy whose `decimals` and `digits` are inferred from the numbers in `arrays`."""
         x = np.abs(np.concatenate([array.ravel() for array in arrays if array is not None]))
-        x = x[(x > 1e-300) & (x < 1e290)]  # rounding multiplies them, and would overflow
+        # Leave out zeros and extreme magnitudes, which cannot be scaled safely by powers of ten.
+        x = x[(x > 1e-300) & (x < 1e290)]
         decimals, digits = _last_place(x), _last_place(x / 10 ** np.ceil(np.log10(x)))
         if decimals and digits and digits > decimals:
             digits = None

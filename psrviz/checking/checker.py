@@ -186,8 +186,9 @@ class _Checker:
             return check_psr(attempt, weights, self.accuracy.of_numbers(given.arrays.values()))
 
         psr = judged()
-        # Sampling noise can be mistaken for a wrong start, but not for any other slip. So the noise
-        # is simulated only if the PSR failed and no cause but a wrong start was found.
+        # A sampled PSR that fails is judged again, with a tolerance found by simulating the noise.
+        # That is skipped if a slip explains the failure, unless the slip is "wrong-start", which
+        # is the only one that noise can imitate.
         causes = {slip.cause for slip in psr.finding.slips if slip.cause}
         if self.trials and not psr.finding.ok and causes <= {"wrong-start"}:
             simulated_core = noise.strongest(self.core or self.our_core, given.size)

@@ -53,7 +53,8 @@ def example_fields(name: str, run: Discovery) -> dict[str, Any]:
     if name == "iterations":
         cores = [(it.core_tests, it.core_histories) for it in run.iterations if not it.repairing]
         tests, histories = cores[-1]
-        cores[-1] = (*(tests[:-1] or tests), tests[0]), histories  # the first test comes twice
+        # Make the last core invalid, by listing its first test twice.
+        cores[-1] = (*(tests[:-1] or tests), tests[0]), histories
         return {
             "iterations": [
                 {"core_tests": list(map(pairs, tests)), "core_histories": list(map(pairs, rows))}

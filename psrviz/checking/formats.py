@@ -84,7 +84,7 @@ def _npz(data: bytes) -> dict[str, Any]:
 
 def _table(data: bytes) -> dict[str, Any]:
     """Read a Z from a table with the tests in its header and the histories in its first column."""
-    from psrviz.data.tables.reading import read_table  # it loads pandas, which is slow
+    from psrviz.data.tables.reading import read_table  # imported late, as pandas loads slowly
 
     if b"xl/worksheets/sheet2" in data:
         raise InputError("This workbook has several sheets. Keep only the one with your Z.")

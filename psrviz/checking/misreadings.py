@@ -43,7 +43,7 @@ def with_moves_transposed(system: System) -> Iterator[tuple[Slip, System]]:
     """Yield (slip, system) for code that reads each transition matrix T[a] as [to, from].
 
     Nothing is yielded unless `system` is a POMDP whose observations depend only on the action and
-    the state entered. This slip has no `Cause`.
+    the state entered. The slip's `cause` is None, so it appears only in the report's message.
     """
     if isinstance(system, Pomdp) and not system.tables.on_arcs:
         sentence = "Your code takes T[a] as [to, from], and should take it as [from, to]."
@@ -76,10 +76,9 @@ def with_operators_transposed(system: System) -> System:
 def swapped_orders(order: StepOrder) -> Iterator[Ints]:
     """Yield the permutations of the steps that come from swapping the action and observation axes.
 
-    Each is an array of indices into `alphabet.steps`. The axes are swapped in the user's own order
-    of actions and observations, which `order` gives. If either axis has length 1, nothing is
-    yielded. Otherwise there is one permutation if the axes have equal lengths, and two, each the
-    inverse of the other, if they do not.
+    `order[a, o]` is the index in `alphabet.steps` of the user's action a and observation o. Each
+    permutation rearranges those indices as transposing `order` does. If `order` is not square, the
+    inverse permutation is yielded too. Nothing is yielded if either axis has length 1.
     """
     for rows, columns in sorted({order.shape, order.shape[::-1]}) if min(order.shape) > 1 else ():
         permutation = np.empty(order.size, int)

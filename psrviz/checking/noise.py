@@ -20,10 +20,11 @@ REPLICATES = 8
 """The number of correct PSRs that are simulated from samples, to measure the effect of noise."""
 
 MARGIN = 3
-"""The tolerance is this multiple of the replicates' largest error, since errors have long tails."""
+"""`simulated_tolerance` returns this multiple of the largest error among the simulated PSRs. The
+margin is needed because sampling errors have long tails."""
 
 GROWTH = 1.5
-"""A replicate's error is found by raising a tolerance by this factor until the replicate passes."""
+"""To measure a simulated PSR's error, a tolerance is multiplied by this until that PSR passes."""
 
 MOST_TOLERANCE = 0.25
 """The largest tolerance that noise can justify, as a probability. A PSR that is off by more is

@@ -21,7 +21,7 @@ class CoreCheck:
 
     finding: Finding
     rank: int
-    """The rank of the core block P(Q_T | Q_H)."""
+    """The rank of the matrix of P(test | history) over the core's tests and histories."""
     independent: bool
     """Whether that rank equals the number of tests (of histories, if no tests were given). If so,
     weights can be solved for, even when the core has too few tests."""
@@ -31,7 +31,8 @@ def check_core(spans: Spans, core: UserCore, needed: int, of: str = "the system"
     """Check that `core` has `needed` independent tests, with histories that tell them apart.
 
     The user may leave out either the tests or the histories, and may give more histories than
-    tests. `needed` is the rank of the system or of one Z, and `of` names which for the message.
+    tests. `needed` is the rank that the core must reach, and `of` tells the user what has that
+    rank: "the system" or "that Z".
     """
     arithmetic, system = spans.arithmetic, spans.arithmetic.system
     tests, histories = core

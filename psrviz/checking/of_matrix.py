@@ -28,8 +28,8 @@ FITTED_CELLS, FITTED_STATES = 2_000, 300
 states that the model may have. They keep the fit under a second."""
 
 FEW_CELLS = 10
-"""If more cells than this are wrong, the first wrong cell says little, so the message ranks the
-histories instead."""
+"""If more cells of Z than this are wrong, the message begins with the histories whose rows are most
+wrong, since a single wrong cell would then say little."""
 
 SUM_ERRORS = 5
 """The probabilities of all the outcomes of an action sequence should sum to 1. In a sampled Z, the
@@ -41,7 +41,7 @@ _RULE_SLACK = 1e-6
 rule of probability."""
 
 _LARGEST_FITTED_ENTRY = 2
-"""Entries of larger magnitude are left out when a start belief is fitted."""
+"""`_fitted_start` ignores the entries of Z whose magnitude exceeds this."""
 
 _NEGLIGIBLE_START = 1e-12
 """A probability below this in a fitted start belief is set to 0."""
@@ -126,7 +126,7 @@ def _departures(system: System, z: UserZ, truth: Floats, wrong: Bools) -> Depart
 
     Each cell is treated as a Bernoulli distribution, since its test succeeds or fails, and a row's
     divergence is that of its worst cell. The divergence is KL(user's ‖ true), as in Chernoff's
-    bound. In the other direction, an entry that happened to be 0 in the sample would outweigh all
+    bound. With KL(true ‖ user's), an entry that happened to be 0 in the sample would outweigh all
     the others.
     """
     values = np.where(wrong, z.values.clip(0, 1), truth)
@@ -149,7 +149,8 @@ def _wrong_cells(
     )
     close = np.abs(values - expected) <= rounding + accuracy.tolerance
     if counts is not None:
-        # Chernoff's bound for each entry, with FALSE_ALARMS shared equally among the entries.
+        # Also accept an entry if, by Chernoff's bound, sampling noise can explain its error. The
+        # probability FALSE_ALARMS of a mistaken rejection is shared equally among the entries.
         p = expected.clip(0, 1)
         divergence = rel_entr(values, p) + rel_entr(1 - values, 1 - p)
         close |= divergence <= np.log(2 * values.size / FALSE_ALARMS) / np.maximum(counts, 1e-300)

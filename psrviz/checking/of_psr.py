@@ -17,7 +17,8 @@ from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
 
 RULE_STEPS = 30
-"""How many steps past the witness a wrong PSR is followed, to see which rules it breaks."""
+"""To see which rules of probability a wrong PSR breaks, it is run along a sequence that it gets
+wrong, and then for this many random steps."""
 
 RULE_SLACK, RULE_TOLERANCES = 1e-6, 10
 """A sum that should be 1, or a value that should be in [0, 1], is reported if it is off by more
@@ -33,7 +34,7 @@ class PsrCheck:
     weights: Weights
     """The user's arrays, with those that they left out filled in."""
     solved: tuple[str, ...] = ()
-    """The names of the arrays that we solved for from the core, which are not the user's work."""
+    """The names of the arrays that the user left out and that were solved for from their core."""
     misread: bool = False
     """Whether the weights are right for a misreading of the model. If so, the user's core was
     chosen for that misreading too, so no separate slip is reported for the core."""

@@ -28,8 +28,8 @@ SHOWN_ENTRIES = 6
 """The most entries of a vector that a message prints."""
 
 _EQUATION_SLACK = 10 * EXACT
-"""The error allowed when `_reversed_tests` puts the user's arrays into ADL's equations, on top of
-the tolerance and any dropped digits."""
+"""The error allowed when `_reversed_tests` checks whether the user's arrays solve a system of
+equations. The tolerance, and the error from any dropped digits, are added to it."""
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def _undo_transposed_block(core: Core, given: Parameters) -> Parameters:
 
 
 def _reversed_tests(core: Core, given: Parameters, accuracy: Accuracy) -> Slip | None:
-    """Return a slip if the arrays solve ADL's equations with a test's steps in the wrong order.
+    """Return a slip if the user solved for their arrays with a test's steps in the wrong order.
 
     Two mistakes are tried: putting the new step after each core test instead of before it, and
     reading every test backwards. Returns None if neither matches.
@@ -182,7 +182,7 @@ def _reversed_tests(core: Core, given: Parameters, accuracy: Accuracy) -> Slip |
         )
 
     if solves(core.tests, lambda q, step: (step, *q)):
-        return None  # the order is right, and the core is at fault
+        return None  # the arrays solve the correct equations, so no test was reversed
     appended = (
         "To solve for M_ao, your code puts the step a o after each core test. It should go before."
     )

@@ -71,7 +71,7 @@ class Report:
     def findings(self) -> list[Finding]:
         """The finding for each part that was checked.
 
-        Faults come first, and among them those that a slip explains.
+        The order is: faults that a slip explains, other faults, and then the parts that are right.
         """
         parts = self.matrix, self.iterations, self.psr, self.core, self.function
         return sorted(

@@ -63,8 +63,8 @@ def check(
     update : array [a, o, k, k], optional
         The next state is p @ update[a, o], divided by P(o | h, a).
     closing : array [k], optional
-        The closing column. You can give it in place of `predict`, which is then
-        ``update @ closing``.
+        The closing column, whose product with every state is 1. You can give it in place of
+        `predict`, which is then ``update @ closing``.
     iterations : list of (core_tests, core_histories), optional
         The core chosen at each iteration of AD.
     actions, observations : list of str, optional

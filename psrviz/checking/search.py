@@ -40,8 +40,8 @@ MOST_FROM_ROUNDING = 1e-5
 however large the weights are."""
 
 _MOST_WEIGHT_ERRORS = 100
-"""In lower precision, MOST_FROM_ROUNDING is raised to this multiple of the relative error allowed
-in a weight."""
+"""For work in less than double precision, rounding may explain more than MOST_FROM_ROUNDING: up to
+this multiple of the relative error allowed in a weight."""
 
 DIGIT_ERRORS = 5
 """The error allowed in a weight that was printed with few digits, in multiples of half a unit in
@@ -60,7 +60,7 @@ initial state's largest entry, since later predictions would prove nothing."""
 
 MAX_COEFFICIENT = 300
 """A history is extended if writing its pair of states in terms of the earlier pairs needs
-coefficients whose norm is above this. With a tolerance, `_add_to_basis` uses another rule."""
+coefficients whose norm is above this. This rule is used only if the check's tolerance is 0."""
 
 NEGLIGIBLE = 1e-12
 """A vector's component outside the span is treated as rounding error if it is shorter than this."""
@@ -95,7 +95,7 @@ class StateFault(NamedTuple):
 
     history: Seq
     test: Seq
-    """The core test whose entry is wrong, or the empty test if it is the closing column."""
+    """The core test whose entry is wrong, or () if the fault is that state · closing is not 1."""
     true: float
     """P(test | history) in the true system."""
     theirs: float
@@ -204,7 +204,8 @@ class _Search:
 
         def errors(magnitudes: Floats) -> Floats:
             """The error allowed in weights of these magnitudes."""
-            # A test's weights are solved for together, so each is only as accurate as the largest.
+            # A test's weights are solved for together, so each one's floating-point error is
+            # proportional to the largest of them.
             return rtol * magnitudes.max(axis=0) + DIGIT_ERRORS * accuracy.rounding(magnitudes)
 
         self.update_errors = errors(np.abs(weights.update).max(axis=(0, 1)))
@@ -239,8 +240,8 @@ class _Search:
             node = queue.popleft()
             if impossible_witness and len(node.history) + 2 > len(impossible_witness.sequence):
                 break
-            # The pairs in the queue span all the others, so only they are checked for a state that
-            # breaks the `Meaning`.
+            # It is enough to check the `Meaning` after the queued histories, since the pair of
+            # states after any other history is a linear combination of their pairs.
             state_fault = state_fault or self._wrong_state(node)
             histories = [(*node.history, step) for step in self.system.alphabet.steps]
             history_probs, states, user_states = self._children(node)

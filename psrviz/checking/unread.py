@@ -32,8 +32,8 @@ ITERATION_SUMMARY = frozenset({"rows", "columns", "rank", "cutoff", "singular_va
 core, so there is nothing in it to check."""
 
 DEEPEST = 32
-"""The most levels of nesting that are searched. Anything nested deeper is assumed to hold work. No
-array of a PSR has more than four levels."""
+"""The most levels of nesting that `holds_work` searches. It returns True for a value that is nested
+more deeply. No array of a PSR has more than four levels."""
 
 _NUMERAL = re.compile(r"\s*[-+]?[\d.][\d./eE+-]*\s*")
 

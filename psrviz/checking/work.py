@@ -22,7 +22,7 @@ LABELS = ("histories", "tests")
 """The keys that label a Z."""
 
 SETTINGS = ("counts", "actions", "observations")
-"""The keys that say how to read and judge the rest."""
+"""The keys that say how to read and judge the work under KEYS."""
 
 MAX_SEQUENCES, MAX_CORE, MAX_STEPS = 100_000, 1_500, 2_000_000
 """Limits that bound the memory of a check. MAX_SEQUENCES is for the rows or the columns of a Z,
@@ -98,7 +98,7 @@ class Work:
     precision: float = EPSILON
     """The machine epsilon of the least precise array."""
     unread: tuple[str, ...] = ()
-    """The keys of the arrays that were not read. Work that has any cannot pass."""
+    """The keys of any arrays that the checker has no use for. Work that has any cannot pass."""
 
     def __bool__(self) -> bool:
         return bool(self.z or self.core or self.parameters or self.iterations)
@@ -211,7 +211,7 @@ class _Order:
         return (self.alphabet.parse(self._normalised_label(one)) for one in given)
 
     def _normalised_label(self, written: Any) -> Any:
-        """Strip the prefix h: or t: that the labels of a downloaded Z have.
+        """Strip the prefix h: or t:, which a label has in a Z downloaded from psrviz.
 
         The various ways of writing the empty sequence all become "".
         """
@@ -247,7 +247,7 @@ def _array(given: Any, key: str) -> Floats:
 def _are_equal(one: Any, other: Any) -> bool:
     try:
         return np.array_equal(one, other)
-    except ValueError:  # they are ragged
+    except ValueError:  # nested lists of unequal lengths cannot be converted to an array
         return False
 
 

@@ -19,8 +19,9 @@ from psrviz.systems.pomdp import DENSE_STATES, ArcOperators, Pomdp
 from psrviz.systems.sequences import Alphabet
 
 MAX_STATES, MAX_PREDICTIONS = 3_000, 40_000_000
-"""The most states, and the most actions × observations × states. Beliefs and one-step
-predictions are held as dense arrays, and these limits keep them within about a gigabyte."""
+"""Limits on a model's number of states, and on its actions × observations × states. Beliefs and
+one-step predictions are held as dense arrays, and these limits keep them within about a
+gigabyte."""
 
 DENSE_NUMBERS = 2_000_000
 """A model stores its operators as dense arrays if it has at most DENSE_STATES states, and the
@@ -40,7 +41,7 @@ class BeliefModel(Model):
     """P(s', o | s, a) for each arc."""
     reward_ratio: float
     """The smallest non-zero |reward| divided by the largest, but at least FINEST_SCALE. A hidden
-    state whose probability is about this small can still decide which action is best."""
+    state with a probability as small as this ratio can still decide which action is best."""
 
     @classmethod
     def of(cls, pomdp: Pomdp, rewards: Floats) -> "BeliefModel":

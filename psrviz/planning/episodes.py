@@ -22,7 +22,7 @@ class Steps:
     states: Floats
     """[time, entry]: the agent's state just before it acts."""
     hidden: Ints
-    """The world's true state; -1 where the world is a PSR."""
+    """The world's hidden state, or -1 if the simulation ran in a PSR, which has no such state."""
     actions: Ints
     """The actions taken, as indices into the world's alphabet."""
     observations: tuple[str, ...]

@@ -30,8 +30,8 @@ SAME_SITUATION_DIGITS = 9
 """Situations that agree to this many digits are treated as equal."""
 
 EXACT_TAIL, SAMPLED_TAIL = 1e-14, 1e-4
-"""Exact and sampled evaluation follow histories until γ^t has fallen to these values. The guess is
-used for the rest of the return."""
+"""Exact and sampled evaluation follow histories until γ^t has fallen to these values. The rest of
+the return is estimated by the guess, which the module's docstring defines."""
 
 REPLICATES, MAX_BATCHES = 16, 10
 """The number of replicates in a batch, and the most batches. A replicate is one independent sampled
@@ -44,8 +44,8 @@ slow, so LARGE_PRECISION applies instead."""
 
 FEWEST_BRANCHES, MOST_BRANCHES, STEP_WORK = 3, 100, 3e8
 """A replicate follows several histories at once. Their number is chosen so that one step of a batch
-costs about STEP_WORK multiplications, but is kept between FEWEST_BRANCHES and MOST_BRANCHES. It
-falls at later steps, which the discount makes less important."""
+costs about STEP_WORK multiplications, but is kept between FEWEST_BRANCHES and MOST_BRANCHES. Fewer
+histories are followed at later steps, since the discount makes those steps less important."""
 
 RARE_SHARE = 0.2
 """When a replicate picks the histories to keep following, this fraction of its picks is made in
@@ -58,7 +58,8 @@ Replicates that all agree may all have missed the same history, so agreement doe
 return is exact."""
 
 GUESS_HORIZONS = 12
-"""`_controller_values` runs GUESS_HORIZONS / (1 − γ) sweeps, which gives about five digits."""
+"""`_controller_values` runs GUESS_HORIZONS / (1 − γ) sweeps, so that its values converge to about
+five digits."""
 
 
 @dataclass(frozen=True)
@@ -280,7 +281,8 @@ def _merged(
 ) -> tuple[Ints, Floats]:
     """Merge the rows that have the same replicate and situation, and return (rows, total weights).
 
-    The result is sorted by replicate and then by vector, so similar situations lie together.
+    The result is sorted by replicate and then by the agent's best α-vector, so that similar
+    situations lie together.
     """
     columns = *keys, replicates
     order = np.lexsort(columns)

@@ -76,7 +76,10 @@ class Model:
 
     @classmethod
     def of_psr(cls, psr: Psr, rewards: Floats) -> "Model":
-        """Make a model from a PSR and rewards [a, entry], dropping any row for `reset`."""
+        """Make a model from a PSR and rewards [a, entry].
+
+        Any rewards for the action `reset` are dropped, since an agent cannot choose that action.
+        """
         matrices = np.array([psr.operators[step] for step in psr.alphabet.steps])
         return cls(
             psr.alphabet,
@@ -113,7 +116,7 @@ class Model:
         """The states in which the agent may choose its first action, with their probabilities.
 
         If episodes begin with the action `reset`, these are the branches of that action from
-        `start`. Otherwise the only branch is `start` itself, with the observation -1.
+        `start`. Otherwise the only branch is `start` itself, and its observation is -1, for none.
         """
         if (reset := self.alphabet.reset) is None:
             return Branches(np.zeros(1, int), np.full(1, -1), np.ones(1), self.start[None])

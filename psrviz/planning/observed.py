@@ -37,11 +37,12 @@ def showing_rewards(world: BeliefModel) -> tuple[BeliefModel, list[tuple[str, fl
     reward.
     """
     arcs, alphabet = world.arcs, world.alphabet
-    # The action `reset`, if there is one, comes last and earns nothing.
+    # Look up each arc's reward. The extra row of zeros is for the action `reset`, if there is one,
+    # which is numbered last and has no row in `world.rewards`.
     rewards = np.vstack([world.rewards, np.zeros(world.size)])[arcs.action, arcs.source]
     values, levels = np.unique(rewards, return_inverse=True)
     names = [with_reward("", value) for value in values]
-    # Rewards that are written alike in an observation's name are treated as the same reward.
+    # A reward becomes part of an observation's name, so merge rewards that print the same.
     levels = np.array([names.index(name) for name in names])[levels]
     pairs, labels = np.unique(
         arcs.observation.astype(int) * len(values) + levels, return_inverse=True

@@ -53,11 +53,14 @@ class Pairing:
 
     @cached_property
     def observations(self) -> Ints:
-        """The policy's index for each of the world's observations, or -1 without a unique match."""
+        """The policy's index for each of the world's observations.
+
+        The index is -1 if the observation matches none of the policy's observations, or several.
+        """
         return np.array([each[0] if len(each) == 1 else -1 for each in self.matches])
 
     def first_states(self) -> Floats:
-        """The agent's state after each of the world's first observations."""
+        """The agent's state when it chooses its first action, for each branch of `world.first`."""
         model, first = self.policy.model, self.world.first
         states = np.tile(model.start, (len(first.states), 1))
         if model.alphabet.reset is None or self.world.alphabet.reset is None:

@@ -18,11 +18,12 @@ WALK_HORIZONS = 3
 """A walk takes WALK_HORIZONS / (1 − γ) steps, or LONGEST_WALK steps if that is fewer."""
 
 LEAST_DECAY = 0.5
-"""`walked_states` gives a state visited at step t the weight max(γ, LEAST_DECAY)^t, and states with
-larger weights tend to come first in its result."""
+"""Limits how strongly `walked_states` favours early states when it shuffles its result. A state
+visited at step t has the weight max(γ, LEAST_DECAY)^t, and larger weights tend to come first."""
 
 EXPLORATION = 0.0, 0.1, 0.3, 1.0
-"""Each walker takes a random action with one of these probabilities, or else follows the policy."""
+"""The probabilities of taking a random action instead of the policy's. Each random walk is assigned
+one of them, and uses it at every step."""
 
 LONGEST_TRIAL = 200
 """A trial of heuristic search takes at most this many steps plus the number of hidden states."""

@@ -19,8 +19,8 @@ RANDOM = "random choice"
 """The words shown for the key "random", which is not in STATES."""
 
 WIDE = 0.01
-"""A note is written if the belief's policy falls short of the upper bound, or a PSR's policy falls
-short of the belief's, by more than this fraction of what the belief's policy earns."""
+"""The shortfall above which a warning is given, as a fraction of what the belief's policy earns.
+The belief's policy is compared with the upper bound, and each PSR's policy with the belief's."""
 
 SURE = 3
 """A difference between sampled returns is real if it is more than this many standard errors."""
@@ -29,8 +29,8 @@ ROUNDING = 1e-9
 """Exact returns that differ by less than this share of their size are equal."""
 
 _OVERESTIMATE_SHARE = 0.5
-"""A PSR with no upper bound is blamed for its policy's loss if it overestimates that policy's
-return by at least this fraction of the loss."""
+"""When a PSR with no upper bound gives a policy that earns less than the belief's, the PSR is
+blamed if it overestimates that policy's return by at least this fraction of the shortfall."""
 
 
 def gap(belief: Return, upper_bound: float) -> float:

@@ -33,9 +33,8 @@ WALK_STEPS_PER_STATE = 4
 for each hidden state."""
 
 _TIE_DIGITS = 9
-"""Decimal places for deciding a tie between actions. A witness names the action with the largest
-gap between `reward` and `combined`. The gaps are divided by the largest one and rounded, and the
-first action wins a tie."""
+"""A `RewardWitness` names the action whose `reward` differs most from its `combined`. Differences
+that agree to about this many digits count as tied, and the first of the tied actions is named."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def rewards_of(system: System) -> Floats | None:
 
 
 def reward_is_linear(system: System, psr: Psr, rewards: Floats) -> bool:
-    """Whether one linear function of p(Q | h) gives each action's reward after every history."""
+    """Whether each action's expected reward is a fixed linear function of the PSR's state."""
     outcomes = np.linalg.qr(system.outcomes(psr.tests).T)[0]
 
     def fits(beliefs: Floats) -> bool:
@@ -90,8 +89,8 @@ def reward_witness(system: System, psr: Psr, rewards: Floats) -> RewardWitness |
     """Find a witness that the rewards r[a, s] are not linear in the PSR's state, or return None.
 
     The search prefers two histories with the same predictions and different expected rewards.
-    Failing that, it takes the shortest searched history whose reward breaks a linear relation
-    between the predictions.
+    Failing that, it takes the shortest searched history whose predictions are a weighted sum of
+    other histories' predictions, but whose reward is not the same sum of their rewards.
     """
     nearest = reachable_states(system, SEARCHED, digits=SAME_BELIEF_DIGITS)
     candidates = [*nearest, *spanning_beliefs(system, inf), *spanning_beliefs(system)]

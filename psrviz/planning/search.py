@@ -26,7 +26,8 @@ MAX_ROUNDS = 40
 of heuristic search."""
 
 BACKUPS = 4
-"""The number of full backups in each round. Each is followed by up to 1 / (1 − γ) cheap sweeps."""
+"""The number of full backups in each round. Each is followed by up to 1 / (1 − γ) cheaper sweeps,
+which update the values without choosing new actions."""
 
 SOLVED, CLOSE_ENOUGH = 1e-8, 0.005
 """Thresholds on the gap, as fractions of a scale. The scale is the upper bound's magnitude, or the
@@ -34,8 +35,8 @@ most that planning can gain over a blind policy if that is smaller. The search s
 the gap is within SOLVED, and from round WALK_ROUNDS on if the gap is within CLOSE_ENOUGH."""
 
 LEAST_SCALE = 1e-3
-"""In the test against SOLVED, the scale is at least this fraction of the upper bound's
-magnitude."""
+"""A gap within SOLVED × LEAST_SCALE × |upper bound| always stops the search, even if planning can
+gain almost nothing over a blind policy."""
 
 GROWTH, FEWEST_NEW = 0.3, 20
 """Each round aims to increase the number of the upper bound's points by the fraction GROWTH, and by
@@ -45,16 +46,16 @@ FEWEST_TRIALS, MOST_TRIALS = 8, 64
 """The limits on the number of trials of heuristic search in one round."""
 
 _TRIAL_SURPLUS = 2
-"""Within those limits, a round runs enough trials to visit about this many beliefs for each new
-point that it wants."""
+"""A round runs enough trials to visit about this many beliefs for each new point that it wants, but
+at least FEWEST_TRIALS and at most MOST_TRIALS."""
 
 _BOUND_HORIZONS = 2
 """Each pass that tightens the upper bound runs up to _BOUND_HORIZONS / (1 − γ) sweeps, plus one for
 each step of an average trial."""
 
 _CORNER_SHARE = 0.5
-"""The beliefs that are certain of the state become the upper bound's first points, if they take at
-most this fraction of its room for points."""
+"""The upper bound starts with a point for each hidden state: the belief that is certain of it.
+These points are left out if they would use more than this fraction of `UpperBound.room`."""
 
 _COVER_PER_ENTRY = 2
 """On a PSR, `covering_states` is asked for WALK_POINTS points, plus this many for each entry of the

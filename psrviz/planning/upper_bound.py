@@ -23,7 +23,7 @@ at four bytes each. MAX_COMPARISONS limits successors × points × states, at ab
 each."""
 
 CONVERGED = 1e-10
-"""Sweeps stop when no value falls by more than this share of itself."""
+"""`UpperBound.tighten` stops when a sweep lowers no point's bound by more than this fraction."""
 
 ROUNDING_MARGIN = 1e-12
 """The bound is raised by this share of itself, so that rounding cannot put it below a return."""
@@ -64,7 +64,8 @@ def fast_informed_bound(model: BeliefModel, discount: float) -> Floats:
 
     q, tried_choices = model.rewards, set()
     while True:
-        # Sweeps are far cheaper than solves, and each carries a reward one step further back.
+        # Run value iteration before each linear solve. Its sweeps are far cheaper than a solve, and
+        # each lets the choice of actions look one step further ahead.
         for _ in range(min(size, MAX_SWEEPS_PER_SOLVE)):
             q = backed_up(q)
         choices = first_best(arrivals @ q.T)
@@ -89,7 +90,7 @@ class UpperBound:
         self.informed = fast_informed_bound(model, discount)
         self._corners = self.informed.max(axis=0)
         self.points, self._values = np.empty((0, model.size)), np.empty(0)
-        # One row for each branch of each action from each point.
+        # The next three arrays have a row for each successor, as in `Model.all_branches(points)`.
         self._parents: Ints = np.empty(0, int)
         self._probabilities, self._successors = np.empty(0), np.empty((0, model.size))
         self._log_ratios: Any = np.empty((0, 0), np.float32)

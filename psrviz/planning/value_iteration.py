@@ -129,10 +129,10 @@ class Backup:
         return self.model.rewards[action] + self.discount * future
 
     def _is_plausible(self, vectors: Floats) -> Bools:
-        """Return whether each vector's values at the points stay within the largest return.
+        """Return, for each vector, whether none of its values at the points is impossibly high.
 
-        Some slack is allowed (see OVERPROMISE). A learned model can predict more than the largest
-        possible return, but a true model cannot.
+        The limit is the best reward / (1 − γ), plus some slack (see OVERPROMISE). A learned model
+        can predict more than that, but a true model cannot.
         """
         if isinstance(self.model, BeliefModel):
             return np.ones(len(vectors), bool)
