@@ -21,7 +21,7 @@ from psrviz.systems.spans import Named, closure, reachable_basis, spanning_belie
 from psrviz.systems.system import System
 
 MAX_NUMBERS = 10_000_000
-"""The limit on the entries in a PSR's update matrices. They are dense, so that many take 80 MB."""
+"""The limit on the entries in a PSR's update matrices. They are dense, and take 80 MB at most."""
 
 MAX_DISCOVERED_STATES = 64
 """Above this many states, analytical discovery is run only if `_psr_by_closure` finds no PSR.

@@ -185,7 +185,7 @@ def _with_exact_psrs(run: Plan, world: BeliefModel) -> Snapshots:
     else:
         policy = yield from _planned(run, "psr", exact.as_beliefs(world))
         run = yield from _judged(run, "psr", exact.translated(policy))
-    if linear:  # The PSR is then its own reward-predictive PSR, so reuse its policy and return.
+    if linear:  # The PSR is then its own reward-predictive PSR, so reuse the results for "psr".
         return _with_result(run, "reward_psr", run.policies["psr"], run.judged["psr"])
     policy = ExactPsr(extended.model, extended.outcomes, reachable).translated(belief_policy)
     return (yield from _judged(run, "reward_psr", policy, belief_policy.vectors))
