@@ -41,8 +41,8 @@ def with_boundaries(
     log : Episodes
         The steps that the agent took.
     first : list of str, optional
-        The observation that each episode showed before its first action. Give its plain name: if
-        the log's observations include rewards, as in `left/r=1`, a reward of 0 is added here.
+        The observation that each episode showed before its first action, such as `left`. If the
+        log's observation names include a reward, as in `left/r=1`, this function adds `/r=0`.
     terminated, truncated, done : array of bool, optional
         The flags of each episode's last step. `done` means terminated or truncated.
     """
@@ -104,7 +104,9 @@ def _assumed_ends(log: Episodes, truncated: Bools | None, done: Bools | None) ->
         return np.zeros(len(log), bool), ""
     if truncated is not None:
         ended = ~truncated
-        ended[-1] &= continued[last[-1]] == 0  # The recording may have stopped in the middle.
+        # The recording may have stopped in the middle of the last episode. So that episode counts
+        # as terminated only if no step in the log ever follows its last observation.
+        ended[-1] &= continued[last[-1]] == 0
         return ended, f"It is assumed that an episode not marked truncated was terminated. {advice}"
     is_terminal = (_occurrences(log, last) >= ENOUGH_ENDINGS) & (continued == 0)
     if not is_terminal.any():

@@ -23,10 +23,10 @@ class Entries:
     """Estimates of P(t | h), each as successes over trials. An entry with no trials is missing."""
 
     successes: Ints
-    """[history, test]: how often t followed h."""
+    """[history, test]: how often the test t followed the history h."""
     trials: Ints | Floats
-    """[history, test]: how often t's actions followed h. For a log, the count is weighted as
-    `LogCounts.entries` describes."""
+    """[history, test]: how often t's actions followed h. For a log, the count is weighted to
+    remove the bias from actions that depend on earlier observations (see `LogCounts.entries`)."""
     chances: Floats
     """[history]: how likely h is. A simulator estimates P(h's observations | h's actions). A log
     gives the count of h divided by that of the commonest history in these entries."""

@@ -22,7 +22,8 @@ MAX_PAIRS = 5_000
 MISSING = -1
 """The index of an observation that was not seen, or of an action that was not recorded.
 
-Since it is -1, a lookup array can handle missing values with one extra entry at its end.
+As an index, -1 selects an array's last entry. So an array that is indexed by action or by
+observation can cover the missing case by having one extra entry at its end.
 """
 
 
@@ -99,7 +100,8 @@ class Episodes:
     """What the user calls the action and the observation, such as "outcome" and "choice"."""
     is_of_subject: bool = False
     """Whether the log was read with the option `previous`, so that each action is a value from the
-    preceding row. A fit then models the subject who made the choices, and not the task."""
+    preceding row. Typically the action is the last trial's outcome and the observation is a
+    subject's next choice, so that a fit models the subject and not the task."""
     stand_ins: tuple[int, ...] = ()
     """The indices of the placeholder actions in a log read with the option `previous`. They are
     used where the preceding row gives no action: one at an episode's first step, and the other
@@ -171,8 +173,8 @@ class Episodes:
     def action_shares(self) -> Floats:
         """[action]: the fraction of the recorded choices that were this action.
 
-        The reset action is not a choice. A step whose action is missing is averaged over the
-        actions with these weights.
+        The reset action gets 0, since the agent does not choose it. At a step whose action is
+        missing, a model averages over the actions with these weights.
         """
         chosen = (self.action_indices != MISSING) & (
             self.action_indices < len(self.alphabet.choices)
@@ -184,8 +186,8 @@ class Episodes:
     def symbols(self) -> Ints:
         """[time]: each step as an index into `alphabet.steps`.
 
-        A step with no observation gets an index past the end: `len(alphabet.steps)` if its action
-        is missing too, and otherwise that number plus 1 plus the action.
+        With n = `len(alphabet.steps)`, an unobserved step gets n + 1 + its action's index, or n if
+        its action is missing too.
         """
         complete = self.action_indices * len(self.observations) + self.observation_indices
         if self.observed.all():

@@ -62,7 +62,7 @@ def record(
         raise InputError("The options policy and observe must be functions of an observation.")
     if not isinstance(reward, bool | np.bool_):
         raise InputError("The option reward must be True or False.")
-    # The environment is seeded with the same number, so the actions use a separate stream.
+    # The environment gets `seed` too. The extra 1 keeps the actions independent of its randomness.
     chosen = np.random.default_rng([options.seed, 1]).integers(len(actions), size=options.steps)
     observation_codes, bounds = np.empty(options.steps, np.int32), [0]
     codes: dict[str, int] = {}

@@ -18,7 +18,8 @@ ROLES = "episode", "action", "observation", "previous", "reward", "order", "grou
 """The roles that the user can give to a column. Each is also the name of an option."""
 
 NO_COLUMN = "-"
-"""Given as a role's column, this leaves the role empty even if a column has its usual name."""
+"""The user gives this in place of a column name to say that no column has the role. For example,
+action="-" stops a column named "action" from being read as the action."""
 
 NEXT_OBSERVATION = "next_observation", "next_observations", "next_obs", "next_state"
 """In a table of transitions, the names of the column with the observation after the action."""
@@ -29,7 +30,8 @@ USUAL_NAMES = {
     "observation": (*NEXT_OBSERVATION, "observation", "observations", "obs"),
     "order": ("step",),
 }
-"""If the user names no column for a role, the first of these that the table has is taken."""
+"""The default column names for each role. If the user names no column for a role, the first of its
+default names that is in the table's header is used."""
 
 END_NAMES = {
     "terminated": ("terminated", "terminal", "terminals"),
@@ -60,10 +62,10 @@ class Columns:
         return [name for names in self.named.values() for name in names if name != NO_COLUMN]
 
     def is_header(self, fields: Sequence[str]) -> bool:
-        """Whether a line has every column that the user named.
+        """Whether a line with these fields is the header, judged by the column names in it.
 
-        If the user named none, the line must have one of the usual names for an observation column,
-        and must not repeat any of those names.
+        The line must have every column that the user named. If the user named none, it must have a
+        usual name for the observation column, such as "obs", and no such name may occur twice.
         """
         present = set(map(plain, fields))
         if self.names:
@@ -79,7 +81,8 @@ class Columns:
 class Roles:
     """The columns that have each role.
 
-    `places` is the result of `places_by_role`. `cuts` maps a column's place to its cut points.
+    `places` maps each role to the indices of its columns in `header`. `cuts` maps a column's index
+    to the points at which its numbers are cut into ranges.
     """
 
     header: Sequence[str]

@@ -10,7 +10,8 @@ from psrviz.data.episodes import Episodes
 from psrviz.systems.sequences import Seq
 
 LONGEST = 12
-"""The most steps that a Markov model remembers, or that a history or test of a spectral fit has."""
+"""The longest context, in steps. It bounds the order of the Markov baselines, and the length of the
+histories and tests in a spectral fit."""
 
 
 def numbered(keys: Ints) -> Ints:

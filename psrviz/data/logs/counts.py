@@ -88,10 +88,10 @@ class LogCounts:
         return futures.totals(pasts.totals(self._tally(pasts, futures))[pasts.ends].T).T
 
     def _tally(self, pasts: "_Tree", futures: "_Tree") -> Ints:
-        """[past node, future node]: the number of steps at which these are the longest matches.
+        """[past node, future node]: how many observed steps of the log have this pair of nodes.
 
-        `pasts` is matched backwards from just before the step, and `futures` forwards from the
-        step.
+        A step's past node is the longest match in `pasts`, reading backwards from just before the
+        step. Its future node is the longest match in `futures`, reading forwards from the step.
         """
         shape = len(pasts.parents), len(futures.parents)
         tally = np.zeros(shape[0] * shape[1], int)

@@ -31,12 +31,13 @@ from psrviz.errors import InputError, quoted
 _BLANK_LINE = re.compile(rb"\S[ \t]*(?:\r?\n[ \t]*){2,}\S")
 
 _FASTA_LETTER_PERCENT, _FASTA_TITLE_BYTES = 90, 100
-"""To refuse a FASTA file with too many steps before parsing it, the steps are estimated as this
-percentage of its bytes (the rest allows for line ends), less this many bytes for each title."""
+"""For estimating the steps in a FASTA file, so that a huge one is refused before it is parsed. The
+estimate is _FASTA_LETTER_PERCENT percent of its bytes (the rest allows for line ends), less
+_FASTA_TITLE_BYTES for each title line."""
 
 _BYTES_PER_SPARE_SEPARATOR = 100
-"""To refuse lines of symbols with too many steps before parsing them, the steps are estimated by
-counting separators. As a margin, one separator is discounted for every this many bytes."""
+"""A margin for estimating the steps in a file of symbols, so that a huge one is refused before
+parsing. The estimate is the number of separators, less the file's size in bytes divided by this."""
 
 
 def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
@@ -67,9 +68,9 @@ def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:
 def _header_is_data(layout: Layout, columns: Columns) -> bool:
     """Whether the line that matched a usual column name, such as "obs", is really data.
 
-    That is never so if the user named columns. With one column, it is so if a line above the
-    supposed header occurs again below it. With several, it is so if the usual name also occurs in
-    other rows.
+    In a file of one column, the line is data if a line above it occurs again below it. With several
+    columns, it is data if the usual name also occurs in other rows. If the user named any column,
+    the line is always taken as the header.
     """
     if columns.names:
         return False
@@ -81,7 +82,7 @@ def _header_is_data(layout: Layout, columns: Columns) -> bool:
 
 
 def _has_header(layout: Layout) -> bool:
-    """Whether a table of several columns begins with a header, judged without expected names."""
+    """Whether a table of several columns has a header, judged by comparison with the later rows."""
     names, below = list(filter(None, layout.names)), layout.below
     if layout.has_row_names:
         return _are_names(names, below)
@@ -105,7 +106,10 @@ def _are_numbers(texts: Sequence[str]) -> bool:
 
 
 def _has_one_column_header(layout: Layout, name: str, columns: Columns) -> bool:
-    """Whether the first line of a one-column file is a header. See the module's docstring."""
+    """Whether the first line of a one-column file, called `name`, is a header and not a step.
+
+    A header must not occur again, and must be above numbers or in a .csv or .tsv file.
+    """
     if set(map(plain, columns.names)) - {"episode", "observation"}:
         # The user named a column that was not found. With the first line as the header, the error
         # message can suggest the right spelling.

@@ -77,7 +77,7 @@ def arranged(
 
 
 def _notes_on_ties(key: Key, earlier: Ints, later: Ints) -> Iterator[str]:
-    """Yield a note if consecutive rows have the same time. Refuse a repeated step number.
+    """Report consecutive rows with equal keys: by a note for times, by an error for step numbers.
 
     `earlier[i]` and `later[i]` are a pair of consecutive rows.
     """

@@ -17,8 +17,8 @@ from psrviz.data.tables.table import Table
 from psrviz.errors import InputError, counted, quoted
 
 LEADING_COLUMNS = 4
-"""This many columns at the left are read even if they have no role, to distinguish an empty row
-from a step whose observation is blank."""
+"""How many of the leftmost columns are checked, besides the chosen ones, to decide whether a row is
+empty. A row with a value in one of them is a step, even if its observation is blank."""
 
 _FOOTER = re.compile(r"```|(grand )?(totals?|sum):?", re.IGNORECASE)
 """Matches the first cell of a last row that is not a step: totals, or a closing code fence."""
@@ -79,7 +79,7 @@ class Column:
             raise self.table.fault(reason.strip(), self.rows[at])
 
     def require(self, role: str) -> "Column":
-        """Refuse the column if it has an empty cell, and otherwise return it."""
+        """Return the column, or raise "This row has no `role`" at its first empty cell."""
         if (empty := self.codes == MISSING).any():
             reason = f"This row has no {role}: {quoted(self.name)} is empty."
             raise self.table.fault(reason, self.rows[empty.argmax()])
@@ -157,8 +157,7 @@ def _rows_with(
 ) -> Bools:
     """Whether each row has the text `wanted[place]` in every column that `wanted` lists.
 
-    `factorized` holds the result of `_factorized` for the columns that have already been through
-    it.
+    `factorized` has the distinct texts and codes of some columns, so they are not computed again.
     """
     matches = np.ones(len(chunk), bool)
     for place, (texts, codes) in factorized.items():

@@ -15,8 +15,8 @@ from psrviz.data.tables.table import Table
 from psrviz.errors import InputError, counted, listed, quoted
 
 PADDING = {"", "NA", "N/A", "NaN", "nan", "-1", "*", "%"}
-"""Texts that may pad the end of an episode. One of them counts as padding only if no episode has it
-before a text that is outside this set. An empty cell at the end is always padding."""
+"""Texts that may pad the end of an episode. If one also occurs earlier in some episode, before a
+text outside this set, it is not treated as padding. Empty cells at the end are always padding."""
 
 LONGEST_PHRASE = 4
 """The most words that a symbol such as "light rain" is expected to have."""
@@ -152,7 +152,8 @@ def _steps_of(sequence: Iterable[Any]) -> list[Any]:
 def _table_of_dict(source: Mapping[Any, Any], columns: Columns) -> Table:
     """Read a dict whose values are either columns or episodes.
 
-    They are columns if the user named any column, or if a key is a usual name for the observation.
+    They are columns if the user named any column, or if a key is a usual name for the observation
+    column, such as "obs".
     """
     values = [each.split() if isinstance(each, str) else each for each in source.values()]
     if not all(map(_is_list, values)):
@@ -166,7 +167,7 @@ def _table_of_dict(source: Mapping[Any, Any], columns: Columns) -> Table:
 
 
 def _has_lengths(source: Any) -> bool:
-    """Whether this is hmmlearn's (X, lengths), and not two episodes."""
+    """Whether `source` is hmmlearn's pair (X, lengths), and not a list of two episodes."""
     if not (isinstance(source, tuple | list) and len(source) == 2 and all(map(_is_list, source))):
         return False
     steps, lengths = source

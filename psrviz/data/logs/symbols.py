@@ -26,10 +26,11 @@ REWARD_RANGES = 5
 """How many ranges are suggested for continuous rewards."""
 
 _REWARD_PERCENTILES = 1, 99
-"""The suggested cuts divide the span between these percentiles of the distinct rewards evenly."""
+"""When cuts are suggested for continuous rewards, they are evenly spaced between these two
+percentiles of the distinct rewards."""
 
 WORDS_FOR_MISSING = "na", "n/a", "#n/a", "nan", "null", "<na>", "?"
-"""A symbol with one of these names gets a note, since it may be meant as a missing value."""
+"""Words that often mean a missing value. If one is read as a symbol, a note warns the user."""
 
 FLAGS = {
     spelling: meaning
@@ -157,7 +158,7 @@ def check_discrete(column: str, values: Floats, is_reward: bool) -> None:
 
 
 def check_symbols(subject: str, count: int) -> None:
-    """Refuse more than MAX_SYMBOLS symbols. `subject` opens the message, and includes its verb."""
+    """Refuse a `count` above MAX_SYMBOLS. `subject` opens the message, as in "The column x has"."""
     if count > MAX_SYMBOLS:
         raise InputError(
             f"{subject} more than {MAX_SYMBOLS:,} distinct values, which is past the limit. Group "

@@ -19,8 +19,8 @@ from psrviz.systems.observations import JOINER
 from psrviz.systems.sequences import TICK, Alphabet
 
 NO_ROW_BEFORE, BLANK_BEFORE = "start", "blank"
-"""With `previous`, the placeholder actions for an episode's first step and for a step after a
-missing value."""
+"""The names of two placeholder actions for the option `previous`, which takes each action from the
+row before. The first is for an episode's first step, and the second follows a missing value."""
 
 
 def episodes_of(table: Table, columns: Columns, name: str) -> Episodes:
@@ -120,7 +120,8 @@ class _Reader:
     def _first_observations(self, first_rows: Ints) -> list[str] | None:
         """Each episode's observation before its first action, or None if any is not known.
 
-        The names are formed in the same way as those of the later observations.
+        `first_rows` has each episode's first row. The values are cut and joined as in the
+        observation columns, but no reward is added to their names.
         """
         pairs = zip(self.roles.places["first"], self.roles.places["observation"], strict=False)
         if not (parts := [self._symbols(place, first_rows, like) for place, like in pairs]):
@@ -157,7 +158,7 @@ class _Reader:
         return _joined(parts)
 
     def _lagged(self, values: Symbols, bounds: Ints) -> Symbols:
-        """Shift the values one step later, with placeholders where there is no value to shift."""
+        """Give each step the value of the step before it, or a placeholder if there is none."""
         start, blank = (_unused(name, values.names) for name in (NO_ROW_BEFORE, BLANK_BEFORE))
         self.stand_ins = start, blank
         codes = np.roll(np.where(values.codes == MISSING, len(values.names), values.codes), 1)

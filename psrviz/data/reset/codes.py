@@ -10,7 +10,7 @@ from psrviz.arrays import Bools, Ints
 from psrviz.systems.sequences import Alphabet, Seq
 
 _KEY_BITS = 62
-"""The most bits that a key may need and still be stored as an int64."""
+"""The most bits that a sequence's key (see `Codes.keys`) may need and still be an int64."""
 
 
 @dataclass(frozen=True)

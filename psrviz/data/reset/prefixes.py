@@ -111,11 +111,11 @@ class PrefixCounts:
         return self.trials(Codes.of(self.alphabet, [()]), sequences).ravel()
 
     def successes(self, histories: Codes, tests: Codes) -> Ints:
-        """[history, test]: the number of episodes that began with h, followed by t."""
+        """[history, test]: how many episodes began with the history and then the test."""
         return self.seen(histories.then(tests))
 
     def trials(self, histories: Codes, tests: Codes) -> Ints:
-        """[history, test]: the number of episodes that began with h, followed by t's actions."""
+        """[history, test]: how many episodes began with the history and then the test's actions."""
         joined = histories.then(tests)
         low = joined.keys - tests.observations
         return self._between(joined.lengths, low, low + tests.outcomes)

@@ -31,8 +31,8 @@ class RationedSimulator(Simulator):
     def _shortfall(self, histories: Codes, tests: Codes) -> Ints:
         """[history, test]: how many more trials each entry needs.
 
-        It is 0 if the entry has no actions, or if its actions have been run as often as the cap
-        allows.
+        It is 0 if the history and the test are both empty, or if their actions have already been
+        run `environment.ration` times.
         """
         shortfall = super()._shortfall(histories, tests)
         plans = histories.then(tests)[is_short := shortfall > 0]

@@ -1,4 +1,4 @@
-"""Samples episodes from a model. This is the only part of DL(n) that touches the model.
+"""Samples episodes from a model. The learner sees only their counts, and never the model itself.
 
 Episodes are not run one by one. All those that have had the same steps so far are divided among the
 next observations by one multinomial draw. So the cost depends on the number of different sequences,
@@ -72,7 +72,7 @@ class Sampler:
     def _probabilities(self, states: Any, parents: Ints, actions: Ints) -> Floats:
         """[i, o]: the probability of observing o after `actions[i]` in `states[parents[i]]`.
 
-        Probabilities at or below the system's floor are set to 0.
+        Probabilities at or below `system.floor` count as impossible, and are set to 0.
         """
         probabilities = np.empty((len(actions), len(self.alphabet.observations)))
         for a in np.unique(actions):

@@ -24,11 +24,12 @@ MAX_SEQUENCES = 4_000_000
 """The most different sequences that are counted. Their keys and counts then take about 100 MB."""
 
 MAX_SIDE, MAX_ENTRIES = 5_000, 1_000_000
-"""The most rows or columns, and the most entries, of a sampled Z. Its SVD is a dense one."""
+"""The most rows or columns, and the most entries, of a sampled Z. They bound the cost of its SVD,
+which is computed on a dense matrix."""
 
 MARGIN = 3
-"""A batch is enlarged by this many standard deviations of the number of trials that it will yield,
-so that a second batch is seldom needed."""
+"""The safety margin in sizing a batch of episodes, in standard deviations. A batch yields a random
+number of trials, so it aims this far above the number needed, to make a second batch rare."""
 
 
 class ResetCounts(Counts, Protocol):
@@ -127,7 +128,7 @@ class Simulator:
         self.prefixes.add(self._runner.run(spelled, episodes.astype(np.int64)))
 
     def _within_budget(self, plans: Ints, episodes: Floats, length: int) -> Floats:
-        """How many of the requested episodes to run for each plan. For a model, all of them."""
+        """How many of the requested episodes to run for each plan: all, unless overridden."""
         return episodes
 
 

@@ -43,8 +43,8 @@ class StartOver(Exception):
 class SteppedEnvironment:
     """Runs episodes in a Gymnasium environment, and keeps every episode that it has run.
 
-    `observe` maps the environment's observations to symbols. `budget` is the most steps to take; it
-    is the callers that keep to it.
+    `observe` maps the environment's observations to symbols. `budget` is the most steps to take.
+    This class only stores the budget: its callers must not ask for more steps.
     """
 
     def __init__(
@@ -61,15 +61,16 @@ class SteppedEnvironment:
         self.steps = self.resets = 0
         self.is_stopped = False
         self.ration = np.inf
-        """The cap on episodes for any one plan. It is lowered as the budget runs out."""
+        """The most episodes to run with any one sequence of actions. `RationedSimulator` lowers it
+        as the budget runs out."""
         self.shortage = ""
-        """A sentence on why some entries have fewer trials than were asked for, or else ""."""
+        """A sentence on why some entries of Z have fewer trials than were asked for, or else ""."""
         self._episodes = Counter[Episode]()
         self._numbers: dict[str, int] = {}
         # The names of the observations that `reset` has returned, and the numbers of those that
         # `step` has returned with and without terminating the episode.
         self._initial, self._terminating, self._continuing = set[str](), set[int](), set[int]()
-        # The environment is seeded with the same number, so the actions use a separate stream.
+        # The environment gets `seed` too. The extra 1 keeps our actions independent of its draws.
         self._seed, self._rng = seed, np.random.default_rng([seed, 1])
 
     def explore(self, steps: int) -> None:
@@ -120,7 +121,9 @@ class SteppedEnvironment:
         first, observations = self._reset(), list[int]()
         terminated = truncated = False
         for action in plan:
-            if action == len(actions):  # The reset action. As step 1, it reuses the reset above.
+            # The index after the real actions means reset. If that is the plan's first step, the
+            # environment has just been reset, so its observation `first` is used.
+            if action == len(actions):
                 observations.append(self._number(self._reset() if observations else first))
                 terminated = truncated = False
             elif terminated:
@@ -159,7 +162,7 @@ class SteppedEnvironment:
         first = set(map(self._number, sorted(self._initial))) if len(self._initial) > 1 else set()
         names = list(self._numbers)
         stepped = [names[number] for number in self._terminating | self._continuing]
-        # As in `record`, an observation that only `reset` returns comes after the others.
+        # Observations that only `reset` returns go last, so the order matches a recorded log's.
         natural = Symbols(stepped, np.arange(len(stepped))).sorted().names
         ordered = (*natural, *sorted(set(names) - set(stepped)))
         index_of = {name: index for index, name in enumerate(ordered)}

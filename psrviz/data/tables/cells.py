@@ -25,7 +25,8 @@ def text_of(value: object) -> str:
     """Convert any value to text, with no space around it. A missing value gives ""."""
     if isinstance(value, str):
         text = normalize("NFC", value.strip())
-        # psrviz writes an apostrophe before a text that a spreadsheet would run as a formula.
+        # When psrviz writes CSV, it puts an apostrophe before any text that a spreadsheet would run
+        # as a formula. Remove that apostrophe.
         return text[1:] if _GUARDED_FORMULA.fullmatch(text) else text
     if isinstance(value, bytes):
         return text_of(str(value, errors="backslashreplace"))

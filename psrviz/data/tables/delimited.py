@@ -24,7 +24,8 @@ from psrviz.systems.files import decoded
 SEPARATORS = "\t;,|"
 SPACES = " "
 WHOLE_LINE = "\x1f"
-"""The separator of a table with one column: a control character that no text contains."""
+"""A separator that keeps each line whole, for a table of one column. It is a control character that
+ordinary text does not contain."""
 
 HEAD_LINES = 200
 """How many lines are looked at to find the separator and the header."""

@@ -23,8 +23,8 @@ MOST_PASSES = 500
 """The default number of passes over the tree that L-BFGS may make. It bounds the time of a fit."""
 
 SPLIT_SMOOTHING = 1e-3
-"""The weight added to the arcs when a state is split, shared evenly among the next states. It is
-needed because EM never raises a probability that is exactly 0."""
+"""When a state is split, every arc's probability is raised by this divided by the number of states.
+Otherwise an arc of probability 0 would stay at 0, since EM never raises it."""
 
 SPLIT_SHAPE = 4
 """The shape of the gamma noise that makes two copies of a state differ. With 4, the noise has a

@@ -8,8 +8,8 @@ from psrviz.compiling import compiled
 Steps = tuple[Ints, Ints, Bools]
 """Three arrays over time: the action, the observation, and whether the step begins an episode.
 
-A missing action or observation is -1. For a log with gaps, `Trainer` appends one more action and
-one more observation to the model's tables to represent a missing value, so -1 selects those.
+A missing action or observation is -1, which as an index selects an array's last entry. So for a log
+with missing values, the caller must extend the model's arrays with a last entry for that case.
 """
 
 NEGLIGIBLE = 1e-9
@@ -97,11 +97,12 @@ def clipped_filter(
 ) -> Floats:
     """The probability that a learned PSR gives each step, or 1 for a step that was not observed.
 
-    This is the filter of `systems.clipping` as a compiled loop, for long logs, and `floor` is that
-    module's LEAST_DIVISOR. `psr` holds five arrays: the initial state, the prediction vectors m as
-    [a, o, k], the update matrices M as [a, o, k, k], and then m and M for an unobserved step, as
-    [a, k] and [a, k, k]. If `states` has n rows, they are filled with the state after each of the
-    last n steps.
+    This is the filter of `systems.clipping`, compiled for long logs. It clips each predicted
+    probability to [floor, 1] before normalising, and each entry of the state to [0, 1].
+
+    `psr` holds five arrays: the initial state, the prediction vectors m as [a, o, k], the update
+    matrices M as [a, o, k, k], and then m and M for an unobserved step, as [a, k] and [a, k, k].
+    If `states` has n rows, they are filled with the state after each of the last n steps.
     """
     initial, m, M, unobserved_m, unobserved_M = psr
     actions, observations, begins = steps

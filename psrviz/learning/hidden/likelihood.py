@@ -17,8 +17,8 @@ Expectation = Callable[[Tables], tuple[float, Tables]]
 """The E step, which takes probabilities and gives the log-likelihood and the expected counts."""
 
 PLATEAU = 10
-"""The number of iterations over which progress is judged, since a single iteration may gain little
-by chance."""
+"""L-BFGS stops if its last PLATEAU iterations together gain too little likelihood. Several are
+summed, since a single iteration may gain little by chance."""
 
 LBFGS_MEMORY = 20
 """The number of past gradients from which L-BFGS estimates the curvature."""

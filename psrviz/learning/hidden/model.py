@@ -96,7 +96,7 @@ class HiddenModel:
         return System(alphabet, start, operators)
 
     def mapped(self, shares: Floats) -> "HiddenModel":
-        """Move the counts to new states: new state j gets `shares[i, j]` of old state i's."""
+        """The model with new states. State j gets `shares[i, j]` times old state i's counts."""
         transitions = shares.T @ self.transitions @ shares
         outputs = (shares.T @ table for table in self.outputs)
         return HiddenModel.of([self.start @ shares, transitions, *outputs])

@@ -27,8 +27,8 @@ STARTS_IF_SMALL, STARTS_IF_LARGE = (3, 2), (1, 1)
 The first pair applies up to SMALL_MODEL states, and the second above that."""
 
 SHRINK_DIVISOR = 5
-"""Between two refits, a large model loses (size - SMALL_MODEL) / SHRINK_DIVISOR states, rounded up.
-A small model loses one."""
+"""Sets how fast `Search.shrinking` merges states. A model above SMALL_MODEL states loses
+(size - SMALL_MODEL) / SHRINK_DIVISOR of them, rounded up, before each refit. Others lose one."""
 
 MERGES_TRIED = 8
 """The number of most similar pairs of states whose merger is tried on the log."""
@@ -46,8 +46,9 @@ the transitions. With fewer, a rare transition would be missing from most batche
 probability would decay to 0."""
 
 QUICK_UPDATES, SETTLING_UPDATES, SETTLING_BATCHES = 150, 20, 8
-"""Stepwise EM first makes many noisy updates, to get away from its start. It then makes a few on
-batches that are SETTLING_BATCHES times as long, so that different starts can be compared."""
+"""The schedule of stepwise EM. It first makes QUICK_UPDATES noisy updates, to get away from its
+starting model. It then makes SETTLING_UPDATES on batches that are SETTLING_BATCHES times as long,
+which lowers the noise so that the results of different starts can be compared."""
 
 HEAT_UPDATES, FINALISTS, FINAL_UPDATES = 40, 2, 60
 """A thrifty search (see `Search.thrifty`) gives every start HEAT_UPDATES updates of stepwise EM.
@@ -61,8 +62,8 @@ SHORT_SETTLING = 3
 """The rounds of plain EM after which a thrifty search compares its starts."""
 
 REFINING_WORK, REFINING_PASSES = 1e9, 25
-"""Two limits on L-BFGS at each size: the number of multiplications (about a second's worth), and
-the number of passes."""
+"""Two limits on the L-BFGS run that refines each model in the search: the number of multiplications
+(about a second's worth), and the number of passes over the log."""
 
 STEP_OVERHEAD = 100
 """The cost of one step in a pass, in multiplications, on top of the size² for its transitions."""
@@ -73,12 +74,16 @@ shape of 0.5 gives rows that favour a few entries, and a shape of 2 leaves every
 The scales make each count worth some tens of steps."""
 
 LEAST_PASSES = 3
-"""The fewest passes that L-BFGS gets, however large the model is. One line search needs them."""
+"""The fewest passes that L-BFGS gets, however large the model: enough for one line search."""
 
 
 @dataclass
 class Search:
-    """The split-and-merge search on one log. It keeps the best model of each kind and size."""
+    """The split-and-merge search on one log.
+
+    It keeps the best model of each size and kind. Kinds differ in whether the emissions depend on
+    the action, and in whether rewards have a table of their own.
+    """
 
     trainer: Trainer
     rng: np.random.Generator

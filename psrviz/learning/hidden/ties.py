@@ -19,7 +19,8 @@ Ties = Sequence[Floats]
 with the mean of its group of tied rows."""
 
 MAX_ROWS = 150
-"""A model with more rows of transitions is not tied, since clustering n rows takes time n³."""
+"""The most rows of transitions (actions × states) that a model may have for tying to be tried.
+Clustering n rows takes time n³."""
 
 THRESHOLDS = (2, 8, 32, 128)
 """Limits on the log-likelihood, in nats, that tying two groups may lose per parameter saved. The
@@ -28,7 +29,7 @@ thresholds are tried on the log."""
 
 PARAMETER_PENALTY = 2
 """Nats of log-likelihood that a parameter must gain to be kept. Akaike's criterion asks for 1, and
-the Bayesian one for half the logarithm of the number of steps, which is 3 to 8 here."""
+the Bayesian one for half the logarithm of the number of steps, which is 3 to 8 for typical logs."""
 
 
 class TiedTrainer(Trainer):

@@ -16,7 +16,7 @@ last steps of a block are smoothed without the observations after it, but they a
 share of the block."""
 
 STEPWISE_MEMORY = 0.5
-"""In an update of stepwise EM, the old counts are rescaled to weigh this share of one batch."""
+"""The weight of the old counts in an update of stepwise EM, relative to the new batch's counts."""
 
 CONVERGED = 0.5
 """L-BFGS stops when its last iterations have gained fewer nats than this. For comparison, that is
@@ -87,7 +87,10 @@ class Trainer:
 
     @cached_property
     def _steps(self) -> tuple[Ints, Ints]:
-        """Two arrays over time: each step's move, which is its action, and its observation."""
+        """Two arrays over time: each step's move (see `expected`), and its observation.
+
+        Without a table of rewards, an observed step's move is simply its action.
+        """
         log = self.episodes
         return self._with_gap_indices(log.action_indices, log.observation_indices, len(log.actions))
 

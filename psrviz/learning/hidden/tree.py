@@ -83,7 +83,7 @@ def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
 
 
 def log_likelihood(psr: LearnedPsr, tree: list[Level]) -> float:
-    """The log-likelihood of the tree's counts under the PSR's clipped filter."""
+    """The log-likelihood of the tree's counts under the PSR, with its predictions clipped."""
     total, states = 0.0, psr.start[None]
     for depth, level in enumerate(tree):
         if depth:

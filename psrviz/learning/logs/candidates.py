@@ -26,8 +26,9 @@ loss has stopped improving. One size may gain nothing over the size before it, a
 size may gain a lot."""
 
 LAST_TRIES = 1, 3
-"""The search ends by adding each of these numbers of states to the best model, and merging it back
-to its size. A try is skipped if it would exceed SMALL_MODEL states or `largest_rank`."""
+"""Numbers of states for the search's last attempts to escape a poor optimum. Each attempt adds that
+many states to the best model, and merges back down to the original size. It is skipped if the
+larger model would exceed SMALL_MODEL states or `largest_rank`."""
 
 
 def spectral_candidates(held_out: HeldOut, reset: bool, most: int) -> Iterator[Candidate]:
@@ -76,9 +77,9 @@ def hidden_candidates(
         return
 
     # Each kind of model is searched in turn: first with observations that depend on the state
-    # alone, and then with observations that also depend on the action. `rival` is the choice among
-    # the earlier kinds. A later kind should need no more states, so once it reaches the rival's
-    # rank, it counts as improving only while it also beats the rival.
+    # alone, and then with observations that also depend on the action. `rival` is the model chosen
+    # from the earlier kinds. A later kind should need no more states than the rival. So once it
+    # reaches the rival's rank, it counts as improving only while it also beats the rival.
     for shape, by_action in product(_shapes(log), (False, True)[: len(log.actions)]):
         rival = choose(tried) if tried else None
         best = last = scored(search.one_state(shape, by_action) for search in searches)
@@ -127,8 +128,8 @@ def candidate_of(
 ) -> Candidate:
     """Convert each fold's model to a PSR, and score the PSRs on the held-out steps.
 
-    `visits` replaces the model's own counts of visits to each state. It is given for a single model
-    with tied rows, since tying averages those counts.
+    `visits` has the expected visits to each state, from which the PSR's start is estimated. The
+    default is `model.visits`, which is wrong for a model with tied rows, as tying averages counts.
     """
     psrs = tuple(
         psr_of(started(model, model.visits if visits is None else visits, log), log)
@@ -148,8 +149,8 @@ def started(model: HiddenModel, visits: Floats, log: Episodes) -> HiddenModel:
     stationary = visits / visits.sum()
     start = stationary + model.start if len(log) > 1 else stationary * log.steps
     if is_episodic(log):
-        # Scaling up the counts makes the prior negligible. The prior would put some of the start
-        # near the goal, and so inflate a plan's return.
+        # Scaling up the counts makes the pseudo-counts negligible. They would give every state some
+        # start probability, even states near the goal, and so inflate a plan's return.
         start = model.start * log.steps
     return replace(model, start=start)
 
@@ -164,7 +165,7 @@ def psr_of(model: HiddenModel, log: Episodes) -> Psr:
 def _is_worth_merging(best: Candidate, rival: Candidate) -> bool:
     """Whether a kind of model is good enough to be worth shrinking by merging its states.
 
-    `best` is the best model of this kind, and `rival` is the choice among the earlier kinds.
+    `best` is the best model of this kind, and `rival` is the model chosen from the earlier kinds.
     Usually `best` must beat the rival. A model with a table of rewards need only avoid losing to
     it, since merging may reach the same loss with far fewer states.
     """

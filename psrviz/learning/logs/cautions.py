@@ -22,15 +22,17 @@ ENOUGH_HELD_OUT = 30
 error means nothing, and the log is reported as too short anyway."""
 
 REACTING_ERRORS = 3
-"""The actions are said to depend on the past if a Markov model predicts them better than their
-frequencies do, by this many standard errors. It is high since several orders are tried."""
+"""The threshold, in standard errors, for warning that the actions depend on the past. A Markov
+model must predict the actions this much better than their overall frequencies do. The threshold is
+high because several orders are tried, and one could win by chance."""
 
 SIGNIFICANCE = 0.001
-"""The significance level of the tests in `on_gaps`. It is low since there are two tests."""
+"""The significance level for warning that unobserved steps depend on the past. It is low because
+`on_gaps` makes two tests, and either can give the warning."""
 
 LEAST_EXPECTED = 5
-"""The smallest expected count that a chi-squared test usually allows. `on_gaps` pools the contexts
-in which fewer gaps, or fewer observed steps, than this are expected."""
+"""The smallest expected count that a chi-squared test usually allows. `on_gaps` pools all contexts
+whose expected number of gaps, or of observed steps, is below this."""
 
 TRIES_PER_ACTION = 10
 """An action is reported as never tried after an observation only if that observation was followed
@@ -42,7 +44,7 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
     log = held_out.log
     if log.alphabet.assumption:
         yield log.alphabet.assumption
-    # In a log of a subject, the "action" is a value from the row before, such as the last outcome.
+    # If `is_of_subject`, the "action" is a value from the row before, such as the last outcome.
     # It depends on the past by design, and only on what was logged, so it needs no warning.
     if len(log.alphabet.choices) > 1 and not log.is_of_subject:
         order_0, *higher_orders = action_scores(held_out)
@@ -57,8 +59,8 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
     yield from on_gaps(log)
     yield from on_untried_actions(log)
     yield from _on_novel_symbols(held_out)
-    # The action `reset`, and the placeholder first action in a log of a subject, occur only at the
-    # start of an episode. Missing entries of Z are then expected, and get no warning.
+    # In a log with `has_reset` or `is_of_subject`, one action occurs only as an episode's first
+    # step. Entries of Z that need that action later are expected to be missing, so get no warning.
     if (missing := int(z.missing.sum())) and not (log.alphabet.has_reset or log.is_of_subject):
         yield (
             f"Z lacks {missing:,} of its {z.missing.size:,} entries: those actions were never "
@@ -108,7 +110,8 @@ def on_gaps(log: Episodes) -> Iterator[str]:
 def on_untried_actions(log: Episodes) -> Iterator[str]:
     """Yield warnings about actions that were never tried, at all or after some observation.
 
-    The second kind is given only for a log with rewards, which may be used for planning.
+    Actions untried after an observation are reported only if the log has rewards, since a planner
+    may then rely on the predictions for them.
     """
     tries = np.bincount(log.action_indices[log.observed], minlength=len(log.actions))
     if untried := [log.actions[a] for a in np.flatnonzero(tries == 0)]:

@@ -18,10 +18,11 @@ lowest loss."""
 
 CHOICE_ERRORS = 1.5
 """Under cross-validation, a simpler model is chosen if its loss is within this many standard errors
-of the lowest. The value is below RANGE_ERRORS, so that a rank which only just passes this test with
-one seed is still among the ranks reported as near the best with another seed. It is above 1 so that
-a single block or episode cannot decide the choice: a gain that comes entirely from one of them is
-about as large as its own standard error."""
+of the lowest.
+
+It is below RANGE_ERRORS, so that the rank chosen with one seed is still in the range of ranks
+reported with another. It is above 1, so that a single block or episode cannot decide the choice: a
+gain that comes entirely from one block or episode measures about 1 standard error."""
 
 SPECTRAL_ERRORS = 1
 """A spectral fit is noisier than a hidden-state model, so spectral fits are considered only if one
@@ -41,8 +42,8 @@ class Candidate:
     ties: Ties = ()
     """Which rows of the model are tied, if any."""
     final: Psr | None = None
-    """The PSR refitted to the whole log, which only the chosen candidate has. Its rank can be lower
-    than in the folds, because of tied rows."""
+    """The PSR refitted to the whole log, which only the chosen candidate has. The refit may tie
+    similar rows of the model, so its rank can be lower than that of `psrs`."""
 
     @property
     def psr(self) -> Psr:
@@ -63,7 +64,8 @@ class Candidate:
     def parameters(self) -> int:
         """The number of free parameters of the hidden-state model, or 0 for a spectral fit.
 
-        If some observations end an episode, parameters that are 0 are not counted.
+        For a log with terminal observations, such as a maze, only nonzero parameters are counted.
+        `used_parameters` explains why.
         """
         if not self.models:
             return 0

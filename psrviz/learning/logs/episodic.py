@@ -22,7 +22,7 @@ COPY_ROUNDS = 10
 """The rounds of EM that fit each copy in `remembering_first_observation` to its episodes."""
 
 WEAKENINGS = 1, 10, 100, 1000
-"""The factors by which `sharpened` may divide the weight of the prior."""
+"""The factors by which `sharpened` may divide a model's pseudo-counts. It picks one per table."""
 
 ZERO_COUNT = 0.5
 """An expected count below this many steps is treated as 0."""
@@ -77,9 +77,11 @@ def untried_actions(log: Episodes) -> Ints:
 
     The result has a row for each pair, leaving out observations after which no action was taken. It
     is empty unless the log is episodic and deterministic, so that the last observation seems to be
-    the state. An example is a log whose policy always obeys a cue. It cannot show the reward for
-    disobeying, yet merging or tying the states of two cues would claim that both actions earn the
-    same.
+    the state.
+
+    Such pairs make it unsafe to merge or tie states. Suppose that the agent always turned the way a
+    cue pointed, and was rewarded. A model that merged the states of the left and right cues would
+    fit that log, but would predict a reward for either turn after either cue.
     """
     if not (may_be_fully_observable(log) and is_deterministic(log)):
         return np.empty((0, 2), int)
@@ -174,8 +176,8 @@ def sharpened(model: HiddenModel) -> HiddenModel:
 def with_restarts(model: System, log: Episodes) -> System:
     """The model, made to begin a new episode after a terminal observation and on `reset`.
 
-    A recorded log has no step after a terminal observation, and has `reset` only at the start of an
-    episode. The fit therefore cannot learn what happens in those two cases.
+    The fit cannot learn either behaviour, because a recorded log has no step after a terminal
+    observation, and no `reset` in the middle of an episode.
     """
     if not is_episodic(log):
         return model
@@ -184,7 +186,8 @@ def with_restarts(model: System, log: Episodes) -> System:
     if (reset := log.alphabet.reset) is not None:
         first_states = start @ operators[reset]
         operators[reset] = model.closing[:, None] * first_states[:, None]
-        # A history that omits the `reset` step starts from the average over first observations.
+        # Start in the state after `reset`, averaged over the first observations, so that the model
+        # also predicts from a history that omits the `reset` step.
         start = first_states.sum(axis=0)
     # A log that was sampled from a model can continue after a terminal observation. The fit has
     # then learned what follows that observation, so its operators are left alone.

@@ -18,8 +18,9 @@ from psrviz.learning.logs.held_out import HeldOut
 from psrviz.learning.logs.spectral import spectral_models
 from psrviz.systems.psr import Psr
 
-# Budgets for L-BFGS: before rows are tied, for each threshold of tying, and for the last fit. Each
-# is (most multiplications, most passes over the log). 1e9 multiplications take about a second.
+# Budgets for L-BFGS in the three stages of finishing: the fit before similar rows are tied, each
+# attempt at tying them, and the last fit. Each budget is (most multiplications, most passes over
+# the log). 1e9 multiplications take about a second.
 BEFORE_TYING = 2e10, 200
 EACH_TYING = 5e9, 100
 LAST_FIT = 8e10, 400
@@ -69,7 +70,7 @@ def refitted(candidate: Candidate, log: Episodes, reset: bool, keep_rank: bool =
 
 
 def plain_spectral(candidates: Iterable[Candidate], log: Episodes, reset: bool) -> Psr:
-    """The PSR that linear algebra alone gives: the chosen spectral fit, on the whole log."""
+    """Choose among the spectral candidates only, and refit the chosen one to the whole log."""
     return refitted(choose(each for each in candidates if not each.models), log, reset).psr
 
 

@@ -75,9 +75,9 @@ def states_before(model: System, log: Episodes, after: Floats) -> Floats:
 def exact_states(model: System, log: Episodes) -> Iterator[tuple[Floats, int | None]]:
     """Filter without clipping, and yield a pair for each episode.
 
-    The pair holds the state before each step, as [time, state], and the time from which rounding
-    errors make a PSR's states unreliable, or None. Rounding is checked only up to the episode's
-    first unobserved or impossible step.
+    The first item is the state before each step, as [time, state]. The second is the time from
+    which rounding errors make a PSR's states unreliable, or None if no such time was found.
+    Rounding is checked only up to the episode's first unobserved or impossible step.
     """
     shares = log.action_shares.tolist()
     for index in range(len(log)):

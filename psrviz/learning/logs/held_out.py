@@ -20,8 +20,8 @@ from psrviz.systems.psr import Psr
 
 FOLDS = 5
 CROSS_VALIDATED_STEPS = 5_000
-"""A log with up to this many observed steps is cross-validated, at the cost of a search per
-fold."""
+"""A log with up to this many observed steps is cross-validated. That repeats the search for a model
+in each of the FOLDS folds, so a longer log has only one held-out part."""
 
 MOST_HELD_OUT = 200_000
 """Roughly the most steps that are held out. Scoring more would cost time and tell little more."""
@@ -40,17 +40,18 @@ learned and scored. Blocks are kept long because each cut loses a little informa
 """
 
 SPREAD_BLOCKS = 100
-"""The number of blocks that `_spread_blocks` cuts a long log into, when the usual split would leave
-the search with too few occurrences of a symbol (see LATE_SHARE) or hold out no observed step."""
+"""The number of blocks into which `_spread_blocks` cuts a long log. That split is the fallback when
+holding out episodes, or their ends, would leave no observed step to score, or would give the model
+search too few occurrences of some symbol (see LATE_SHARE)."""
 
 LONG_EPISODE_DIVISOR = 3
 """Whole episodes are held out only if none has more than the log's steps divided by this. A fold
 that held out one very long episode would leave little to train on."""
 
 LATE_SHARE, LATE_COUNT = 0.25, 10
-"""The search reads only the first training steps of a long log. A symbol "comes late" if it occurs
-at least LATE_COUNT times in the log, but those first steps have less than LATE_SHARE of the
-occurrences that an even spread would give them."""
+"""Thresholds for detecting a symbol that the model search would miss, because it reads only the
+first training steps of a long log. A symbol is missed if it occurs at least LATE_COUNT times in the
+log, but its frequency in those first steps is below LATE_SHARE times its overall frequency."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +82,10 @@ class Fold:
         is_read = edges.cumsum()[:-1] > 0
         testing = log.spans(*_runs(log, is_read))
 
-        # The probability that a model gives a symbol it never met depends on the model's size and
-        # not on its quality, so all models are scored alike there. With n training steps, the new
-        # observations share a probability of 1 / (n + 1) equally. After a new action, a known
-        # observation gets 1 / the number of observations.
+        # A *new* symbol is one that the training steps lack. The probability that a model gives it
+        # depends on the model's size and not on its quality, so all models get a fixed one instead.
+        # With n training steps, the new observations share a probability of 1 / (n + 1) equally.
+        # After a new action, a known observation gets 1 / the number of observations.
         new_actions, new_observations = _absent(training)
         novel = np.where(new_actions[testing.action_indices], 1 / len(log.observations), 0.0)
         share = 1 / ((training.steps + 1) * max(new_observations.sum(), 1))
@@ -113,8 +114,8 @@ class HeldOut:
         """Split the log into folds, in a way that suits its length and its episodes.
 
         A short log is cross-validated. A long one holds out some whole episodes, or else the end of
-        each. If the search would then miss a symbol, blocks from all along the log are used
-        instead.
+        each. But the model search reads only the first training steps, so if some symbol is too
+        rare there, the log is split into shuffled blocks instead.
         """
         by_episode = (
             len(log) >= MANY_EPISODES and log.lengths.max() <= log.steps / LONG_EPISODE_DIVISOR
@@ -141,7 +142,7 @@ class HeldOut:
 
     @cached_property
     def units(self) -> Ints:
-        """For each of `times`, its unit for the standard error: see `units_of`."""
+        """For each of `times`, its unit: steps that a standard error treats as one sample."""
         return units_of(np.searchsorted(self.log.bounds, self.times, side="right"))
 
     @cached_property
@@ -209,7 +210,8 @@ def _cross_validation(log: Episodes, by_episode: bool) -> HeldOut:
 
 def _some_episodes(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
     """Hold out a random `share` of the episodes."""
-    # The shuffle also keeps stepwise EM from meeting one kind of episode after another.
+    # The training episodes stay shuffled, so that each batch of stepwise EM gets a mix of them even
+    # if the log is sorted by condition.
     held, kept = np.split(rng.permutation(len(log)), [round(share * len(log)) or 1])
     training = log.spans(log.bounds[kept], log.bounds[kept + 1])
     fold = Fold.of(log, np.repeat(np.isin(np.arange(len(log)), held), log.lengths), training)
@@ -227,8 +229,8 @@ def _ends(log: Episodes, share: float) -> HeldOut:
 def _spread_blocks(log: Episodes, share: float, rng: np.random.Generator) -> HeldOut:
     """Hold out a random `share` of SPREAD_BLOCKS blocks, from all along the log.
 
-    For each symbol, the block in which it occurs most often is put at the front of the training
-    steps, where the search will read it.
+    The model search reads only the first training steps. So for each symbol, the block in which it
+    occurs most often is moved to the front of the training steps.
     """
     edges: Ints = np.arange(SPREAD_BLOCKS + 1) * log.steps // SPREAD_BLOCKS
     if len(log) >= SPREAD_BLOCKS and log.lengths.max() <= log.steps / SPREAD_BLOCKS:

@@ -15,7 +15,8 @@ BLOCKS = 50
 will not do, since neighbours are not independent."""
 
 MOST_UNITS = 1000
-"""The most units. Beyond this, consecutive episodes are pooled, so that a `Score` stays small."""
+"""The most independent units in a `Score`, which bounds its memory. If there are more episodes than
+this, consecutive episodes share a unit."""
 
 LEAST_ERROR = 1.0
 """The lower bound on the standard error of a difference between two scores, in bits summed over all
@@ -40,7 +41,11 @@ def units_of(episode: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """A model's log-loss on some steps, kept for each unit (see `units_of`) to give its error."""
+    """A model's log-loss on some steps, and its standard error.
+
+    The loss is stored by *unit*: a group of steps, such as an episode, that counts as one
+    independent sample (see `units_of`).
+    """
 
     bits: Floats
     """[unit]: the total loss on the unit's steps."""

@@ -51,8 +51,9 @@ def _scores(held_out: HeldOut, given: Ints, target: Ints, n_values: int) -> list
             trained = ~fold.held & log.observed
             hits = np.bincount(pair[trained], minlength=pair.max() + 1)
             trials = np.bincount(condition[trained], minlength=condition.max() + 1)
-            # `estimates` still holds the order below. Witten and Bell weight it as one step for
-            # each distinct outcome that followed the condition in training.
+            # `estimates` still holds the predictions of the order below, which serve as the prior.
+            # Witten and Bell weight it by the number of distinct outcomes that followed the
+            # condition in training.
             outcomes = np.bincount(condition[trained], 1 / hits[pair[trained]], len(trials))
             weight = outcomes.clip(1)[tested_conditions := condition[fold.tested]]
             estimates[:] = (hits[pair[fold.tested]] + weight * estimates) / (

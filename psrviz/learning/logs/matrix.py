@@ -30,7 +30,8 @@ class LogZ(SampledZ):
     def scales(self) -> tuple[Floats, Floats]:
         """The weights of the rows, as [history, 1], and of the columns, as [test].
 
-        A weight is the square root of the number of trials, relative to the largest on its side.
+        A row's weight is the square root of (its history's count / the largest such count). A
+        column's weight is the square root of (its total trials / the largest such total).
         """
         trials = self.trials.sum(axis=0)
         return np.sqrt(self.chances)[:, None], np.sqrt(trials / max(trials.max(), 1))
@@ -87,7 +88,8 @@ def _most_frequent(candidates: Candidates, counts: Ints) -> Candidates:
 
 def _cutoff(z: LogZ) -> float:
     """The singular value below which a direction of the scaled Z is taken for noise or rounding."""
-    # A few trials that all agree would give a variance of 0, so add a trial at the column's mean.
+    # An entry whose few trials all agree would get a variance of 0. To avoid that, each entry gets
+    # one imaginary trial, whose result is the mean of its column.
     smoothed = (z.successes + z.filled.mean(axis=0)) / (z.trials + 1)
     variances = smoothed * (1 - smoothed) / (z.trials + 1) * (z.scales[0] * z.scales[1]) ** 2
     return max(noise_norm(variances.clip(0)), rounding_cutoff(z))

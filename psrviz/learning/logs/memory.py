@@ -20,8 +20,8 @@ scored: at most MOST_STEPS, and at most MOST_WORK / rank². For any log, MOST_ST
 training steps over which the PSR's average state is taken."""
 
 ENOUGH = 0.95
-"""Knowing the whole past lowers the loss, compared with knowing none of it. A memory is long enough
-if it achieves this share of that gain."""
+"""A memory counts as long enough if it achieves this share of the full gain, which is the loss with
+no memory minus the loss with the whole past."""
 
 
 @dataclass(frozen=True)

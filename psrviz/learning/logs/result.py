@@ -67,11 +67,11 @@ class Fit:
     losses : dict of int to float
         The log-loss of each rank that was tried.
     iterations : tuple
-        Discovery on the log's Z, as in a `Learning`.
+        One record for each iteration of the search for core tests in the log's Z.
     ranks : list of int
         How many singular values were above the noise in each iteration.
     episodes, steps : int
-        How much was read.
+        The size of the log.
     notes : tuple of str
         What to know before trusting the fit.
     message : str
@@ -159,7 +159,8 @@ class Fit:
         """The lowest and highest rank that are not clearly worse than the best, once finished."""
         if not self.psr or self.stage:
             return None
-        # Unless the user fixed the rank, the PSR was chosen as close to the best, so include it.
+        # Unless the user fixed the rank, the final PSR was chosen for a loss close to the lowest,
+        # so its rank belongs in the range.
         ranks = ranks_near_the_best(self.by_rank) + ([] if self.options.rank else [self.psr.size])
         return min(ranks), max(ranks)
 
@@ -268,9 +269,9 @@ class Fit:
         """The candidate that would be chosen now."""
         if wanted := self.options.rank:
             return self.by_rank[min(self.by_rank, key=lambda rank: abs(rank - wanted))]
-        # A spectral fit would credit an untried action with what the tried ones earned, and no
-        # held-out step can show that this is wrong. So if the log has untried actions, only the
-        # hidden-state models compete.
+        # If an action was never tried after some observation, a spectral fit would predict that it
+        # earns what the tried actions did, and no held-out step could show this to be wrong. So for
+        # such a log, only the hidden-state models compete.
         hidden = [each for each in self.candidates if each.models]
         return choose(hidden if hidden and len(untried_actions(self.log)) else self.candidates)
 

@@ -31,14 +31,15 @@ MAX_CELLS = 200_000_000
 """The most numbers in a table of steps, which then takes 1.6 GB."""
 
 LEAST_JUDGED = 100
-"""With fewer scored steps, the standard error is too unsure to compare a model with guessing."""
+"""The fewest scored steps on which a model is compared with uniform guessing. With fewer, the
+standard error of its loss is unreliable."""
 
 GUESSING_ERRORS = 3
 """A model is reported as worse than uniform guessing if it loses by this many standard errors."""
 
 _GUESSING_DECIMALS = 3
-"""A model's margin over the loss of guessing, in bits a step, is rounded to this many decimal
-places. A model that only matches guessing is then not reported because of rounding errors."""
+"""The decimal places to which a model's loss is compared with that of uniform guessing. At full
+precision, rounding errors could make a model that equals guessing seem worse."""
 
 
 def score(system: System | Fit, episodes: Any) -> "DataFrame":
@@ -113,9 +114,9 @@ class Scored:
             actions[0] = 0  # The only action may be called anything.
         observations = [_index_by_name(name, model.observations) for name in log.observations]
         for index in log.alphabet.terminal:
-            # A terminal observation has "end" in its name, as in "5/end/r=1", only in a log where
-            # it does not always end the episode. The log that the model was fitted to may differ in
-            # that, so try the name both with and without "end".
+            # If an observation ends only some of a log's episodes, its terminal occurrences get
+            # "end" in their name, as in "5/end/r=1". This log and the model's training log may
+            # therefore name it differently, so try the name both with and without "end".
             name = log.observations[index]
             names = as_ending(name), name, name.replace(f"{END}{JOINER}", "")
             if known := [each for each in names if each in model.observations]:

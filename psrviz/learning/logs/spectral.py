@@ -48,5 +48,5 @@ def spectral_models(episodes: Episodes, reset: bool, most: int) -> Iterator[Syst
         regression = (rows * left[:, :rank] / values[:rank]).T
         operators = regression @ (shifted.swapaxes(0, 1) @ to_state)
         operators = operators.reshape(*alphabet.shape, rank, rank)
-        # The null history is the most frequent, so it is the first row.
+        # The start state comes from row 0, the null history: `frequent` always lists it first.
         yield System(alphabet, z.filled[0] @ to_state, operators, regression.sum(axis=1))
