@@ -61,9 +61,9 @@ def slips_in(
 ) -> tuple[tuple[Slip, ...], bool]:
     """Return the slips that explain `fault`, and whether any is a misreading of the model.
 
-    `weights` are the arrays of `attempt`, with the missing ones filled in. A slip explains the
-    fault if the PSR is right once the slip is undone, or is right for the system that the slip
-    gives.
+    `weights` are the arrays of `attempt`, with the missing ones filled in. A slip in the arrays
+    explains the fault if undoing it makes the PSR right. A misreading explains it if the PSR is
+    right for the model as it was misread. Reversed tests count as a misreading.
     """
     reference, given = attempt.reference, attempt.given
     if not all(np.isfinite(array).all() for array in (*weights, *given.arrays.values())):

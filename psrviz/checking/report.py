@@ -61,7 +61,10 @@ class Report:
         return self.message
 
     def __repr__(self) -> str:
-        """Show only the first finding, since a failed assertion has little room for it."""
+        """Show the first finding only, since a failed assertion has no room for the whole report.
+
+        If that finding is a pass but some arrays were not checked, say that instead.
+        """
         first = self.findings[0]
         if first.ok and self.not_checked:
             return f"<{self.not_checked}>"

@@ -35,8 +35,8 @@ of that step in the system's `alphabet.steps`."""
 
 
 _TYPO_SIMILARITY = 0.8
-"""An unknown key is refused as a misspelling if it is at least this similar to one of KEYS, on
-difflib's scale from 0 to 1."""
+"""An unknown key is refused as a misspelling if it is at least this similar to one of the KEYS that
+the user left out, on difflib's scale from 0 to 1."""
 
 
 class UserCore(NamedTuple):

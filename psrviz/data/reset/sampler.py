@@ -98,7 +98,8 @@ class Sampler:
     def _advance(self, states: Any, parents: Ints, steps: Ints, probabilities: Floats) -> Any:
         """The updated states: row i is `states[parents[i]]` after the step `steps[i]`.
 
-        `steps` indexes `alphabet.steps`, and `probabilities[i]` is the probability of step i.
+        `steps` indexes `alphabet.steps`, and `probabilities[i]` is the probability of `steps[i]`
+        from its parent state.
         """
         _check_numbers(len(steps) * self._system.size)
         advanced = np.empty((len(steps), self._system.size))
