@@ -4,6 +4,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from benchmarks.harness import SETTLED
@@ -56,7 +57,11 @@ class Explorer:
 
     def settled(self):
         """Wait until every message has been handled, and no work is under way."""
-        self.page.wait_for_selector(SETTLED, state="attached", timeout=4 * PATIENCE)
+        try:
+            self.page.wait_for_selector(SETTLED, state="attached", timeout=4 * PATIENCE)
+        except TimedOut as error:
+            error.add_note(f"At {self.page.url}, with the status {self.status.all_inner_texts()}")
+            raise
         return self
 
     def jump(self, address, wait=True):
