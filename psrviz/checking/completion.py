@@ -75,19 +75,15 @@ def fitted_initial(reference: Reference, weights: Weights) -> Floats:
     step, target = np.divmod(arcs.row, size)
     backward = sparse.csr_array((arcs.data, (step * size + arcs.col, target)), shape=arcs.shape)
     outcome_pairs = _spanning_pairs(one_step_pairs, backward, weights.update)
-    return np.linalg.lstsq(outcome_pairs[:, size:], outcome_pairs[:, :size] @ system.start)[
-        0
-    ].astype(float)
+    return _counterpart(system.start, outcome_pairs)
 
 
 def fitted_closing(reference: Reference, initial: Floats, update: Floats) -> Floats:
     """Fit, by least squares, the closing column that gives each history its true probability."""
-    system, size = reference.system, reference.system.size
+    system = reference.system
     start_pair = np.concatenate([system.start, initial])[None]
     state_pairs = _spanning_pairs(start_pair, reference.stacked, update.swapaxes(2, 3))
-    return np.linalg.lstsq(state_pairs[:, size:], state_pairs[:, :size] @ system.closing)[0].astype(
-        float
-    )
+    return _counterpart(system.closing, state_pairs)
 
 
 def fixed_closing(initial: Floats, update: Floats) -> Floats:
@@ -101,6 +97,16 @@ def fixed_closing(initial: Floats, update: Floats) -> Floats:
     _, singular_values, directions = np.linalg.svd(sums_minus_identity, full_matrices=False)
     fixed = directions[singular_values <= max(FIXED, singular_values[-1])]
     return fixed.T @ np.linalg.pinv((fixed @ initial)[None])[:, 0]
+
+
+def _counterpart(vector: Floats, pairs: Floats) -> Floats:
+    """Fit, by least squares, the PSR's vector that corresponds to the system's `vector`.
+
+    Each row of `pairs` is a vector of the system, followed by the matching vector of the PSR. The
+    result's product with the second part should equal the product of `vector` with the first.
+    """
+    ours, theirs = np.hsplit(pairs, [len(vector)])
+    return np.linalg.lstsq(theirs, ours @ vector)[0].astype(float)
 
 
 def _spanning_pairs(pairs: Floats, stacked: Any, update: Floats) -> Floats:

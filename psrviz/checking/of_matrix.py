@@ -229,10 +229,8 @@ def _broken_rules(
     Entries must lie in [0, 1]. Where Z has a column for every outcome of an action sequence, those
     columns must sum to 1 after each possible history.
     """
-    alphabet, slack = (
-        system.alphabet,
-        _RULE_SLACK + accuracy.tolerance + accuracy.rounding(np.ones(())),
-    )
+    alphabet = system.alphabet
+    slack = _RULE_SLACK + accuracy.tolerance + accuracy.rounding(np.ones(()))
     if (outside := np.abs(z.values - 0.5) > 0.5 + slack).any():
         first = z.values[outside][0]
         yield f"It leaves [0, 1] in {counted(int(outside.sum()), 'cell')}, such as {first:.4g}."

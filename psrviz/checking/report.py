@@ -135,11 +135,8 @@ class Report:
             and not self.psr.finding.ok
         ):
             hints.append("Z and the core are right, so the fault is in solving for p, m and M.")
-        judged_as_exact = self.witness and not self.function
-        judged_as_exact = (
-            judged_as_exact and not self.accuracy.tolerance and self.work.counts is None
-        )
-        if judged_as_exact and not any(one.gross for one in self.findings):
+        is_exact = not (self.function or self.accuracy.tolerance) and self.work.counts is None
+        if self.witness and is_exact and not any(one.gross for one in self.findings):
             hints.append(
                 "If it comes from samples or rounded numbers, give a tolerance or its counts."
             )

@@ -23,10 +23,8 @@ def observes_rewards(own: Alphabet, world: Alphabet) -> bool:
 
 def is_from_another_world(psr: System, system: System) -> bool:
     """Whether a PSR observes rewards, and has an action or observation that `system` lacks."""
-    psr_observations = set(seen_names(psr.alphabet)) - {""}
-    fits = psr_observations <= set(system.observations) and set(psr.alphabet.choices) <= set(
-        system.actions
-    )
+    actions, observations = set(psr.alphabet.choices), set(seen_names(psr.alphabet)) - {""}
+    fits = actions <= set(system.actions) and observations <= set(system.observations)
     return observed_rewards(psr.alphabet) is not None and not fits
 
 

@@ -123,10 +123,8 @@ def _with_bound(bound: UpperBound, rng: np.random.Generator) -> Iterator[Policy]
             path_length = max(len(trial_points) / trials, 1)
             # Allow enough new points for a whole trial, since part of a trial is of no use.
             most = min(room, max(wanted, round(path_length)))
-            new_points = with_new_points(model, bound.points, trial_points, most)[
-                len(bound.points) :
-            ]
-            bound.add(new_points)
+            extended = with_new_points(model, bound.points, trial_points, most)
+            bound.add(extended[len(bound.points) :])
             points = with_new_points(model, points, trial_points, most)
             # The first pass lowers the bounds at the new points. The second can then interpolate
             # from those points to lower the bounds at the others.

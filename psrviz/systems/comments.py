@@ -41,6 +41,7 @@ def write_comment(text: str) -> list[str]:
 
 def read_map(text: str, states: dict[str, str]) -> tuple[tuple[str, ...], ...]:
     """Comments of the form `# map: a b . c`, if they place every state once."""
+    # Unlike `values_of`, this accepts a second #, because saved models may rely on that.
     rows = [row.split() for row in re.findall(r"#[ \t]*map[ \t]*:(.*)", text)]
     if sorted(word for row in rows for word in row if word != ".") != sorted(states):
         return ()

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from psrviz.figures.worlds.pictures import own_picture
-from psrviz.systems.catalogue import FOLDER, read_model
+from psrviz.systems.catalogue import load, read_model
 from psrviz.systems.slider import Slider, slider_of
 
 T_MAZE = (Path(__file__).parents[2] / "examples" / "t_maze.pomdp").read_text()
-TIGER = next(FOLDER.glob("tiger.[pP]*")).read_text()
+TIGER = load("tiger").text
 KEY = r"(?m)^# (episode \w+ with|renamed \w+|slider|picture|map): (.*)"
 TYPED = {
     "as written": r"# \1: \2",

@@ -37,7 +37,8 @@ _FASTA_TITLE_BYTES for each title line."""
 
 _BYTES_PER_SPARE_SEPARATOR = 100
 """A margin for estimating the steps in a file of symbols, so that a huge one is refused before
-parsing. The estimate is the number of separators, less the file's size in bytes divided by this."""
+parsing. The estimate is the number of separators, less the file's size in bytes divided by this.
+It is not used if the separator is a space."""
 
 
 def table_of_log_text(data: bytes, name: str, columns: Columns) -> Table:

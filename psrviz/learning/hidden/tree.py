@@ -73,9 +73,10 @@ def busiest_histories(counts: PrefixCounts, most: int) -> list[Level]:
         next_counts = np.zeros((len(members), len(counts.alphabet.steps)))
         next_counts[row_of[link.parents[children]], link.steps[children]] = link.counts[children]
         levels.append(Level(parents, steps, next_counts))
-        if next_link is None or not len(
-            members := children[next_link.visits[children] > visit_cutoff]
-        ):
+        if next_link is None:
+            break
+        members = children[next_link.visits[children] > visit_cutoff]
+        if not len(members):
             break
         members = members[np.argsort(link.steps[members], kind="stable")]
         parents, steps = row_of[link.parents[members]], link.steps[members]

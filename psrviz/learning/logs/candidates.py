@@ -102,16 +102,12 @@ def hidden_candidates(
         yield by_last_observation()
     leader, first_observations = choose(tried), episodic.first_observations(log)
     if 0 < len(first_observations) * leader.states <= min(max_states, episodic.MAX_COPIED_STATES):
-        yield (
-            copies := scored(
-                s.trainer.em(
-                    episodic.remembering_first_observation(
-                        m, s.trainer.episodes, first_observations
-                    )
-                )
-                for s, m in zip(searches, leader.models, strict=True)
-            )
+        trainers = (search.trainer for search in searches)
+        copies = scored(
+            t.em(episodic.remembering_first_observation(model, t.episodes, first_observations))
+            for t, model in zip(trainers, leader.models, strict=True)
         )
+        yield copies
         if copies.score.beats(leader.score):
             yield from shrinking(copies, rank)
 

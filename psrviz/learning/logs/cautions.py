@@ -48,9 +48,8 @@ def on_the_log(held_out: HeldOut, z: LogZ, reset: bool) -> Iterator[str]:
     # It depends on the past by design, and only on what was logged, so it needs no warning.
     if len(log.alphabet.choices) > 1 and not log.is_of_subject:
         order_0, *higher_orders = action_scores(held_out)
-        if (best := min(higher_orders, key=lambda score: score.loss)).beats(
-            order_0, REACTING_ERRORS
-        ):
+        best = min(higher_orders, key=lambda score: score.loss)
+        if best.beats(order_0, REACTING_ERRORS):
             bias = "" if reset else "Z may be biased by that. "
             yield (
                 f"The actions depend on the past, by {order_0.loss - best.loss:.2g} bits a step. "

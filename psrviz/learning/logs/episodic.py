@@ -76,8 +76,8 @@ def untried_actions(log: Episodes) -> Ints:
     """The pairs (action, observation) where that action was never taken after that observation.
 
     The result has a row for each pair, leaving out observations after which no action was taken. It
-    is empty unless the log is episodic and deterministic, so that the last observation seems to be
-    the state.
+    is empty unless the log passes `may_be_fully_observable` and is deterministic, so that the last
+    observation seems to be the state.
 
     Such pairs make it unsafe to merge or tie states. Suppose that the agent always turned the way a
     cue pointed, and was rewarded. A model that merged the states of the left and right cues would

@@ -55,7 +55,7 @@ export function marksFor(plot, pointed, selected, named) {
  */
 export function barAt(plot, event) {
   if (!metaOf(plot)?.singular_values || !isOnAxes(plot, event)) return undefined;
-  return { bar: Math.round(axisOf(plot, "xaxis").valueAt(offsetOf(plot, event)[0])) };
+  return { bar: Math.round(knownAxis(plot, "xaxis").valueAt(offsetOf(plot, event)[0])) };
 }
 
 /**
@@ -65,10 +65,10 @@ export function barAt(plot, event) {
 function singularValue(plot, bar = 0) {
   const sentence = metaOf(plot)?.singular_values?.[bar - 1];
   if (!sentence) return [];
-  const { start, length, pixelOf } = axisOf(plot, "xaxis");
+  const { start, length, pixelOf } = knownAxis(plot, "xaxis");
   const isOnLeft = pixelOf(bar) < start + length / 2;
   const place = isOnLeft ? `left:${pixelOf(bar + 0.7)}px` : `right:calc(100% - ${pixelOf(bar - 0.7)}px)`;
-  const tip = element("div", { class: "tip", style: `${place}; top:${axisOf(plot, "yaxis").start}px` }, sentence);
+  const tip = element("div", { class: "tip", style: `${place}; top:${knownAxis(plot, "yaxis").start}px` }, sentence);
   return [cells("band", plot, null, [bar, bar]), tip];
 }
 
@@ -91,12 +91,12 @@ export function groupAt(plot, event) {
 }
 
 /** Return an axis that the figure is known to have. @type {(plot: Plot, key: string) => psr.Axis} */
-const axisOf = (plot, key) => /** @type {psr.Axis} */ (plot.axis(key));
+const knownAxis = (plot, key) => /** @type {psr.Axis} */ (plot.axis(key));
 
 /** @type {(plot: Plot, side: number, point: number[]) => number[]} */
 function pixelsOf(plot, side, [x, y]) {
   const suffix = side ? "2" : "";
-  return [axisOf(plot, `xaxis${suffix}`).pixelOf(x), axisOf(plot, `yaxis${suffix}`).pixelOf(y)];
+  return [knownAxis(plot, `xaxis${suffix}`).pixelOf(x), knownAxis(plot, `yaxis${suffix}`).pixelOf(y)];
 }
 
 /** @param {Plot} plot */
@@ -115,7 +115,10 @@ function cells(style, plot, down, across, xaxis = "xaxis") {
   /** @type {(axis: psr.Axis, span: Span) => number[]} */
   const extent = ({ start, length, pixelOf }, span) =>
     span ? [pixelOf(span[0] - 0.5), pixelOf(span[1] + 0.5)] : [start, start + length];
-  const [[left, right], [top, bottom]] = [extent(axisOf(plot, xaxis), across), extent(axisOf(plot, "yaxis"), down)];
+  const [[left, right], [top, bottom]] = [
+    extent(knownAxis(plot, xaxis), across),
+    extent(knownAxis(plot, "yaxis"), down),
+  ];
   return box(style, left, top, right - left, bottom - top);
 }
 

@@ -50,8 +50,8 @@ async function svgOf(figure, { title, source, footnote }, Plotly, look) {
   const svg = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, paper, ...above, picture, ...below);
 
   // Plotly's lines would otherwise keep their width in pixels when a PNG is drawn at a larger scale.
-  const lines = /** @type {NodeListOf<SVGElement>} */ (svg.querySelectorAll("[style*=vector-effect]"));
-  for (const { style } of lines) style.vectorEffect = "";
+  const strokes = /** @type {NodeListOf<SVGElement>} */ (svg.querySelectorAll("[style*=vector-effect]"));
+  for (const { style } of strokes) style.vectorEffect = "";
 
   // Each line keeps the width that it has here, whatever font a reader's machine gives it.
   bench.append(svg);
