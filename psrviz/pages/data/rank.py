@@ -58,7 +58,9 @@ def rank_frame(run: Fit, figure: Figure, foot: Node, chapter: int) -> Frame:
 
 def _caption(run: Fit, tried: Candidate) -> str:
     excess, error = tried.score.difference(run.best_score)
-    against = f"{excess:.3f} ± {error:.3f} above the lowest" if error else "the lowest of any rank"
+    # A plain spectral fit, which the figure shows too, may have a lower loss without being chosen.
+    lowest = "the lowest of the points labelled PSR"
+    against = f"{excess:.3f} ± {error:.3f} above the lowest" if error else lowest
     return (
         f"Rank {tried.rank} has a log-loss of {tried.score.loss:.3f} bits a held-out step, "
         f"{against}. A bar is two standard errors of the difference from the best rank: if it "
