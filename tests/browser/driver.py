@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import TimeoutError as TimedOut
@@ -23,6 +24,19 @@ IMPORTER = """async (assets) => {
     window.Plotly = await loader.loadPlotly(`${assets}plotly.min.js`);
 }"""
 """Gives an empty page Plotly, and `load(path)`, which imports one of the explorer's modules."""
+
+
+HOLD = """(part) => {
+    const [usual, { promise, resolve }] = [fetch, Promise.withResolvers()];
+    const hold = { count: 0, release: () => resolve(void (window.fetch = usual)) };
+    window.fetch = (url, options) => {
+        if (!String(url).includes(part)) return usual(url, options);
+        hold.count++;
+        return promise.then(() => usual(url, options));
+    };
+    return hold;
+}"""
+"""Makes the page's requests wait until `release` is called, if their URL contains `part`."""
 
 
 def new_user(browser, faults, draws_ahead=False, **options):
@@ -72,6 +86,18 @@ class Explorer:
         }"""
         self.page.evaluate(script, address)
         return self.settled() if wait else self
+
+    @contextmanager
+    def holding(self, part):
+        """Keep the requests whose URL contains `part` waiting until the block ends.
+
+        The page does the holding, because a request can slip past a Playwright route that has only
+        just been set.
+        """
+        hold = self.page.evaluate_handle(HOLD, part)
+        yield
+        self.page.wait_for_function("(hold) => hold.count > 0", arg=hold)
+        hold.evaluate("(hold) => hold.release()")
 
     def link(self):
         """What the Link button gives, once the address bar has it too."""

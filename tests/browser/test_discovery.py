@@ -296,14 +296,12 @@ def test_every_step_finds_plotlys_figures_already_drawn(visit, width):
 def test_a_slow_answer_is_never_taken_for_the_next_cells(visit):
     # The shared tab may have this answer already.
     app = visit("/?domain=tiger&iteration=1&cell=1,0")
-    app.says("= 0.745")
-    held = []
-    app.page.route("**/answer?*", lambda route: held.append(route))
-    app.press("d")
-    expect(app.line).to_contain_text("Working")
-    expect(app.player).not_to_contain_text("= 0.745")
-    app.page.unroute("**/answer?*")
-    app.says("= 0.255")
+    expect(app.panel("Cell")).to_contain_text("= 0.745")
+    with app.holding("/answer?"):
+        app.press("d")
+        expect(app.line).to_contain_text("Working")
+        expect(app.player).not_to_contain_text("= 0.745")
+    expect(app.panel("Cell")).to_contain_text("= 0.255")
 
 
 def test_a_slider_that_was_dragged_takes_the_arrow_keys(show):

@@ -172,10 +172,9 @@ def test_a_draft_survives_a_slow_apply_and_another_tabs(visit):
     box_of(other).fill(theirs := f"# the other tab\n{text}")
     app.page.bring_to_front()
     box_of(app).fill(f"# applied\n{text}")
-    app.page.route("**/files?*", lambda _: None)
-    app.click("Apply")
-    box_of(app).fill(later := f"# applied\n# typed since\n{text}")
-    app.page.unroute("**/files?*")
+    with app.holding("/files?"):
+        app.click("Apply")
+        box_of(app).fill(later := f"# applied\n# typed since\n{text}")
     app.url_has("domain=text-")
     expect(box_of(app.settled())).to_have_value(later)
     assert "not applied" in app.page.evaluate(LINK_WORDS)
