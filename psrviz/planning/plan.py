@@ -14,6 +14,7 @@ from psrviz.planning.quality import STATES, quality_notes
 from psrviz.planning.reward_psr import RewardPsr
 from psrviz.planning.rewards import RewardWitness
 from psrviz.systems.filtering import Filter
+from psrviz.systems.pomdp import notes_on_skipped
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 
@@ -106,6 +107,7 @@ class Plan:
             "they do, and more than the upper bound."
         )
         notes = (
+            *notes_on_skipped(self.system),
             self.caveat,
             OWN_ESTIMATE if self.own_estimate else "",
             *quality_notes(self.judged, self.policies, self.upper_bound, self.reward_is_linear),

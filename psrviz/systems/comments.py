@@ -65,10 +65,10 @@ def read_episodes(
 
     def read(key: str, kind: str, names: dict[str, str], comments: list[list[str]]) -> list[str]:
         if values_of(text, key.capitalize()):
-            notes.append(f"A comment '# {key.capitalize()}:' was ignored, since it has a capital.")
+            notes.append(f"Skipped a comment '# {key.capitalize()}:', since it has a capital.")
         if unknown := next((word for words in comments for word in words if word not in names), ""):
             notes.append(
-                f"A comment '# {key}:' was ignored, since {quoted(unknown)} is not an {kind}. "
+                f"Skipped a comment '# {key}:', since {quoted(unknown)} is not an {kind}. "
                 f"{suggestion(unknown, names)}"
             )
         return [names[word] for words in comments if set(words) <= names.keys() for word in words]

@@ -190,3 +190,12 @@ class Pomdp(System):
 
     def _identity(self) -> object:
         return self.name, self.text
+
+
+def notes_on_skipped(system: System) -> tuple[str, ...]:
+    """The reader's notes on the parts of a model's file that had no effect.
+
+    Such a part may be a typing mistake, and the model is then not the one that its author meant.
+    """
+    notes = system.notes if isinstance(system, Pomdp) else ()
+    return tuple(note for note in notes if note.startswith("Skipped"))

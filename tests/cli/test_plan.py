@@ -55,3 +55,13 @@ def test_bad_input_exits_with_2_and_says_what_to_give(arguments):
     result = run(*arguments)
     assert result.exit_code == 2
     assert "Give" in result.stderr or "must be" in result.stderr
+
+
+@pytest.mark.parametrize("line", ["# episode ends with: hear-lft", "init_state: tiger-left"])
+def test_a_part_of_the_file_that_was_skipped_is_in_the_notes_and_is_printed_once(line, tmp_path):
+    psrviz.load("tiger").save(model := tmp_path / "tiger.pomdp")
+    model.write_text(f"{line}\n{model.read_text()}")
+    (skipped,) = psrviz.load(model).notes
+    result = run(model, "--json")
+    assert json.loads(result.stdout)["notes"] == [skipped]
+    assert result.stderr.count(skipped) == 1

@@ -9,6 +9,7 @@ import pytest
 
 import psrviz
 from psrviz.pages import menu
+from psrviz.pages.act.common import verdict_panels
 from psrviz.pages.base.context import File, Immediate
 from psrviz.planning.episodes import acted_steps, first_parting
 from psrviz.planning.run import plan
@@ -149,6 +150,24 @@ def test_the_start_and_its_first_observation_are_drawn_independently(tmp_path):
     steps = acted_steps(run.world, run.policies["belief"], 800, 0)
     pairs = Counter(zip(steps.hidden, steps.first_observations, strict=True))
     assert list(pairs.values()) == pytest.approx([200] * 4, abs=50)
+
+
+@pytest.mark.parametrize(("domain", "is_linear"), [("tiger", True), ("paint", False)])
+def test_the_note_on_a_mistyped_episode_comment_is_the_open_tab(domain, is_linear, tmp_path):
+    psrviz.load(domain).save(model := tmp_path / "typo.pomdp")
+    model.write_text(f"# episode ends with: nowhere\n{model.read_text()}")
+    run = plan(model)
+    assert run.reward_is_linear is is_linear
+    assert "'nowhere' is not an observation" in words(next(iter(verdict_panels(run).values())))
+
+
+def test_rows_that_were_only_rounded_cast_no_doubt_on_a_plan(tmp_path):
+    (model := tmp_path / "thirds.pomdp").write_text(
+        """discount: 0.5 states: 1 actions: 1 observations: 3
+        T: * identity O: * 0.333 0.333 0.333 R: * : * : * : * 1"""
+    )
+    run = plan(model)
+    assert (len(run.system.notes), run.notes) == (1, ())
 
 
 def test_a_psr_in_any_layout_that_check_takes_is_planned_on():

@@ -15,6 +15,7 @@ from psrviz.planning.quality import RANDOM, STATES, WIDE, gap
 from psrviz.planning.reward_psr import Entry
 from psrviz.planning.run import PlanOptions, plan_snapshots
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
+from psrviz.systems.pomdp import notes_on_skipped
 from psrviz.systems.psr import Psr
 from psrviz.systems.system import System
 from psrviz.web.scene import Frame, Scene
@@ -67,7 +68,7 @@ def plan_views(system: System, options: PlanOptions) -> Iterator[tuple[Plan, Vie
 def verdict_panels(run: Plan) -> dict[str, Node]:
     """Panels that share one area, as tabs: the verdict on rewards, and the plan's notes.
 
-    The notes come first if they cast doubt on the planner or on the PSR that was found.
+    The notes come first if they cast doubt on the model, the planner or the PSR that was found.
     """
     panels = {}
     if run.own_estimate:
@@ -82,7 +83,8 @@ def verdict_panels(run: Plan) -> dict[str, Node]:
     if not run.notes and panels:
         return panels
     notes = {NOTES: block(*map(paragraph, run.notes))}
-    return panels | notes if run.witness and not run.caveat else notes | panels
+    is_in_doubt = run.caveat or notes_on_skipped(run.system)
+    return panels | notes if run.witness and not is_in_doubt else notes | panels
 
 
 def returns_table(run: Plan, chosen: Chosen | None = None) -> Node:
