@@ -15,7 +15,7 @@ from psrviz.discovery.loop import Iteration
 from psrviz.errors import InputError, quoted
 from psrviz.options import Options
 from psrviz.systems import catalogue
-from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.pomdp import notes_of
 from psrviz.systems.psr import Psr
 from psrviz.systems.sequences import Alphabet, Seq
 from psrviz.systems.system import System
@@ -79,7 +79,7 @@ def load_domain(domain: str) -> System:
     """The system of a DOMAIN argument. The reader's notes go to standard error."""
     with spinner("Reading"):
         system = catalogue.load(domain)
-    for text in system.notes if isinstance(system, Pomdp) else ():
+    for text in notes_of(system):
         note(text)
     return system
 

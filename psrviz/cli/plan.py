@@ -24,7 +24,7 @@ from psrviz.planning.quality import RANDOM, STATES, gap
 from psrviz.planning.run import PlanOptions, plan_snapshots, why_no_psr
 from psrviz.planning.verdict import additions_in_words, linearity, witness_in_words
 from psrviz.systems.files import read_file, write_file
-from psrviz.systems.pomdp import notes_on_skipped
+from psrviz.systems.pomdp import notes_of
 from psrviz.systems.psr import load_psr
 from psrviz.systems.system import System
 
@@ -72,7 +72,7 @@ def command(
     else:
         _report(run)
     for text in run.notes:
-        if text not in notes_on_skipped(system):  # those were printed when the file was read
+        if text not in notes_of(system):  # `load_domain` has already printed those
             (note if as_json else click.echo)(text)
     # The result is printed first, so that a failure to write does not lose it.
     if output:

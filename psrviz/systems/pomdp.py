@@ -192,10 +192,14 @@ class Pomdp(System):
         return self.name, self.text
 
 
+def notes_of(system: System) -> tuple[str, ...]:
+    """The notes that were made when the system was read. Only a POMDP has any."""
+    return system.notes if isinstance(system, Pomdp) else ()
+
+
 def notes_on_skipped(system: System) -> tuple[str, ...]:
-    """The reader's notes on the parts of a model's file that had no effect.
+    """The notes on the parts of a model's file that had no effect. Each begins with "Skipped".
 
     Such a part may be a typing mistake, and the model is then not the one that its author meant.
     """
-    notes = system.notes if isinstance(system, Pomdp) else ()
-    return tuple(note for note in notes if note.startswith("Skipped"))
+    return tuple(note for note in notes_of(system) if note.startswith("Skipped"))

@@ -9,7 +9,7 @@ from psrviz.figures.worlds.drawing import Drawing, world
 from psrviz.figures.worlds.graph import graph
 from psrviz.figures.worlds.maze import maze
 from psrviz.figures.worlds.pictures import own_picture
-from psrviz.systems.pomdp import Pomdp
+from psrviz.systems.pomdp import Pomdp, notes_of
 from psrviz.systems.system import System
 from psrviz.web.scene import Content, varied
 from psrviz.web.text import Node, block, chooser, paragraph
@@ -69,9 +69,8 @@ def about(system: System) -> Node:
         (system.size, "state"),
         *zip(system.alphabet.shape, ("action", "observation"), strict=True),
     )
-    notes = system.notes if isinstance(system, Pomdp) else ()
     return block(
-        *(paragraph(note, style="warning") for note in notes),
+        *(paragraph(note, style="warning") for note in notes_of(system)),
         *(paragraph(text) for text in system.description.split("\n\n") if text),
         paragraph(f"{system.name}: {', '.join(counted(*size) for size in sizes)}.", style="muted"),
         paragraph(system.alphabet.legend()[:20_000], style="muted"),
