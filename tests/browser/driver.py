@@ -27,12 +27,17 @@ IMPORTER = """async (assets) => {
 
 
 HOLD = """(part) => {
-    const [usual, { promise, resolve }] = [fetch, Promise.withResolvers()];
-    const hold = { count: 0, release: () => resolve(void (window.fetch = usual)) };
+    const usual = fetch;
+    const { promise: released, resolve } = Promise.withResolvers();
+    const release = () => {
+        window.fetch = usual;
+        resolve();
+    };
+    const hold = { count: 0, release };
     window.fetch = (url, options) => {
         if (!String(url).includes(part)) return usual(url, options);
         hold.count++;
-        return promise.then(() => usual(url, options));
+        return released.then(() => usual(url, options));
     };
     return hold;
 }"""
